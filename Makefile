@@ -1,0 +1,36 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP_INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+CATALOG := locale/pt_BR/LC_MESSAGES/django.po
+
+.PHONY: run test lint messages
+
+run: .venv/.installed ## Start everything, with the demo shop
+	@exec $(BIN)/balcao up --demo $(ARGS)
+
+test: .venv/.installed-dev ## Run the tests on throwaway services
+	$(BIN)/pytest $(ARGS)
+
+lint: .venv/.installed-dev ## Check style, types, import layers and migrations
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/balcao makemigrations --check --dry-run
+
+messages: .venv/.installed-dev ## Collect new strings to translate (needs gettext) and compile
+	$(BIN)/balcao makemessages -l pt_BR --no-location --no-obsolete -i tests -i benchmarks -i dist
+	$(BIN)/pybabel compile -D django -d locale
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "Balcão needs Python 3.11 or later: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+.venv/.installed: pyproject.toml constraints.txt $(CATALOG) | $(BIN)/python
+	@echo "Installing Python packages into .venv (about a minute, the first time)"
+	@$(PIP_INSTALL) --editable .
+	@touch $@
+
+.venv/.installed-dev: pyproject.toml constraints.txt $(CATALOG) | $(BIN)/python
+	$(PIP_INSTALL) --editable '.[dev]'
+	@touch $@ .venv/.installed
