@@ -1,0 +1,51 @@
+"""What a model sees of a conversation and of the knowledge base, free of the database."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Turn:
+    """One public message. A "handoff" turn is the notice of a handoff that is now over."""
+
+    author: Literal["customer", "ai", "operator", "handoff"]
+    text: str  # Empty for a voice note or an image.
+    pending: bool = False  # A customer message that has not been answered yet.
+
+
+@dataclass(frozen=True)
+class Chat:
+    """A conversation, oldest turn first."""
+
+    turns: tuple[Turn, ...]
+    language: str  # "pt-br" or "en".
+    contact_name: str = ""
+
+    @property
+    def pending(self) -> tuple[str, ...]:
+        """The texts that await an answer."""
+        return tuple(turn.text for turn in self.turns if turn.pending)
+
+
+@dataclass(frozen=True)
+class Source:
+    """A retrieved passage, cited by its number.
+
+    With a section, the first line of the text is that heading. A FAQ record has its question
+    on the first line, possibly after a label such as "pergunta:".
+    """
+
+    number: int
+    document_id: int
+    title: str
+    section: str
+    text: str
+    score: float
+
+
+@dataclass(frozen=True)
+class Found:
+    """One search: the passages that reached the organization's minimum score, best first."""
+
+    query: str
+    sources: tuple[Source, ...]
