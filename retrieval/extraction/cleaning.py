@@ -1,0 +1,49 @@
+"""Makes text safe to store and the same however it was saved."""
+
+import re
+import unicodedata
+
+import ftfy
+
+CONTROLS = re.compile(r"[\x00-\x08\x0e-\x1f\x7f]")
+UNSTORABLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\ud800-\udfff\ufeff\ufffe\uffff]")
+LINE_BREAKS = re.compile(r"\r+\n?|[\x0b\x0c\u2028\u2029]")
+ODD_SPACES = re.compile(r"[\xa0\u2000-\u200a\u202f]")
+# The lead bytes of UTF-8 read as Windows-1252, unless a letter follows as in "NÃO" or "câmbio".
+MAYBE_MOJIBAKE = re.compile(r"[ÂÃâð](?![A-Za-z])")
+# Bounded, so that one odd character does not stop the repair of a long line.
+STRETCH = re.compile(r"[^\n]{1,1000}[^ \n]{0,100} ?")
+
+
+def repair(text: str) -> str:
+    """Undo double encoding ("devoluÃ§Ã£o") and unify line ends."""
+    if MAYBE_MOJIBAKE.search(text):
+        text = STRETCH.sub(_repair_stretch, text)
+    return LINE_BREAKS.sub("\n", text).removeprefix("\ufeff")
+
+
+def _repair_stretch(match: re.Match[str]) -> str:
+    return ftfy.fix_encoding(match[0]) if MAYBE_MOJIBAKE.search(match[0]) else match[0]
+
+
+def clean(text: str) -> str:
+    text = UNSTORABLE.sub("", repair(text))
+    if not text.isascii():
+        text = ftfy.fixes.fix_latin_ligatures(ODD_SPACES.sub(" ", text))
+        text = unicodedata.normalize("NFC", text)
+    return "\n".join(line.rstrip() for line in text.split("\n")).strip()
+
+
+def one_line(text: str) -> str:
+    return " ".join(clean(text).split())
+
+
+def with_address(label: str, address: str) -> str:
+    """A link as text. Only addresses that work away from the document are kept."""
+    if not address.lower().startswith(("http://", "https://", "mailto:", "tel:")):
+        return label
+    address = address.removeprefix("mailto:").removeprefix("tel:")
+    shown = label.rstrip()
+    if not shown or shown.strip() in (address, address.partition("://")[2].rstrip("/")):
+        return label
+    return f"{shown} ({address}){label[len(shown) :]}"

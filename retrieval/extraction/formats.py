@@ -1,0 +1,65 @@
+"""Which reader a file goes to."""
+
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path, PurePath
+
+from retrieval.extraction.blocks import Extraction
+from retrieval.extraction.problems import refusal
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    module: str
+
+    def read(self, path: Path) -> Extraction:
+        return import_module(f"retrieval.extraction.{self.module}").read(path)
+
+
+PDF = Format("PDF", "pdf.document")
+DOCX = Format("DOCX", "word")
+HTML = Format("HTML", "html.page")
+MARKDOWN = Format("Markdown", "markdown")
+TEXT = Format("TXT", "plain")
+JSON = Format("JSON", "json_file")
+CSV = Format("CSV", "csv_file")
+
+BY_SUFFIX = {
+    ".pdf": PDF,
+    ".docx": DOCX,
+    ".html": HTML,
+    ".htm": HTML,
+    ".md": MARKDOWN,
+    ".markdown": MARKDOWN,
+    ".txt": TEXT,
+    ".json": JSON,
+    ".jsonl": JSON,
+    ".ndjson": JSON,
+    ".csv": CSV,
+    ".tsv": CSV,
+}
+SUPPORTED_SUFFIXES = tuple(BY_SUFFIX)
+
+
+def named_format(filename: str) -> Format:
+    suffix = PurePath(filename.strip()).suffix.lower()
+    if suffix not in BY_SUFFIX:
+        raise refusal("unsupported")
+    return BY_SUFFIX[suffix]
+
+
+def actual_format(path: Path, filename: str) -> Format:
+    """The format that the name gives, unless the first bytes plainly tell another."""
+    with path.open("rb") as file:
+        start = file.read(8)
+    if start.startswith(b"%PDF-"):
+        return PDF
+    if start.startswith(b"PK\x03\x04"):
+        return DOCX
+    # Office keeps both its old formats and its encrypted files in this container.
+    if start.startswith(b"\xd0\xcf\x11\xe0"):
+        raise refusal("old_office")
+    if start.startswith(b"{\\rtf"):
+        raise refusal("unsupported")
+    return named_format(filename)

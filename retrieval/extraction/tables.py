@@ -1,0 +1,76 @@
+"""A table as one piece a row, each value beside the name of its column."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from retrieval.extraction.cleaning import one_line
+from retrieval.extraction.outline import Piece
+from retrieval.extraction.records import Field, faq_entry, labelled
+
+MAX_NAME_CHARACTERS = 80
+VALUE = re.compile(r"[-+(]?(?:R\$|US\$|[$€£])? ?\d|https?:|\S+@\S")
+PERIOD = re.compile(r"(?:19|20)\d\d|\d[ºª°]\D+")
+
+
+@dataclass(frozen=True, slots=True)
+class Cell:
+    """A merged cell is one cell: it sits in its first column and spans the others."""
+
+    text: str
+    column: int
+    span: int = 1
+
+
+Row = Sequence[Cell]
+
+
+def as_row(texts: Sequence[str]) -> Row:
+    return [Cell(text, column) for column, text in enumerate(texts)]
+
+
+def looks_like_names(texts: Sequence[str]) -> bool:
+    """Whether a first row that nothing marks as a header names the columns."""
+    names = [text for text in texts if text]
+    values = [name for name in names if VALUE.match(name) and not PERIOD.fullmatch(name)]
+    return (
+        len(names) >= 2
+        and len(values) <= (len(names) - 1) // 3
+        and all(len(name) <= MAX_NAME_CHARACTERS for name in names)
+        and not any(name.endswith((".", "?")) and len(name.split()) > 3 for name in names)
+        and not (names[0].endswith(":") and not names[1].endswith(":"))
+    )
+
+
+def column_names(header: Sequence[Row]) -> dict[int, str]:
+    """Stacked header rows make one name, as in "Price Monthly"."""
+    names: dict[int, str] = {}
+    for cell in (cell for row in header for cell in row):
+        text = one_line(cell.text).rstrip(":")[:MAX_NAME_CHARACTERS]
+        for column in range(cell.column, cell.column + cell.span):
+            names[column] = f"{names.get(column, '')} {text}".strip()
+    return names
+
+
+def row_piece(row: Row, names: dict[int, str], page: int | None = None) -> Piece:
+    filled = [cell for cell in row if cell.text]
+    fields = [_field(cell, names) for cell in filled]
+    if entry := faq_entry(fields):
+        return Piece(entry, page=page, is_record=True)
+    if len(filled) == 1 and filled[0].span >= len(names) > 1:
+        return Piece(filled[0].text, page=page)
+    if not names and len(filled) == 2:
+        fields = [(filled[0].text.rstrip(": "), filled[1].text)]
+    return Piece(labelled(fields, " | "), page=page)
+
+
+def _field(cell: Cell, names: dict[int, str]) -> Field:
+    spanned = (names.get(column) for column in range(cell.column, cell.column + cell.span))
+    return " / ".join(dict.fromkeys(filter(None, spanned))), cell.text
+
+
+def table_pieces(header: Sequence[Row], body: Sequence[Row]) -> Iterator[Piece]:
+    if not any(cell.text for row in body for cell in row):
+        header, body = [], header
+    names = column_names(header)
+    return (row_piece(row, names) for row in body)
