@@ -1,0 +1,1 @@
+"""The keyless model: it generates nothing, and quotes passages or fills in templates."""

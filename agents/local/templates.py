@@ -1,0 +1,56 @@
+"""Everything the local model says to a customer in its own words, in the active language."""
+
+from django.utils.translation import gettext as _
+
+from agents.local.burst import Burst
+from agents.local.intents import Intent
+from agents.turns import Chat
+
+MAX_NAME_LENGTH = 20
+
+
+def small_talk(chat: Chat, burst: Burst) -> str:
+    """The reply to a burst that asks nothing."""
+    if not any(text.strip() for text in chat.pending):
+        return _(
+            "I can only read text. Please type your question, or tell me if you would rather "
+            "talk to a person."
+        )
+    if burst.handed_back or burst.has(Intent.IDENTITY):
+        return _introduction()
+    if burst.has(Intent.THANKS):
+        return _("You're welcome! If you need anything else, just write.")
+    if burst.has(Intent.GOODBYE):
+        return _("Goodbye! Write whenever you need us.")
+    if burst.has(Intent.GREETING) or not any(turn.author == "ai" for turn in chat.turns):
+        return f"{_hello(chat.contact_name)} {_introduction()}"
+    return _("All right. If you have a question, just write it here.")
+
+
+def not_found(question: str) -> str:
+    return _(
+        "I found nothing in our help articles about “%(question)s”. You can put it another way, "
+        "or ask to talk to a person."
+    ) % {"question": question}
+
+
+def credited(quote: str, title: str) -> str:
+    """Say whose words they are: some channels show no citations."""
+    if not title:
+        return quote
+    return _("From “%(title)s”:") % {"title": title} + f"\n\n{quote}"
+
+
+def _hello(contact_name: str) -> str:
+    first_name = next(iter(contact_name.split()), "")
+    # A contact may be named by a phone number or an address.
+    if first_name.isalpha() and len(first_name) <= MAX_NAME_LENGTH:
+        return _("Hello, %(name)s!") % {"name": first_name}
+    return _("Hello!")
+
+
+def _introduction() -> str:
+    return _(
+        "I'm an automatic assistant that answers by quoting our help articles, and I can call "
+        "a person if you prefer. How can I help?"
+    )
