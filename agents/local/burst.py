@@ -50,9 +50,17 @@ def read_burst(chat: Chat) -> Burst:
     continues = bool(intents & SEARCHABLE) and not intents & ASKING
     return Burst(
         remarks=tuple(remarks),
-        antecedent=_last_question(chat) if continues else "",
+        antecedent=last_question(chat) if continues else "",
         handed_back=bool(seen) and not unseen,
     )
+
+
+def last_question(chat: Chat) -> str:
+    earlier = [turn.text for turn in chat.turns if turn.author == "customer" and not turn.pending]
+    for text in reversed(earlier[-EARLIER_MESSAGES:]):
+        if asked := [remark for remark in read_remarks([text]) if remark.intent in ASKING]:
+            return join(asked[-1:])
+    return ""
 
 
 def join(remarks: list[Remark]) -> str:
@@ -73,11 +81,3 @@ def _read(messages: list[str]) -> list[Remark]:
         # "quero falar" and "com alguém" only ask for a person when put together.
         remarks += [whole for whole in classify([join(fragments)]) if whole.intent is Intent.PERSON]
     return remarks
-
-
-def _last_question(chat: Chat) -> str:
-    earlier = [turn.text for turn in chat.turns if turn.author == "customer" and not turn.pending]
-    for text in reversed(earlier[-EARLIER_MESSAGES:]):
-        if asked := [remark for remark in read_remarks([text]) if remark.intent in ASKING]:
-            return join(asked[-1:])
-    return ""

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
-from agents.local.burst import Burst
+from agents.local.burst import Burst, last_question
 from agents.local.intents import ESCALATING, Intent
 from agents.local.steps import Handoff
 from agents.turns import Chat, Found
@@ -61,4 +61,5 @@ def _earlier_message(chat: Chat) -> str:
     earlier = [t.text for t in chat.turns if t.author == "customer" and not t.pending and t.text]
     if not earlier:
         return ""
-    return " " + _("Their previous message: “%(words)s”.") % {"words": brief(earlier[-1])}
+    words = last_question(chat) or earlier[-1]
+    return " " + _("Earlier they wrote: “%(words)s”.") % {"words": brief(words)}

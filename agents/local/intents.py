@@ -28,6 +28,7 @@ class Intent(StrEnum):
     CALM = "calm"
     IDENTITY = "identity"
     GREETING = "greeting"
+    LEAD_IN = "lead_in"
     THANKS = "thanks"
     GOODBYE = "goodbye"
     ACKNOWLEDGEMENT = "acknowledgement"
@@ -92,4 +93,7 @@ def _tidy(text: str) -> str:
 def _choose(text: str, scores: dict[Intent, float]) -> Remark:
     best = max(scores, key=scores.__getitem__)
     intent = best if scores[best] >= MIN_SCORES.get(best, MIN_SCORE) else Intent.QUESTION
+    if intent in SEARCHABLE and not any(map(str.isalnum, text)):
+        # "???" or an emoji leaves nothing to search for.
+        return Remark(text, Intent.ACKNOWLEDGEMENT, 1.0)
     return Remark(text, intent, scores[intent])

@@ -38,7 +38,7 @@ def quote(source: Source, query: str, focus: str = "") -> str:
 def _named_rows(sentences: Sequence[Sentence], query: str) -> list[Sentence]:
     """The rows that the query names, such as one region in a list of delivery times."""
     rows = {
-        sentence: set(plain_words(name[1] or name[2]))
+        sentence: set(plain_words((name[1] or name[2]).partition("(")[0]))
         for sentence in sentences
         if sentence.is_item and (name := ROW_NAME.match(sentence.text))
     }

@@ -24,6 +24,8 @@ def small_talk(chat: Chat, burst: Burst) -> str:
         return _("Goodbye! Write whenever you need us.")
     if burst.has(Intent.GREETING) or not any(turn.author == "ai" for turn in chat.turns):
         return f"{_hello(chat.contact_name)} {_introduction()}"
+    if burst.has(Intent.LEAD_IN):
+        return _("Of course. Tell me what you need and I'll look it up.")
     return _("All right. If you have a question, just write it here.")
 
 

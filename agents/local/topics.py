@@ -10,7 +10,7 @@ from agents.local.vectors import embed
 MAX_TOPICS = 3
 SAME_TOPIC_COSINE = 0.6
 MIN_HALF_WORDS = 3
-MIN_HALF_SCORE = 0.7
+MIN_HALF_SCORE = 0.5
 MAX_REMARKS_TO_HALVE = 3
 
 CONJUNCTION = re.compile(r",?\s+(?:e|and)\s+|,\s+", re.IGNORECASE)
