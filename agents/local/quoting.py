@@ -15,7 +15,9 @@ QUOTE_CHARACTERS = 380
 # Half a list of steps misleads, so a list may run longer.
 LIST_CHARACTERS = 700
 MAX_SENTENCES = 12
-SPELLING_WEIGHT = 1.5
+SPELLING_WEIGHT = 0.7
+CLEAR_LEAD = 0.06
+EMBEDDED_CHARACTERS = 160
 
 # What a row is about: "- Nordeste: 5 dias", or "Região: Nordeste | Prazo: 5 dias".
 ROW_NAME = re.compile(r"[^|:]+:([^|]+)\||([^|:]{1,40})[:|]")
@@ -49,9 +51,12 @@ def _named_rows(sentences: Sequence[Sentence], query: str) -> list[Sentence]:
 def _best_start(passage: Passage, title: str, query: str) -> int:
     """The sentence most like the query, or the first when the query repeats the heading."""
     texts = [passage.heading or title, *(s.text for s in passage.sentences[:MAX_SENTENCES])]
-    vectors = embed([query, *texts])
-    spelling = SpellingIndex(texts).similarities(query)
-    likeness = vectors[1:] @ vectors[0] + SPELLING_WEIGHT * spelling
+    likeness = SpellingIndex(texts).similarities(query)
+    runner_up, best = np.sort(likeness)[-2:]
+    # Embedding a passage is the slowest thing here, so it only settles close calls.
+    if best - runner_up < CLEAR_LEAD:
+        vectors = embed([text[:EMBEDDED_CHARACTERS] for text in (query, *texts)])
+        likeness = vectors[1:] @ vectors[0] + SPELLING_WEIGHT * likeness
     return max(int(np.argmax(likeness)) - 1, 0)
 
 

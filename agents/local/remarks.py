@@ -27,7 +27,7 @@ def read_remarks(messages: Sequence[str]) -> list[Remark]:
     sentences = dict.fromkeys(sentence for text in messages for sentence in _sentences(text))
     wholes = classify(both_ends(list(sentences), MAX_SENTENCES))
     # Clauses multiply the work, and a long burst has little to gain from them.
-    if len(wholes) > MAX_SENTENCES // 2:
+    if len(wholes) > MAX_SENTENCES // 2 or sum(map(len, sentences)) > MAX_MESSAGE_CHARACTERS:
         return wholes
     return [remark for whole in wholes for remark in _take_apart(whole)]
 

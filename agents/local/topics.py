@@ -8,6 +8,8 @@ from agents.local.intents import ASKING, Remark, classify
 from agents.local.vectors import embed
 
 MAX_TOPICS = 3
+# Beyond this a burst is a story or a pasted text, not a list of questions.
+MAX_REMARKS = 8
 SAME_TOPIC_COSINE = 0.6
 MIN_HALF_WORDS = 3
 MIN_HALF_SCORE = 0.5
@@ -18,6 +20,8 @@ CONJUNCTION = re.compile(r",?\s+(?:e|and)\s+|,\s+", re.IGNORECASE)
 
 def separate_questions(remarks: Sequence[Remark]) -> list[str]:
     """One query for each thing asked, with the fragments and background that follow it."""
+    if len(remarks) > MAX_REMARKS:
+        return [join(list(remarks))]
     if len(remarks) <= MAX_REMARKS_TO_HALVE:
         remarks = [half for remark in remarks for half in _halves(remark)]
     topics: list[list[Remark]] = []
