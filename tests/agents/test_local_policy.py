@@ -103,6 +103,20 @@ def test_a_failed_search_is_retried_without_the_preamble():
     assert DELIVERY in run(chat("oi bom dia qual o prazo de entrega"), strict_search).text
 
 
+@pytest.mark.parametrize(
+    ("document_id", "text", "score", "expected"),
+    [
+        (2, RETURNS, 0.84, "NO_ANSWER"),
+        (2, RETURNS, 0.72, None),
+        (1, RETURNS, 0.84, None),
+        (2, DELIVERY, 0.85, None),
+    ],
+)
+def test_only_a_tie_between_different_documents_is_declined(document_id, text, score, expected):
+    sources = (Source(1, 1, "A", "", DELIVERY, 0.85), Source(2, document_id, "B", "", text, score))
+    assert reason(run(chat("qual o prazo?"), lambda query: Found(query, sources))) == expected
+
+
 def test_a_passage_in_the_customers_language_wins_a_close_call():
     portuguese = Source(1, 1, "Entrega", "", DELIVERY, 0.95)
     english = Source(2, 2, "Shipping", "", "Delivery takes 2 to 12 business days.", 0.93)
