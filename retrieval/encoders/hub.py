@@ -1,0 +1,53 @@
+"""Downloads the files that conversion reads from Hugging Face."""
+
+import errno
+from pathlib import Path
+
+from huggingface_hub import errors, hf_hub_download, list_repo_files
+from tqdm import tqdm
+
+from retrieval.encoders import checkpoint
+from retrieval.encoders.manifest import ModelUnavailable
+
+_LOCAL_DISK_ERRORS = {errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EACCES}
+
+
+def download(name: str, folder: Path) -> Path:
+    try:
+        offered = set(list_repo_files(name))
+        checkpoint.require_files(name, offered)
+        for filename in sorted(offered & checkpoint.SETTINGS_FILES):
+            hf_hub_download(name, filename, local_dir=folder, tqdm_class=_NoBar)
+        # Refuse an unsupported model before fetching its weights.
+        checkpoint.read_config(name, folder)
+        for filename in sorted(offered & checkpoint.LARGE_FILES):
+            # The hub's own bar hides when output is not a terminal, as in a container's log.
+            hf_hub_download(name, filename, local_dir=folder, tqdm_class=_Bar)
+    except ModelUnavailable:
+        raise
+    except Exception as error:
+        if isinstance(error, OSError) and error.errno in _LOCAL_DISK_ERRORS:
+            raise
+        raise ModelUnavailable(_explain(name, error)) from error
+    return folder
+
+
+def _explain(name: str, error: Exception) -> str:
+    if isinstance(error, errors.HFValidationError):
+        return f"{name!r} is neither a folder nor the name of a Hugging Face model."
+    if isinstance(error, errors.HfHubHTTPError) and error.response.status_code in (401, 403, 404):
+        return f"Hugging Face offers no model {name!r}: check the name, or set HF_TOKEN."
+    return (
+        f"Could not download {name!r} from Hugging Face ({type(error).__name__}): "
+        "check the connection, or name a folder that holds the model."
+    )
+
+
+class _Bar(tqdm):
+    def __init__(self, **options: object) -> None:
+        super().__init__(**{**options, "mininterval": 1})
+
+
+class _NoBar(tqdm):
+    def __init__(self, **options: object) -> None:
+        super().__init__(**{**options, "disable": True})
