@@ -1,0 +1,58 @@
+"""One stem for a word, whether it is Portuguese or English and however it was accented."""
+
+import re
+import threading
+import unicodedata
+from functools import lru_cache
+
+import Stemmer
+
+_ACCENTS_AND_INVISIBLES = re.compile("[\u0300-\u036f\u00ad\u200b-\u200f\u2060\ufeff]")
+
+# Snowball knows Portuguese endings only by their accented spelling and misses irregular plurals,
+# so each is rewritten as its accented singular. The first that fits wins.
+_ENDINGS = [
+    (re.compile(f"{typed}$"), spelled)
+    for typed, spelled in [
+        ("(?:cao|coes)", "ção"),
+        ("(?:ao|aos|aes|(?<=...)oes)", "ão"),
+        ("ave(?:l|is)", "ável"),
+        ("ive(?:l|is)", "ível"),
+        ("encias?", "ência"),
+        ("ancias?", "ância"),
+        ("ancas?", "ança"),
+        ("(?<=..)ais", "al"),
+        ("(?<=..)eis", "el"),
+        ("(?<=..)ens", "em"),
+    ]
+]
+
+
+class _Stemmers(threading.local):
+    """Snowball's stemmers keep state between calls, so each thread has its own."""
+
+    def __init__(self) -> None:
+        self.portuguese = Stemmer.Stemmer("portuguese", 0)
+        self.english = Stemmer.Stemmer("english", 0)
+
+
+_stemmers = _Stemmers()
+
+
+def fold(text: str) -> str:
+    """Lower case, without accents."""
+    return _ACCENTS_AND_INVISIBLES.sub("", unicodedata.normalize("NFKD", text).casefold())
+
+
+@lru_cache(maxsize=20_000)
+def stems(folded_word: str) -> tuple[str, str]:
+    """The word's stem if it is Portuguese, and its stem if it is English."""
+    portuguese = _stemmers.portuguese.stemWord(_respell(folded_word))
+    return fold(portuguese), _stemmers.english.stemWord(folded_word)
+
+
+def _respell(word: str) -> str:
+    for ending, spelled in _ENDINGS:
+        if match := ending.search(word):
+            return word[: match.start()] + spelled
+    return word
