@@ -6,13 +6,13 @@ from collections.abc import Iterator
 # A full stop after one of these never ends a sentence.
 _ABBREVIATIONS = frozenset(
     """sr sra srs sras srta dr dra drs prof profa eng exmo exma ilmo sto sta av ltda cia ex obs
-    aprox depto cf mr mrs ms jr st vs approx dept e.g i.e p.ex""".split()
+    aprox depto cf mr mrs ms jr st vs approx dept e.g i.e p.ex""".split()  # noqa: SIM905
 )
 # These are also words, or may close a sentence: they abbreviate only before a number.
 _BEFORE_NUMBERS = frozenset(
     """art arts inc par cap pág págs pag pp fl fls no nº n.º num núm nr tel cel ref res fig vol sec
     ext ed apto ap cód min máx max jan fev feb mar abr apr mai jun jul ago aug set sep sept out
-    oct nov dez dec""".split()
+    oct nov dez dec""".split()  # noqa: SIM905
 )
 _LONGEST_ABBREVIATION = 12
 

@@ -1,0 +1,56 @@
+import pytest
+
+from retrieval.encoders.conversion import install
+from retrieval.encoders.local import local_embedder
+from retrieval.language.terms import idf, passage_weights, query_terms
+from retrieval.ranking import Candidate, rank
+
+ARTICLES = [
+    "Trocas e devoluções\nVocê pode trocar ou devolver um produto em até 7 dias após a compra.",
+    "Entrega\nO prazo de entrega é de 5 dias úteis. O frete é grátis acima de R$ 200.",
+    "Garantia\nA cafeteira SKU-9201 tem garantia de dois anos. Informe a senha zorblax.",
+]
+
+
+def best(query, rerank):
+    cosines = local_embedder().embed_passages(ARTICLES) @ local_embedder().embed_query(query)
+    weights = [passage_weights(article) for article in ARTICLES]
+    worth = {
+        term: boost * idf(sum(term in each for each in weights), len(ARTICLES))
+        for term, boost in query_terms(query).items()
+    }
+    keywords = [sum(worth[term] * each.get(term, 0) for term in worth) for each in weights]
+    candidates = [
+        Candidate(index, index, "", article, float(cosines[index]), keywords[index])
+        for index, article in enumerate(ARTICLES)
+    ]
+    return rank(query, candidates, keyword_ceiling=sum(worth.values()), rerank=rerank).scored[0]
+
+
+@pytest.fixture(autouse=True)
+def models(settings):
+    install(settings.EMBEDDING_MODEL)
+    install(settings.RERANKER_MODEL)
+
+
+@pytest.mark.parametrize("rerank", [True, False])
+@pytest.mark.parametrize(
+    ("query", "article"),
+    [
+        ("quero trocar um produto comprei faz 3 dias", 0),
+        ("devolucao", 0),
+        ("qual o prazo de entrega?", 1),
+        ("how long does shipping take?", 1),
+        ("sku-9201", 2),
+        ("zorblax", 2),
+    ],
+)
+def test_the_answer_reaches_the_default_threshold(query, article, rerank):
+    candidate, score = best(query, rerank)
+    assert candidate.id == article
+    assert score >= 0.7
+
+
+@pytest.mark.parametrize("rerank", [True, False])
+def test_an_unrelated_question_does_not(rerank):
+    assert best("quem ganhou a copa do mundo?", rerank)[1] < 0.7
