@@ -11,6 +11,8 @@ LINE_BREAKS = re.compile(r"\r+\n?|[\x0b\x0c\u2028\u2029]")
 ODD_SPACES = re.compile(r"[\xa0\u2000-\u200a\u202f]")
 # The lead bytes of UTF-8 read as Windows-1252, unless a letter follows as in "NÃO" or "câmbio".
 MAYBE_MOJIBAKE = re.compile(r"[ÂÃâð](?![A-Za-z])")
+# "IRMÃ E" and “MAÇÃ” are right as they stand, yet ftfy would make "IRMà E" and "MAÇÔ" of them.
+CAPITAL_ENDING = re.compile(r"((?<=[A-ZÇ])Ã(?:[ \xa0]|[”’…–—»®™](?!\w)))")
 # Bounded, so that one odd character does not stop the repair of a long line.
 STRETCH = re.compile(r"[^\n]{1,1000}[^ \n]{0,100} ?")
 
@@ -23,7 +25,11 @@ def repair(text: str) -> str:
 
 
 def _repair_stretch(match: re.Match[str]) -> str:
-    return ftfy.fix_encoding(match[0]) if MAYBE_MOJIBAKE.search(match[0]) else match[0]
+    parts = CAPITAL_ENDING.split(match[0])
+    parts[::2] = [
+        ftfy.fix_encoding(part) if MAYBE_MOJIBAKE.search(part) else part for part in parts[::2]
+    ]
+    return "".join(parts)
 
 
 def clean(text: str) -> str:

@@ -27,7 +27,8 @@ def name_words(name: str) -> tuple[str, ...]:
 
 
 def labelled(fields: Sequence[Field], separator: str = "\n") -> str:
-    return separator.join(f"{name}: {value}" if name else value for name, value in fields if value)
+    lines = (f"{name}: {value}" if name else value.lstrip() for name, value in fields if value)
+    return separator.join(lines)
 
 
 def names_a_faq(names: Sequence[str]) -> bool:

@@ -1,0 +1,110 @@
+"""Tells a page's content from its menus, banners and footers."""
+
+import re
+
+from selectolax.lexbor import LexborNode
+
+MAIN = "main, [role=main]"
+LANDMARKS = (
+    "nav, dialog, [role=navigation], [role=banner], [role=contentinfo], [role=search], "
+    "[role=menu], [role=menubar], [role=dialog], [role=complementary]"
+)
+CHROME_NAME = re.compile(
+    r"(?:(?:site|page|main|top|global|primary|side|mobile)[-_]?)?"
+    r"(?:nav|navbar|navigation|navegacao|menu|sidebar|breadcrumbs?|toc|pagination|topbar)"
+    r"|(?:(?:site|page|main|global)[-_]?)?(?:header|footer|rodape|cabecalho)"
+    r"|cookies?[-_]?(?:banner|bar|notice|consent|popup)|skip[-_]?(?:link|nav|to[-\w]*)"
+    r"|sr-only|visually-hidden|permalink|headerlink|hash-link|(?:social[-_])?share(?:[-_]buttons)?"
+)
+# Answers that a click reveals are hidden too, and they are the point of a FAQ page.
+COLLAPSIBLE = re.compile(r"answer|resposta|accordion|collaps|panel|faq|\btab|region|until-found")
+
+
+def content_of(body: LexborNode) -> LexborNode:
+    """Remove the site's furniture from the tree, and return the node that holds the content."""
+    _remove(body.css("script, style, template"))
+    mains = [main for main in body.css(MAIN) if main.text(strip=True)]
+    root = mains[0] if len(mains) == 1 else body
+    _remove([node for node in root.css(LANDMARKS) if not node.css_first("h1")])
+    _remove(_hidden(root))
+    size = _size(root)
+    suspects = [*_named_as_chrome(root), *_margins(root), *_menus(root)]
+    # A wrapper may be named for what it sits beside, as in <div class="page sidebar">.
+    _remove([node for node in suspects if not node.css_first("h1") and _size(node) < size * 0.7])
+    return root
+
+
+def _remove(nodes: list[LexborNode]) -> None:
+    # Only detached, since the list may also hold their descendants.
+    for node in nodes:
+        node.decompose(recursive=False)
+
+
+def _size(node: LexborNode) -> int:
+    return len(node.text(strip=True))
+
+
+def _is_inside(node: LexborNode, *tags: str) -> bool:
+    parent = node.parent
+    while parent is not None and parent.tag not in tags:
+        parent = parent.parent
+    return parent is not None
+
+
+def _hidden(root: LexborNode) -> list[LexborNode]:
+    controlled = {node.attrs.get("aria-controls") for node in root.css("[aria-controls]")}
+    return [
+        node
+        for node in root.css('[hidden], [style*="display:none" i], [style*="display: none" i]')
+        if node != root and node.id not in controlled and not _is_collapsible(node)
+    ]
+
+
+def _is_collapsible(node: LexborNode) -> bool:
+    attributes = [*node.attributes.values(), *(node.parent or node).attributes.values()]
+    return bool(COLLAPSIBLE.search(" ".join(filter(None, attributes)).lower()))
+
+
+def _named_as_chrome(root: LexborNode) -> list[LexborNode]:
+    return [
+        node
+        for node in root.css(":is(div, ul, ol, p, a, span, td, table):is([class], [id])")
+        if any(map(CHROME_NAME.fullmatch, _names(node))) and not _heads_a_section(node)
+    ]
+
+
+def _names(node: LexborNode) -> list[str]:
+    return f"{node.id or ''} {node.attrs.get('class') or ''}".lower().split()
+
+
+def _heads_a_section(node: LexborNode) -> bool:
+    """A card or a question is often wrapped in something called "header"."""
+    has_heading = node.css_first("h2, h3, h4, h5, h6") or node.text(strip=True).endswith("?")
+    return "header" in _names(node) and bool(has_heading)
+
+
+def _margins(root: LexborNode) -> list[LexborNode]:
+    """Headers, footers and asides of the page itself. Those of an article are part of it."""
+    return [
+        node
+        for node in root.css("header, footer, aside")
+        if not _is_inside(node, "main", "article", "section", "blockquote", "details")
+    ]
+
+
+def _menus(root: LexborNode) -> list[LexborNode]:
+    return [node for node in root.css("ul, ol, p, div") if _is_menu(node)]
+
+
+def _is_menu(node: LexborNode) -> bool:
+    """Little else than links to other places on the same site."""
+    links = node.css("a[href]")
+    if len(links) < 3 or sum(map(_size, links)) < 0.6 * _size(node):
+        return False
+    addresses = [link.attrs.get("href") or "" for link in links]
+    if all(address.startswith("#") for address in addresses):
+        return not node.css_first("h2, h3, h4, h5, h6, [aria-controls], p + p")
+    is_trail = bool(re.search(r"[|>›»·]", node.text())) and not node.css_first("p, div, li")
+    is_local = not any(":" in address for address in addresses)
+    is_bare = sum(map(_size, links)) >= 0.9 * _size(node)
+    return (is_trail or (is_local and is_bare)) and not _is_inside(node, "main", "article", "td")

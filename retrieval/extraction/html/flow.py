@@ -1,0 +1,166 @@
+"""Walks HTML in reading order and yields its headings, paragraphs, lists and rows."""
+
+import re
+from collections.abc import Iterable
+from html import unescape
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from retrieval.extraction.cleaning import one_line, with_address
+from retrieval.extraction.html import table
+from retrieval.extraction.outline import Piece
+
+HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+UNREAD = {
+    *("script", "style", "noscript", "template", "svg", "canvas", "iframe", "object", "video"),
+    *("audio", "select", "textarea", "datalist", "title", "del", "rp"),
+}
+BLOCKS = {
+    *("p", "div", "section", "article", "main", "header", "footer", "aside", "nav", "blockquote"),
+    *("address", "figure", "figcaption", "form", "fieldset", "legend", "center", "hr", "li"),
+    *("dl", "dt", "dd", "summary", "caption", "tr", "td", "th"),
+}
+SPACE = re.compile(r"[ \t\n\r\f]+")
+MARKUP = re.compile(r"</(?:p|div|a|li|b|i|em|strong|span|td|h[1-6])>|<br ?/?>|<p>", re.IGNORECASE)
+ENTITY = re.compile(r"&(?:[a-zA-Z]{2,8}|#\d{2,6}|#x[0-9a-fA-F]{2,5});")
+
+
+def pieces(node: LexborNode) -> list[Piece]:
+    return _pieces_of(node.iter(include_text=True))
+
+
+def fragment_pieces(html: str) -> list[Piece]:
+    body = LexborHTMLParser(html).body
+    return pieces(body) if body else []
+
+
+def without_markup(value: str) -> str:
+    """A cell or a JSON string as text: help desks export their answers as HTML."""
+    if MARKUP.search(value):
+        return _joined(fragment_pieces(value))
+    return ENTITY.sub(lambda entity: unescape(entity[0]), value).strip()
+
+
+def _pieces_of(nodes: Iterable[LexborNode]) -> list[Piece]:
+    flow = _Flow()
+    for node in nodes:
+        flow.visit(node)
+    flow.end_paragraph()
+    return flow.pieces
+
+
+def _joined(found: Iterable[Piece]) -> str:
+    return "\n".join(piece.text for piece in found if piece.text)
+
+
+def _text(node: LexborNode) -> str:
+    return _joined(pieces(node))
+
+
+class _Flow:
+    def __init__(self) -> None:
+        self.pieces: list[Piece] = []
+        self.words: list[str] = []
+
+    def end_paragraph(self) -> None:
+        text = re.sub(r" *\n *", "\n", re.sub(r" {2,}", " ", "".join(self.words)))
+        self.pieces.extend(Piece(part.strip()) for part in text.split("\n\n") if part.strip())
+        self.words = []
+
+    def visit(self, node: LexborNode) -> None:
+        if node.is_text_node:
+            self.words.append(SPACE.sub(" ", node.text_content or ""))
+        elif not node.is_element_node or node.tag in UNREAD or _is_control(node):
+            return
+        elif node.tag == "br":
+            self.words.append("\n")
+        elif (structure := _structure(node)) is not None:
+            self.end_paragraph()
+            self.pieces.extend(structure)
+        elif node.tag in BLOCKS:
+            self.end_paragraph()
+            self._visit_children(node)
+            self.end_paragraph()
+        else:
+            self._visit_inline(node)
+
+    def _visit_children(self, node: LexborNode) -> None:
+        for child in node.iter(include_text=True):
+            self.visit(child)
+
+    def _visit_inline(self, node: LexborNode) -> None:
+        words, start = self.words, len(self.words)
+        self._visit_children(node)
+        if words is not self.words:
+            return
+        if node.tag == "a":
+            words[start:] = [with_address("".join(words[start:]), node.attrs.get("href") or "")]
+        # Without a mark, "R$ 99<sup>1</sup>" would read as 991.
+        elif node.tag == "sup" and "".join(words[start:]).isdigit():
+            words.insert(start, "^")
+
+
+def _is_control(node: LexborNode) -> bool:
+    """A button is not text, unless it is the question that opens an answer."""
+    if node.tag != "button" or "aria-expanded" in node.attrs or "?" in node.text():
+        return False
+    return node.parent is None or node.parent.tag not in HEADINGS
+
+
+def _structure(node: LexborNode) -> list[Piece] | None:
+    """The pieces of an element that is read as a whole; None for one that only holds others."""
+    match node.tag:
+        case str(tag) if tag in HEADINGS:
+            return [Piece(_heading(node), level=int(tag[1]))] if node.text(strip=True) else []
+        case "pre":
+            for line_break in node.css("br"):
+                line_break.replace_with("\n")
+            return [Piece(node.text())]
+        case "ul" | "ol" if not node.css_first(", ".join((*HEADINGS, "details"))):
+            return [Piece(_list(node))]
+        case "dl":
+            return _definitions(node)
+        case "details":
+            return _disclosure(pieces(node))
+        case "table" if table.holds_data(node):
+            return table.table_rows(node, _text)
+    return None
+
+
+def _heading(node: LexborNode) -> str:
+    # An address would be repeated in every passage of the section.
+    for link in node.css("a[href]"):
+        del link.attrs["href"]
+    return _text(node).removesuffix("¶")
+
+
+def _list(node: LexborNode) -> str:
+    start = node.attrs.get("start") or ""
+    number = int(start) if start.isdecimal() and len(start) < 10 else 1
+    lines = []
+    for child in node.iter(include_text=True):
+        if not (text := _joined(_pieces_of([child])).replace("\n", "\n  ")):
+            continue
+        if child.tag == "li":
+            lines.append(f"{number}. {text}" if node.tag == "ol" else f"- {text}")
+            number += 1
+        else:
+            lines.append(f"  {text}")
+    return "\n".join(lines)
+
+
+def _definitions(node: LexborNode) -> list[Piece]:
+    entries: list[list[Piece]] = [[]]
+    for child in node.iter(include_text=True):
+        if child.tag in ("dt", "div"):
+            entries.append([])
+        entries[-1].extend(_pieces_of([child]))
+    return [piece for entry in entries for piece in _disclosure(entry)]
+
+
+def _disclosure(found: list[Piece]) -> list[Piece]:
+    """A term or a summary stays with what explains it; after a question, that is a FAQ entry."""
+    if len(found) < 2 or any(piece.level or piece.is_record for piece in found[1:]):
+        return found
+    label = one_line(found[0].text)
+    return [Piece(f"{label}\n{_joined(found[1:])}", is_record="?" in label)]
