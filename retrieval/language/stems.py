@@ -45,14 +45,14 @@ def fold(text: str) -> str:
 
 
 @lru_cache(maxsize=20_000)
-def stems(folded_word: str) -> tuple[str, str]:
-    """The word's stem if it is Portuguese, and its stem if it is English."""
-    portuguese = _stemmers.portuguese.stemWord(_respell(folded_word))
-    return fold(portuguese), _stemmers.english.stemWord(folded_word)
+def stem(folded_word: str) -> str:
+    """Both stemmers run in turn: each mostly leaves the other language's endings alone."""
+    word = _respell(folded_word) or _stemmers.english.stemWord(folded_word)
+    return fold(_stemmers.portuguese.stemWord(word))
 
 
-def _respell(word: str) -> str:
+def _respell(word: str) -> str | None:
     for ending, spelled in _ENDINGS:
         if match := ending.search(word):
             return word[: match.start()] + spelled
-    return word
+    return None

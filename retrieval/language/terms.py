@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter
 
-from retrieval.language.stems import fold, stems
+from retrieval.language.stems import fold, stem
 from retrieval.language.stop_words import STOP_WORDS
 
 MAX_TERM_LENGTH = 64
@@ -21,18 +21,13 @@ _PART = re.compile(r"[^\W\d_]+|\d+")
 def passage_weights(text: str) -> dict[str, float]:
     """Each term's weight, from 0 to 1: it grows with repetition and shrinks with length."""
     words = _words(text)
-    counts = Counter(term for word in words for term in set(_terms(word)))
+    counts = Counter(map(stem, words))
     damping = _SATURATION * (1 - _LENGTH_PENALTY + _LENGTH_PENALTY * len(words) / _AVERAGE_WORDS)
     return {term: count / (count + damping) for term, count in counts.items()}
 
 
 def query_terms(query: str) -> dict[str, float]:
-    boosts: dict[str, float] = {}
-    for word in _words(query):
-        terms = set(_terms(word))
-        for term in terms:
-            boosts[term] = max(boosts.get(term, 0), 1 / len(terms))
-    return boosts
+    return dict.fromkeys(map(stem, _words(query)), 1.0)
 
 
 def idf(passages_with_term: int, passages: int) -> float:
@@ -49,7 +44,3 @@ def _words(text: str) -> list[str]:
             # A code also counts whole, however it is punctuated: SKU-9201, sku9201.
             words.append("".join(parts))
     return [word[:MAX_TERM_LENGTH] for word in words]
-
-
-def _terms(word: str) -> tuple[str, ...]:
-    return stems(word) if word.isalpha() else (word,)
