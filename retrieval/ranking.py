@@ -19,7 +19,7 @@ _CONTENDER_GAP = 0.25
 _FULL_MATCH = 0.4
 
 # Log-odds of relevance. Set by judgement and checked on small examples, not fitted.
-_BIAS, _PER_COSINE, _PER_COVERAGE = -3.0, 7.0, 4.5
+_BIAS, _PER_COSINE, _PER_COVERAGE = -3.5, 7.0, 4.5
 _PER_LOGIT, _NEUTRAL_LOGIT = 0.35, -4.0
 
 
