@@ -11,12 +11,15 @@ run: .venv/.installed ## Start everything, with the demo shop
 test: .venv/.installed-dev ## Run the tests on throwaway services
 	$(BIN)/pytest $(ARGS)
 
+# Loading the settings generates secrets, which must not land in a real home.
+lint messages: export BALCAO_HOME := $(CURDIR)/.venv/home
+
 lint: .venv/.installed-dev ## Check style, types, import layers and migrations
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/balcao makemigrations --check --dry-run
+	PYTHONWARNINGS=ignore $(BIN)/balcao makemigrations --check --dry-run
 
 messages: .venv/.installed-dev ## Collect new strings to translate (needs gettext) and compile
 	$(BIN)/balcao makemessages -l pt_BR --no-location --no-obsolete -i tests -i benchmarks -i dist

@@ -1,10 +1,60 @@
 """The `balcao` command."""
 
 import os
+import sys
 
-from django.core.management import execute_from_command_line
+USAGE = """\
+usage: balcao COMMAND [options]
+
+  up                  run everything: database, broker, web, workers and beat
+  create_org          make an organization, its admin and an API key
+  import_knowledge    add files or folders to an organization's knowledge
+  reindex             embed an organization's knowledge with another model
+  evaluate_retrieval  score search on a labelled set
+  rag_audit           probe the retrieval rules
+  rag_latency         vector query times by ef_search
+  sweep_retention     archive and delete old conversations now
+
+`balcao COMMAND --help` describes one; `balcao help` lists Django's commands too."""
 
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
-    execute_from_command_line()
+    arguments = sys.argv[1:]
+    if arguments in ([], ["-h"], ["--help"]):
+        print(USAGE)
+        return
+    try:
+        if arguments[0] == "up":
+            # The supervisor lives as long as the stack, so it stays free of Django's memory.
+            from config.launcher.up import up
+
+            up(arguments[1:])
+        else:
+            _run_django_command(arguments)
+    except OSError as error:
+        sys.exit(f"balcao: {_explain(error)}")
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def _run_django_command(arguments: list[str]) -> None:
+    from django.core.management import execute_from_command_line
+    from django.db import OperationalError
+
+    try:
+        execute_from_command_line(["balcao", *arguments])
+    except OperationalError as error:
+        cause = str(error).partition("\n")[0]
+        advice = (
+            "Check DATABASE_URL and DATABASE_ADMIN_URL."
+            if os.environ.get("DATABASE_URL")
+            else "Is `balcao up` running, with the same BALCAO_HOME?"
+        )
+        sys.exit(f"balcao: the database is not usable ({cause}). {advice}")
+
+
+def _explain(error: OSError) -> str:
+    from config.launcher.errors import DISK_FULL, is_disk_full
+
+    return DISK_FULL if is_disk_full(str(error)) else str(error)

@@ -1,5 +1,225 @@
-from pathlib import Path
+"""Settings of the installation, from the environment. Each organization has its own besides."""
 
-MODELS_DIR = Path("/var/cache/balcao/models")
-EMBEDDING_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-RERANKER_MODEL = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
+from pathlib import Path
+from typing import Any
+
+import django_stubs_ext
+import environ
+from psycopg.conninfo import conninfo_to_dict
+
+from config import logs
+from config.admin_menu import UNFOLD  # noqa: F401
+from config.home import APP_ROLE, OWNER_ROLE, Home, cache_folder
+
+django_stubs_ext.monkeypatch()
+env = environ.Env()
+
+HOME = Home.from_environment()
+PACKAGE_DIR = Path(__file__).parent
+# A wheel carries templates, static files and translations inside this package.
+ASSETS_DIR = PACKAGE_DIR / "assets" if (PACKAGE_DIR / "assets").is_dir() else PACKAGE_DIR.parent
+
+DEBUG = False
+SECRET_KEY = env.str("BALCAO_SECRET_KEY", "") or HOME.secret("secret_key")
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("BALCAO_ALLOWED_HOSTS", default=[])]
+ROOT_URLCONF = "config.urls"
+
+INSTALLED_APPS = [
+    "config",
+    "agents",
+    "inbox",
+    "retrieval",
+    "tenants",
+    "audit",
+    "unfold.apps.BasicAppConfig",
+    "tenants.apps.TenantAdminConfig",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.messages",
+    "django.contrib.postgres",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django_celery_beat",
+    "django_htmx",
+    "django_structlog",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+    "lucide",
+    "rest_framework",
+]
+
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django_structlog.middlewares.RequestMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.locale.LocaleMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "tenants.middleware.membership",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+]
+
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [ASSETS_DIR / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "builtins": ["django.templatetags.i18n", "lucide.templatetags.lucide"],
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ],
+        },
+    }
+]
+
+
+def _database(url: str, engine: str, **options: Any) -> dict[str, Any]:
+    parts = conninfo_to_dict(url)
+    return {
+        "ENGINE": engine,
+        "NAME": parts.pop("dbname", ""),
+        **{key.upper(): parts.pop(key, "") for key in ("user", "password", "host", "port")},
+        "CONN_HEALTH_CHECKS": True,
+        "DISABLE_SERVER_SIDE_CURSORS": True,
+        "OPTIONS": {"connect_timeout": 5, **parts, **options},
+    }
+
+
+WEB_THREADS = 16
+_external_url = env.str("DATABASE_URL", "")
+_owner_url = env.str("DATABASE_ADMIN_URL", "") if _external_url else HOME.database_url(OWNER_ROLE)
+DATABASES = {
+    "default": _database(
+        _external_url or HOME.database_url(APP_ROLE),
+        "tenants.postgres",
+        # A short reconnect_timeout keeps the pool's back-off from outlasting an outage.
+        pool={"min_size": 1, "max_size": WEB_THREADS + 4, "timeout": 3, "reconnect_timeout": 3},
+    )
+}
+if _owner_url:
+    DATABASES["owner"] = _database(_owner_url, "django.db.backends.postgresql")
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+REDIS_URL = env.str("REDIS_URL", "") or f"unix://{HOME.valkey_socket}"
+CHANNEL_LAYERS = {
+    "default": {
+        "BACKEND": "channels_redis.core.RedisChannelLayer",
+        "CONFIG": {
+            # redis-py's default timeout equals the layer's blocking pop, which kills idle sockets.
+            "hosts": [
+                {
+                    "address": REDIS_URL,
+                    "socket_timeout": 15,
+                    "socket_connect_timeout": 2,
+                    "max_connections": 1000,
+                }
+            ],
+            # Shared by every socket of a process.
+            "capacity": 5000,
+        },
+    }
+}
+
+REPLY_THREADS = env.int("BALCAO_REPLY_THREADS", 32)
+CELERY_BROKER_URL = REDIS_URL.replace("unix://", "redis+socket://")
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 2}
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_TASK_PUBLISH_RETRY = False
+CELERY_RESULT_EXPIRES = None
+CELERY_TASK_DEFAULT_QUEUE = "background"
+CELERY_TASK_ROUTES = {
+    "agents.tasks.reply": {"queue": "replies"},
+    "agents.tasks.sweep_replies": {"queue": "replies"},
+}
+CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_WORKER_REDIRECT_STDOUTS = False
+CELERY_BEAT_SCHEDULER = "django_celery_beat.schedulers:DatabaseScheduler"
+
+AUTH_USER_MODEL = "tenants.User"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+LOGIN_URL = "login"
+LOGIN_REDIRECT_URL = "inbox"
+LOGOUT_REDIRECT_URL = "login"
+
+LANGUAGE_CODE = "en"
+LANGUAGES = [("pt-br", "Português (Brasil)"), ("en", "English")]
+LOCALE_PATHS = [ASSETS_DIR / "locale"]
+TIME_ZONE = "UTC"
+
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [ASSETS_DIR / "static"]
+# Served straight from the packages, so there is no collectstatic step.
+WHITENOISE_USE_FINDERS = True
+MEDIA_ROOT = HOME.path / "uploads"
+FILE_UPLOAD_PERMISSIONS = 0o600
+FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
+
+REST_FRAMEWORK = {
+    "DATETIME_FORMAT": "%Y-%m-%dT%H:%M:%S.%fZ",
+    "DEFAULT_AUTHENTICATION_CLASSES": ["tenants.api.authentication.KeyAuthentication"],
+    "DEFAULT_PAGINATION_CLASS": "tenants.api.pagination.NewestFirst",
+    "DEFAULT_PARSER_CLASSES": ["tenants.api.parsers.BoundedJSONParser"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_SCHEMA_CLASS": "tenants.api.schema.Schema",
+    "EXCEPTION_HANDLER": "tenants.api.errors.handle_exception",
+    "URL_FORMAT_OVERRIDE": None,
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Balcão API",
+    "DESCRIPTION": "Post customer messages, work conversations and manage knowledge.",
+    "VERSION": "1",
+    "COMPONENT_SPLIT_REQUEST": True,
+    "POSTPROCESSING_HOOKS": [],
+    "PREPROCESSING_HOOKS": ["tenants.api.schema.without_slashed_twins"],
+    "SCHEMA_PATH_PREFIX": "/api/v1",
+    "SERVE_AUTHENTICATION": [],
+    "SERVE_INCLUDE_SCHEMA": False,
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+    "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None},
+}
+
+MODELS_DIR = cache_folder() / "models"
+EMBEDDING_MODEL = env.str(
+    "BALCAO_EMBEDDING_MODEL", "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+)
+RERANKER_MODEL = env.str("BALCAO_RERANKER_MODEL", "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1")
+
+USE_EMBEDDING_CHUNKS = env.bool("USE_EMBEDDING_CHUNKS", True)
+RAG_HNSW_TUNING_ENABLED = env.bool("RAG_HNSW_TUNING_ENABLED", True)
+RAG_EF_SEARCH = {
+    "low": env.int("RAG_EF_SEARCH_LOW", 20),
+    "medium": env.int("RAG_EF_SEARCH_MEDIUM", 40),
+    "high": env.int("RAG_EF_SEARCH_HIGH", 80),
+    "debug": env.int("RAG_EF_SEARCH_DEBUG", 120),
+}
+
+GEMINI_API_KEY = env.str("GEMINI_API_KEY", "")
+GEMINI_BASE_URL = env.str("GOOGLE_GEMINI_BASE_URL", "")
+GEMINI_API_VERSION = env.str("GEMINI_API_VERSION", "v1beta")
+GEMINI_MODEL = env.str("BALCAO_GEMINI_MODEL", "gemini-3.8-flash")
+OPENAI_API_KEY = env.str("OPENAI_API_KEY", "")
+OPENAI_BASE_URL = env.str("OPENAI_BASE_URL", "")
+# {"gemini:NAME": [input, output]} in USD per million tokens, over the genai-prices package's.
+MODEL_PRICES = env.json("BALCAO_MODEL_PRICES", default={})
+
+LOGGING = logs.configure(env.str("BALCAO_LOG_LEVEL", "INFO").upper())
+DJANGO_STRUCTLOG_CELERY_ENABLED = True
+DJANGO_STRUCTLOG_IP_LOGGING_ENABLED = False
+DJANGO_STRUCTLOG_STATUS_START_LOG_LEVEL = logs.ROUTINE
+DJANGO_STRUCTLOG_STATUS_4XX_LOG_LEVEL = logs.NOTABLE
+DJANGO_STRUCTLOG_CELERY_DEFAULT_LOG_LEVEL = logs.ROUTINE
+DJANGO_STRUCTLOG_CELERY_TASK_START_LOG_LEVEL = logs.ROUTINE
+DJANGO_STRUCTLOG_CELERY_TASK_SUCCESS_LOG_LEVEL = logs.ROUTINE

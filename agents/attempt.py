@@ -1,0 +1,104 @@
+"""One attempt at a due conversation: claim, search, wait out the silence, decide, commit."""
+
+import time
+from datetime import timedelta
+
+import structlog
+from django.utils import timezone
+
+from agents import failures, loop
+from agents.claims import Claim, claim
+from agents.commit import commit
+from agents.history import chat_of
+from agents.llm.providers import warm_up_providers
+from agents.local import model as local
+from agents.models import Outcome, Run
+from agents.work import Decision, Work
+from inbox.models import Conversation, Priority
+from retrieval.search import Audience
+from tenants.models.settings import LOCAL_MODEL
+from tenants.postgres.pool import release_connection
+
+log = structlog.get_logger(__name__)
+
+SEARCH_PRIORITY = {
+    Priority.LOW: "low",
+    Priority.NORMAL: "medium",
+    Priority.HIGH: "high",
+    Priority.URGENT: "high",
+}
+# Reranking is the first thing to give up when replies queue for the processor. The local model
+# has no other judgement, so it holds on for longer.
+BACKLOG_RUNS = 4
+BACKLOG_DELAY = timedelta(seconds=1)
+LOCAL_BACKLOG_DELAY = timedelta(seconds=20)
+
+
+def warm_up() -> None:
+    local.warm_up()
+    warm_up_providers()
+
+
+def attempt_reply(conversation_id: int) -> Outcome | None:
+    """None if nothing was due, or another worker has it."""
+    held = claim(conversation_id)
+    if held is None:
+        return None
+    work = _work_for(held)
+    result: Decision | Exception | None
+    with structlog.contextvars.bound_contextvars(
+        conversation_id=conversation_id, run_id=held.run.pk
+    ):
+        try:
+            result = _run(held, work)
+        except Exception as error:
+            cause = failures.describe(error)
+            log.warning("attempt_failed", attempt=held.run.attempt, cause=cause, exc_info=True)
+            result = error
+        outcome = commit(held, work, result)
+        log.info(
+            "attempt_ended", outcome=outcome.value, model=held.run.model, steps=len(work.steps)
+        )
+    return outcome
+
+
+def _work_for(held: Claim) -> Work:
+    conversation = held.conversation
+    return Work(
+        chat_of(conversation, held.run.through),
+        Audience.of_agent(conversation.organization, conversation.site_id),
+        priority=SEARCH_PRIORITY[Priority(conversation.priority)],
+        conversation_id=conversation.pk,
+        rerank=False if _is_backlogged(held) else None,
+    )
+
+
+def _run(held: Claim, work: Work) -> Decision | None:
+    seconds = held.conversation.organization.agent_timeout_ms / 1000
+    started = time.monotonic()
+    loop.search_ahead(work, seconds)
+    seconds -= time.monotonic() - started
+    time.sleep(max(0, (held.due_at - timezone.now()).total_seconds()))
+    return loop.decide(work, seconds) if _is_still_wanted(held) else None
+
+
+def _is_still_wanted(held: Claim) -> bool:
+    """Saves a model request. Only the same check at commit, under the lock, is binding."""
+    ours = Conversation.objects.filter(id=held.conversation.pk, lease_token=held.token)
+    conversation = ours.select_related("organization").first()
+    release_connection()
+    if conversation is None or conversation.reply_due_at is None:
+        return False
+    return conversation.reply_due_at <= timezone.now() and not held.is_overtaken(conversation)
+
+
+def _is_backlogged(held: Claim) -> bool:
+    now = timezone.now()
+    if held.run.model == LOCAL_MODEL:
+        return now - held.due_at > LOCAL_BACKLOG_DELAY
+    searching = Run.objects.filter(
+        organization_id=held.run.organization_id,
+        outcome=Outcome.RUNNING,
+        started_at__gte=now - BACKLOG_DELAY,
+    )
+    return now - held.due_at > BACKLOG_DELAY or searching.count() > BACKLOG_RUNS

@@ -1,0 +1,58 @@
+"""A failed attempt is repeated once. A second failure calls a person."""
+
+import re
+from datetime import timedelta
+
+import structlog
+from django.utils import translation
+from django.utils.translation import gettext as _
+
+from agents.llm.screening import UnfitOutput
+from inbox.actions import ai
+from inbox.models import Conversation, HandoffReason, Priority
+from retrieval.outside import cause_of
+from tenants.errors import Refused
+
+log = structlog.get_logger(__name__)
+
+MAX_ATTEMPTS = 2
+RETRY_DELAY_SECONDS = 0.5
+LONGEST_RETRY_DELAY_SECONDS = 10
+QUESTION_LENGTH = 200
+
+
+def note_failure(conversation: Conversation, error: str, run_id: int | None) -> bool:
+    """For a locked conversation. Returns whether another attempt may be made."""
+    conversation.failures += 1
+    if conversation.failures < MAX_ATTEMPTS:
+        return True
+    log.error("ai_error_handoff", conversation_id=conversation.pk, run_id=run_id, cause=error)
+    waiting = " ".join(conversation.unanswered().values_list("text", flat=True)[:5])
+    with translation.override(conversation.organization.language):
+        summary = _("Both attempts failed. Last error: %(error)s. The customer wrote: “%(text)s”")
+    summary %= {"error": error.rstrip("."), "text": waiting[:QUESTION_LENGTH]}
+    handoff = ai.Handoff(HandoffReason.AI_ERROR, summary, Priority.HIGH)
+    ai.hand_off(conversation, handoff, run_id=run_id)
+    return False
+
+
+def describe(error: Exception) -> str:
+    """Fit for a summary and a log: a provider's own text may echo the key or the customer."""
+    if isinstance(error, UnfitOutput | Refused):
+        return str(error)
+    if isinstance(error, TimeoutError):
+        return "timeout: no answer within agent_timeout_ms"
+    status = re.search(r"['\"](?:status|code)['\"]: ['\"]([A-Z_]{4,30})['\"]", _body_of(error))
+    return f"{cause_of(error)} {status[1]}" if status else cause_of(error)
+
+
+def retry_delay(error: Exception) -> timedelta:
+    """As long as the provider asks, within reason."""
+    asked = getattr(error, "retry_after", None)
+    if in_body := re.search(r"retryDelay['\"]: ['\"](\d+(?:\.\d+)?)s", _body_of(error)):
+        asked = float(in_body[1])
+    return timedelta(seconds=min(asked or RETRY_DELAY_SECONDS, LONGEST_RETRY_DELAY_SECONDS))
+
+
+def _body_of(error: Exception) -> str:
+    return str(getattr(error, "body", None) or getattr(error, "details", ""))

@@ -1,0 +1,28 @@
+from agents.turns import Chat, Turn
+from inbox.models import Author, Conversation, Message
+from inbox.notices import customer_language
+
+RECENT_MESSAGES = 20
+PENDING_MESSAGES = 50
+
+
+def chat_of(conversation: Conversation, through: int) -> Chat:
+    """The public part of the conversation, as far as the customer message `through`."""
+    pending = conversation.unanswered().filter(id__lte=through)
+    newest_pending = list(pending.reverse()[:PENDING_MESSAGES])
+    earlier = (
+        conversation.messages.filter(private=False)
+        .exclude(author=Author.CUSTOMER, is_history=False, id__gt=conversation.answered_through)
+        .order_by("-id")[:RECENT_MESSAGES]
+    )
+    turns = [
+        _turn(message, pending=message in newest_pending)
+        for message in sorted([*earlier, *newest_pending], key=lambda message: message.pk)
+    ]
+    return Chat(tuple(turns), customer_language(conversation), conversation.contact.name)
+
+
+def _turn(message: Message, *, pending: bool) -> Turn:
+    # The only public system message is a handoff's notice, and the AI runs only once that is over.
+    author = "handoff" if message.author == Author.SYSTEM else message.author
+    return Turn(author, message.text, pending)  # type: ignore[arg-type]

@@ -1,0 +1,31 @@
+import functools
+from typing import Any
+
+from google import genai
+from pydantic_ai.models.google import GoogleModel, GoogleModelSettings
+from pydantic_ai.providers.google import GoogleProvider
+
+from retrieval.outside import gemini_client
+
+
+class SingleRequestModel(GoogleModel):
+    async def _build_content_and_config(self, *args: Any, **kwargs: Any) -> Any:
+        contents, config = await super()._build_content_and_config(*args, **kwargs)
+        # Otherwise the SDK goes on making billed requests that no step limit sees.
+        config["automatic_continuation"] = False
+        config["automatic_function_calling"] = {"disable": True}
+        return contents, config
+
+
+def gemini_model(name: str) -> GoogleModel:
+    return _model(name, gemini_client())
+
+
+@functools.lru_cache(maxsize=100)
+def _model(name: str, client: genai.Client) -> GoogleModel:
+    thinking: Any = {"thinking_level": "LOW"}
+    return SingleRequestModel(
+        name,
+        provider=GoogleProvider(client=client),
+        settings=GoogleModelSettings(google_thinking_config=thinking),
+    )

@@ -1,0 +1,54 @@
+import contextlib
+import time
+from decimal import Decimal
+from typing import Any
+
+from django.conf import settings
+from pydantic_ai.messages import ModelResponse
+from pydantic_ai.models import Model
+from pydantic_ai.models.wrapper import WrapperModel
+
+from agents.llm.screening import UnfitOutput
+from agents.work import Work, milliseconds_since
+from tenants.models.settings import LOCAL_MODEL
+from tenants.text import storable
+
+UNFINISHED = ("length", "content_filter", "error")
+
+
+class Metered(WrapperModel):
+    """Writes each request into the trace, and turns a blocked or cut-off reply into a failure."""
+
+    def __init__(self, model: Model, work: Work) -> None:
+        super().__init__(model)
+        self._work = work
+
+    async def request(self, *args: Any, **kwargs: Any) -> ModelResponse:
+        started = time.monotonic()
+        step: dict[str, Any] = {"kind": "model", "calls": []}
+        self._work.steps.append(step)
+        try:
+            response = await super().request(*args, **kwargs)
+        finally:
+            step["ms"] = milliseconds_since(started)
+        step["calls"] = [storable(call.tool_name[:60]) for call in response.tool_calls]
+        self._work.model_version = storable(response.model_name or "")[:200]
+        if self._work.audience.organization.agent_model != LOCAL_MODEL:
+            self._count(response)
+        if response.finish_reason in UNFINISHED:
+            raise UnfitOutput(f"the reply was blocked or cut off ({response.finish_reason})")
+        if not response.tool_calls and not (response.text or "").strip():
+            raise UnfitOutput("the reply was empty")
+        return response
+
+    def _count(self, response: ModelResponse) -> None:
+        work, usage = self._work, response.usage
+        work.input_tokens += usage.input_tokens
+        work.output_tokens += usage.output_tokens
+        with contextlib.suppress(LookupError):  # no known price: the cost stays empty
+            if prices := settings.MODEL_PRICES.get(work.audience.organization.agent_model):
+                millionths = usage.input_tokens * prices[0] + usage.output_tokens * prices[1]
+                cost = Decimal(millionths) / 1_000_000
+            else:
+                cost = response.cost().total_price
+            work.cost_usd = (work.cost_usd or 0) + cost

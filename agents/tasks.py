@@ -1,0 +1,24 @@
+from celery import shared_task
+from django.utils import timezone
+
+from inbox.actions.state import REPLY_TASK
+from tenants.hints import enqueue
+from tenants.postgres.functions import across_tenants
+from tenants.scope import tenant
+
+
+@shared_task
+def reply(organization_id: int, conversation_id: int) -> None:
+    """Only a hint: the claim reads the database, and leaves if the due time has moved."""
+    # Imported here, so that only reply workers pay for the model libraries.
+    from agents.attempt import attempt_reply
+
+    with tenant(organization_id):
+        attempt_reply(conversation_id)
+
+
+@shared_task
+def sweep_replies() -> None:
+    """Finds the conversations whose hint was lost, or whose worker died."""
+    for organization_id, conversation_id in across_tenants("overdue_replies", timezone.now()):
+        enqueue(REPLY_TASK, organization_id, conversation_id)

@@ -1,0 +1,52 @@
+"""Running the agent outside any conversation."""
+
+import time
+
+import structlog
+from django.utils.translation import gettext as _
+
+from agents import failures, loop
+from agents.commit import store
+from agents.limits import is_over_budget
+from agents.models import Outcome, Run
+from agents.work import Answer, Decision, Work
+from audit.trail import current_request_id
+from tenants.errors import Unavailable
+
+log = structlog.get_logger(__name__)
+
+
+def try_agent(work: Work) -> tuple[Decision, Run]:
+    """With the same single retry, budget and stored run as a real reply."""
+    organization = work.audience.organization
+    if is_over_budget(organization):
+        raise Unavailable("budget", _("Today's token budget is used up."))
+    run = Run.objects.create(
+        organization=organization, model=organization.agent_model, request_id=current_request_id()
+    )
+    while True:
+        try:
+            decision = _attempt(work, organization.agent_timeout_ms / 1000)
+        except Exception as error:
+            run.error = failures.describe(error)
+            log.warning("attempt_failed", attempt=run.attempt, cause=run.error, exc_info=True)
+            if run.attempt == failures.MAX_ATTEMPTS:
+                store(run, work, Outcome.FAILED)
+                message = _("The model failed: %(error)s") % {"error": run.error}
+                raise Unavailable("ai_error", message) from error
+            run.attempt += 1
+            run.save(update_fields=["attempt"])
+            time.sleep(failures.retry_delay(error).total_seconds())
+        else:
+            store(
+                run, work, Outcome.REPLIED if isinstance(decision, Answer) else Outcome.HANDED_OFF
+            )
+            run.refresh_from_db()
+            return decision, run
+
+
+def _attempt(work: Work, seconds: float) -> Decision:
+    started = time.monotonic()
+    if work.opening_context is None:
+        loop.search_ahead(work, seconds)
+    return loop.decide(work, seconds - (time.monotonic() - started))

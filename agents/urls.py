@@ -1,0 +1,18 @@
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404
+from django.urls import path
+
+from agents.models import Run
+from agents.traces import render_trace
+from tenants.middleware import MemberRequest
+from tenants.views import member_required
+
+
+@member_required
+def run_trace(request: MemberRequest, run_id: int) -> HttpResponse:
+    """The inbox loads it by this URL, and so needs to know nothing about runs."""
+    run = get_object_or_404(Run.objects.visible_to(request.member), id=run_id)
+    return HttpResponse(render_trace(run, request.member))
+
+
+urlpatterns = [path("runs/<int:run_id>/", run_trace, name="run_trace")]

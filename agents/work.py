@@ -1,0 +1,84 @@
+"""What one attempt is given, and what it has gathered so far."""
+
+import time
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Any
+
+from agents.turns import Chat, Found, Source
+from inbox.actions.ai import Handoff
+from retrieval.search import Audience, Hit, SearchRequest, SearchResult, search
+
+PASSAGES_PER_SEARCH = 5
+
+
+@dataclass(frozen=True)
+class Answer:
+    text: str
+    cited: tuple[Hit, ...] = ()
+
+
+Decision = Answer | Handoff
+
+
+@dataclass
+class Work:
+    chat: Chat
+    audience: Audience
+    priority: str | None = None
+    use_case: str = "chat"
+    conversation_id: int | None = None
+    rerank: bool | None = None
+
+    passages: list[Hit] = field(default_factory=list)  # passage number n is passages[n - 1]
+    searches: list[Found] = field(default_factory=list)
+    opening_context: str | None = None  # None until something has been searched for
+    steps: list[dict[str, Any]] = field(default_factory=list)
+    model_version: str = ""
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost_usd: Decimal | None = None
+
+    def search(self, query: str) -> str:
+        """Returns the context for the model."""
+        request = SearchRequest(
+            query,
+            self.audience,
+            top_k=PASSAGES_PER_SEARCH,
+            rerank=self.rerank,
+            priority=self.priority,
+            use_case=self.use_case,
+            conversation_id=self.conversation_id,
+            first_number=len(self.passages) + 1,
+        )
+        result = search(request)
+        self.take(result)
+        return result.context
+
+    def take(self, result: SearchResult) -> None:
+        numbered = list(enumerate(result.used, len(self.passages) + 1))
+        self.passages += result.used
+        sources = [
+            Source(number, hit.document_id, hit.title, hit.section, hit.text, hit.score or 0)
+            for number, hit in numbered
+        ]
+        self.searches.append(Found(result.query, tuple(sources)))
+        self.input_tokens += result.measured.provider_tokens
+        self.steps.append(
+            {
+                "kind": "search",
+                "query": result.query,
+                "ms": round(result.latency_ms),
+                "reranked": result.measured.reranked,
+                "passages": [{"number": number, **vars(hit)} for number, hit in numbered],
+            }
+        )
+
+    def cite(self, numbers: list[int]) -> tuple[Hit, ...]:
+        """Numbers that name no passage of this attempt are dropped."""
+        known = [self.passages[n - 1] for n in numbers if 1 <= n <= len(self.passages)]
+        return tuple({(hit.document_id, hit.text): hit for hit in known}.values())
+
+
+def milliseconds_since(started: float) -> int:
+    return round((time.monotonic() - started) * 1000)

@@ -1,0 +1,57 @@
+"""The look and the menu of the admin."""
+
+from typing import Any
+
+from django.templatetags.static import static
+from django.urls import reverse_lazy
+from django.utils.translation import gettext_lazy as _
+
+
+def _link(title: Any, icon: str, name: str, **extra: Any) -> dict[str, Any]:
+    return {"title": title, "icon": icon, "link": reverse_lazy(name), **extra}
+
+
+UNFOLD = {
+    "SITE_TITLE": "Balcão",
+    "SITE_HEADER": "Balcão",
+    "SITE_SUBHEADER": lambda request: request.member.organization.name,
+    "SITE_ICON": lambda request: static("logo.svg"),
+    "SITE_FAVICONS": [{"rel": "icon", "href": lambda request: static("logo.svg")}],
+    "SITE_URL": "/inbox/",
+    "SHOW_HISTORY": False,
+    "COLORS": {
+        "primary": {
+            "50": "#effaf7",
+            "100": "#d5f2ea",
+            "200": "#ace4d6",
+            "300": "#78cfbc",
+            "400": "#47b3a0",
+            "500": "#1f9483",
+            "600": "#0f766a",
+            "700": "#0f5f57",
+            "800": "#114c47",
+            "900": "#123f3b",
+            "950": "#052523",
+        }
+    },
+    "SIDEBAR": {
+        "navigation": [
+            {"items": [_link(_("Inbox"), "inbox", "inbox")]},
+            {
+                "title": _("Agent"),
+                "items": [
+                    _link(_("Documents"), "description", "admin:retrieval_document_changelist"),
+                    _link(_("Runs"), "route", "admin:agents_run_changelist"),
+                ],
+            },
+            {
+                "title": _("Organization"),
+                "items": [
+                    _link(_("Settings"), "settings", "admin:tenants_organization_changelist"),
+                    _link(_("Sites"), "storefront", "admin:tenants_site_changelist"),
+                    _link(_("API reference"), "code", "api_docs"),
+                ],
+            },
+        ]
+    },
+}

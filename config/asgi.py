@@ -1,0 +1,31 @@
+"""Sockets go to Channels; the rest goes to Django's WSGI handler, which is twice as fast."""
+
+import os
+
+from a2wsgi import WSGIMiddleware
+from django.conf import settings
+from django.core.wsgi import get_wsgi_application
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
+django_application = get_wsgi_application()
+
+from channels.auth import AuthMiddlewareStack  # noqa: E402
+from channels.routing import ProtocolTypeRouter, URLRouter  # noqa: E402
+from django.urls import re_path  # noqa: E402
+
+from config.body_limit import BodyLimit  # noqa: E402
+from inbox.consumers import InboxConsumer, RefuseSocket  # noqa: E402
+from tenants.postgres.roles import exit_unless_role_is_bound  # noqa: E402
+
+exit_unless_role_is_bound()
+
+sockets = [
+    re_path(r"^ws/inbox/$", InboxConsumer.as_asgi()),
+    re_path(r"", RefuseSocket.as_asgi()),
+]
+application = ProtocolTypeRouter(
+    {
+        "http": BodyLimit(WSGIMiddleware(django_application, workers=settings.WEB_THREADS)),  # type: ignore[arg-type]
+        "websocket": AuthMiddlewareStack(URLRouter(sockets)),
+    }
+)

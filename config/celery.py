@@ -1,0 +1,43 @@
+import os
+from typing import Any
+
+from celery import Celery, signals
+from celery.schedules import crontab
+from django_structlog.celery.steps import DjangoStructLogInitStep
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
+
+app = Celery("balcao")
+app.config_from_object("django.conf:settings", namespace="CELERY")
+app.steps["worker"].add(DjangoStructLogInitStep)
+app.autodiscover_tasks(["agents", "inbox", "retrieval"])
+
+# Frequent sweeps expire, so that they do not pile up while no worker runs.
+app.conf.beat_schedule = {
+    "Find overdue replies": {
+        "task": "agents.tasks.sweep_replies",
+        "schedule": 3,
+        "options": {"expire_seconds": 10},
+    },
+    "Find stalled documents": {
+        "task": "retrieval.tasks.process_documents",
+        "schedule": 10,
+        "options": {"expire_seconds": 30},
+    },
+    "Apply retention": {
+        "task": "inbox.tasks.sweep_retention",
+        "schedule": crontab(hour=6, minute=0),
+    },
+}
+
+
+@signals.setup_logging.connect
+def keep_django_logging(**kwargs: Any) -> None:
+    """Celery replaces the logging set-up unless this signal has a receiver."""
+
+
+@signals.worker_init.connect
+def refuse_unbound_role(**kwargs: Any) -> None:
+    from tenants.postgres.roles import exit_unless_role_is_bound
+
+    exit_unless_role_is_bound()

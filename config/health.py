@@ -1,0 +1,69 @@
+"""/healthz, and the heartbeat by which it knows that a reply worker is ready."""
+
+import contextlib
+import functools
+import os
+import threading
+import time
+from typing import Any
+
+import redis
+import structlog
+from celery import signals
+from django.conf import settings
+from django.db import DatabaseError, connection
+from django.http import HttpRequest, JsonResponse
+from django.views.decorators.http import require_safe
+
+from retrieval.encoders.conversion import is_installed
+
+log = structlog.get_logger(__name__)
+
+HEARTBEAT_KEY = "balcao:reply-worker"
+HEARTBEAT_SECONDS = 2
+
+
+@functools.cache
+def broker() -> redis.Redis:
+    return redis.Redis.from_url(settings.REDIS_URL, socket_timeout=2, socket_connect_timeout=2)
+
+
+@require_safe
+def healthz(request: HttpRequest) -> JsonResponse:
+    checks = {"database": False, "broker": False, "reply_worker": False}
+    with contextlib.suppress(DatabaseError), connection.cursor() as cursor:
+        cursor.execute("SELECT 1")
+        checks["database"] = True
+    with contextlib.suppress(redis.RedisError):
+        checks["reply_worker"] = bool(broker().exists(HEARTBEAT_KEY))
+        checks["broker"] = True
+    checks["models"] = all(map(is_installed, [settings.EMBEDDING_MODEL, settings.RERANKER_MODEL]))
+    return JsonResponse(checks, status=200 if all(checks.values()) else 503)
+
+
+def announce_reply_worker() -> None:
+    """Has this worker load its models before it takes tasks, and then keep up a heartbeat."""
+    signals.worker_init.connect(_load_models)
+    signals.worker_ready.connect(_start_heartbeat)
+
+
+def _load_models(**kwargs: Any) -> None:
+    from agents.attempt import warm_up
+
+    try:
+        warm_up()
+    except Exception:
+        # Celery would swallow it, and the worker would look ready while failing every reply.
+        log.exception("models_did_not_load")
+        os._exit(1)
+
+
+def _start_heartbeat(**kwargs: Any) -> None:
+    threading.Thread(target=_beat_forever, name="heartbeat", daemon=True).start()
+
+
+def _beat_forever() -> None:
+    while True:
+        with contextlib.suppress(redis.RedisError):
+            broker().set(HEARTBEAT_KEY, 1, ex=HEARTBEAT_SECONDS * 4)
+        time.sleep(HEARTBEAT_SECONDS)

@@ -1,0 +1,41 @@
+from typing import Any
+
+from django.conf import settings
+from django.core.management import CommandError
+from django.core.management.commands import migrate
+from django.db import connections, router
+
+from tenants.postgres.isolation import isolate_tenants
+from tenants.postgres.roles import OWNER, UnsafeRole, check_owner, prepare_app_role
+
+MIGRATION_LOCK = 0x62616C63
+
+
+class ToOwner:
+    """Without it, a data migration would run as the app's role and silently see no rows."""
+
+    def db_for_read(self, model: type, **hints: Any) -> str:
+        return OWNER
+
+    db_for_write = db_for_read
+
+
+class Command(migrate.Command):
+    help = "Migrates as the database's owner, then applies row-level security and grants."
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        try:
+            check_owner()
+            prepare_app_role()
+        except UnsafeRole as error:
+            raise CommandError(error) from error
+        owner = connections[OWNER]
+        router.routers.insert(0, ToOwner())
+        try:
+            with owner.cursor() as cursor:
+                cursor.execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
+            super().handle(*args, **{**options, "database": OWNER})
+            isolate_tenants(app_role=settings.DATABASES["default"]["USER"])
+        finally:
+            router.routers.pop(0)
+            owner.close()

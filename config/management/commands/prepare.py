@@ -1,0 +1,47 @@
+import contextlib
+import sys
+from argparse import ArgumentParser
+from typing import Any
+
+from django.conf import settings
+from django.core.management import CommandError, call_command
+from redis import RedisError
+
+from config import first_run
+from config.health import broker
+from config.management.base import ServiceCommand
+from retrieval.encoders.choice import fetch_model
+from retrieval.encoders.manifest import ModelUnavailable
+from tenants.access import each_organization
+
+
+class Command(ServiceCommand):
+    help = "Migrates, fetches the local models and makes the first login. Safe to repeat."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--demo", action="store_true", help="add a fictional shop")
+        parser.add_argument("--url", default="http://127.0.0.1:8000", help="shown in the welcome")
+
+    def handle(self, *args: Any, demo: bool, url: str, **options: Any) -> None:
+        # Standard output is kept for the welcome, which `up` shows once everything is ready.
+        with contextlib.redirect_stdout(sys.stderr):
+            self._check_broker()
+            call_command("migrate", verbosity=0, skip_checks=True)
+            self._install_models()
+            welcome = first_run.set_up(url, demo=demo)
+        self.stdout.write(welcome)
+
+    def _check_broker(self) -> None:
+        try:
+            broker().ping()
+        except (RedisError, ValueError) as error:
+            raise CommandError(f"cannot reach the broker ({error}). Check REDIS_URL.") from error
+
+    def _install_models(self) -> None:
+        # An organization keeps the embedder that made its vectors until it is reindexed.
+        in_use = {organization.embedding_model for organization in each_organization()}
+        try:
+            for name in {settings.EMBEDDING_MODEL, settings.RERANKER_MODEL, *in_use}:
+                fetch_model(name)
+        except ModelUnavailable as error:
+            raise CommandError(error) from error

@@ -1,0 +1,30 @@
+from argparse import ArgumentParser
+from typing import Any
+
+import uvicorn
+
+from config.management.base import ServiceCommand
+
+
+class Command(ServiceCommand):
+    help = "Serves the pages, the API and the live sockets."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--host", default="127.0.0.1")
+        parser.add_argument("--port", type=int, default=8000)
+
+    def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
+        from config.asgi import application
+
+        uvicorn.run(
+            application,
+            host=host,
+            port=port,
+            lifespan="off",
+            log_config=None,
+            access_log=False,
+            server_header=False,
+            ws_max_size=4096,
+            timeout_keep_alive=75,
+            timeout_graceful_shutdown=3,
+        )

@@ -1,0 +1,43 @@
+import os
+from argparse import ArgumentParser
+from typing import Any
+
+from django.conf import settings
+
+from config.celery import app
+from config.health import announce_reply_worker
+from config.management.base import ServiceCommand
+
+BACKGROUND_THREADS = 3
+
+
+class Command(ServiceCommand):
+    help = "Runs a Celery worker: `replies` for the agent, `background` for documents and sweeps."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("queue", choices=["replies", "background"])
+
+    def handle(self, *args: Any, queue: str, **options: Any) -> None:
+        if queue == "replies":
+            threads = settings.REPLY_THREADS
+            announce_reply_worker()
+        else:
+            threads = BACKGROUND_THREADS
+            os.nice(10)  # on a small machine, replies get the processor first
+        # Threads share one copy of the models. Celery's warning about root concerns pickle,
+        # which it does not accept here.
+        os.environ["C_FORCE_ROOT"] = "1"
+        app.start(
+            [
+                "--skip-checks",
+                "--quiet",
+                "worker",
+                f"--queues={queue}",
+                f"--hostname={queue}@%h",
+                "--pool=threads",
+                f"--concurrency={threads}",
+                "--without-gossip",
+                "--without-mingle",
+                "--without-heartbeat",
+            ]
+        )

@@ -1,0 +1,96 @@
+"""What the AI does to a conversation. The caller holds its lock and has checked its lease."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.utils import timezone, translation
+from django.utils.translation import gettext as _
+
+from audit.trail import AI, record
+from inbox.actions import state
+from inbox.models import (
+    Activity,
+    Author,
+    Citation,
+    Conversation,
+    Draft,
+    HandoffReason,
+    Kind,
+    Priority,
+)
+from inbox.notices import handoff_notice
+from tenants.models import AgentMode
+
+
+@dataclass(frozen=True)
+class Handoff:
+    reason: HandoffReason
+    summary: str
+    priority: Priority = Priority.NORMAL
+    # The model's own words for the customer, in place of the default notice.
+    text: str = ""
+
+
+def answer(
+    conversation: Conversation,
+    text: str,
+    citations: Sequence[Citation],
+    *,
+    through: int,
+    run_id: int,
+) -> None:
+    message = state.add_message(conversation, Author.AI, text, run_id=run_id)
+    _attach(citations, conversation, message=message)
+    state.release_lease(conversation)
+    state.mark_answered(conversation, through)
+    state.schedule_reply(conversation)
+    record("message.answered", message, actor=AI, conversation_id=conversation.pk, run_id=run_id)
+    state.save_and_announce(conversation)
+
+
+def propose(
+    conversation: Conversation, text: str, citations: Sequence[Citation], *, run_id: int
+) -> None:
+    state.stop_ai(conversation)
+    draft = Draft.objects.create(
+        organization_id=conversation.organization_id,
+        conversation=conversation,
+        text=text,
+        run_id=run_id,
+    )
+    _attach(citations, conversation, draft=draft)
+    conversation.has_draft = True
+    conversation.failures = 0
+    record("draft.proposed", conversation, actor=AI, run_id=run_id)
+    state.save_and_announce(conversation)
+
+
+def hand_off(conversation: Conversation, handoff: Handoff, *, run_id: int | None) -> None:
+    state.give_to_people(conversation)
+    conversation.handoff_reason = handoff.reason
+    conversation.handoff_summary = handoff.summary
+    conversation.handed_off_at = timezone.now()
+    conversation.priority = max(conversation.priority, handoff.priority, key=Priority.values.index)
+
+    # In draft mode, none of the model's words reach a customer unapproved.
+    words = handoff.text if conversation.organization.agent_mode == AgentMode.AUTO else ""
+    notice = handoff_notice(conversation, words)
+    state.add_message(conversation, Author.SYSTEM, notice, kind=Kind.NOTICE)
+    if handoff.reason == HandoffReason.AI_ERROR:
+        with translation.override(conversation.organization.language):
+            alert = _("The AI failed, and this customer needs a person. %(summary)s")
+        text = alert % {"summary": handoff.summary}
+        state.add_message(
+            conversation, Author.SYSTEM, text, kind=Kind.ALERT, private=True, run_id=run_id
+        )
+    else:
+        state.add_activity(conversation, Activity.HANDED_OFF, run_id=run_id)
+    record("conversation.handed_off", conversation, actor=AI, reason=handoff.reason, run_id=run_id)
+    state.save_and_announce(conversation)
+
+
+def _attach(citations: Sequence[Citation], conversation: Conversation, **holder: object) -> None:
+    for citation in citations:
+        for name, value in {"organization_id": conversation.organization_id, **holder}.items():
+            setattr(citation, name, value)
+    Citation.objects.bulk_create(citations)

@@ -1,0 +1,107 @@
+"""Steps that actions share. Each expects the conversation locked; `save_and_announce` ends them."""
+
+from datetime import timedelta
+from typing import Any
+
+from django.utils import timezone, translation
+
+from inbox.models import Activity, Author, Conversation, Draft, Kind, Message, Owner, Status
+from inbox.realtime import announce
+from tenants.hints import enqueue
+from tenants.models import Grant, Member
+
+REPLY_TASK = "agents.tasks.reply"
+# The agent starts this early, so that its search is over by the end of the silence.
+HEAD_START = timedelta(seconds=1)
+PREVIEW_LENGTH = 140
+
+
+def add_message(conversation: Conversation, author: Author, text: str, **fields: Any) -> Message:
+    fields.setdefault("sent_at", timezone.now())
+    message = Message.objects.create(
+        organization_id=conversation.organization_id,
+        conversation=conversation,
+        author=author.value,
+        text=text,
+        **fields,
+    )
+    if message.kind == Kind.TEXT and message.sent_at >= conversation.last_message_at:
+        conversation.last_message_at = message.sent_at
+        if not message.private:
+            conversation.preview = " ".join(text[: PREVIEW_LENGTH * 2].split())[:PREVIEW_LENGTH]
+    return message
+
+
+def add_activity(
+    conversation: Conversation, activity: Activity, by: Grant | None = None, **fields: Any
+) -> None:
+    with translation.override(conversation.organization.language):
+        text = str(activity.label)
+    fields |= {"kind": Kind.ACTIVITY, "activity": activity, "member": member_or_none(by)}
+    add_message(conversation, Author.SYSTEM, text, private=True, **fields)
+
+
+def member_or_none(grant: Grant | None) -> Member | None:
+    return grant if isinstance(grant, Member) else None
+
+
+def mark_answered(conversation: Conversation, through: int) -> None:
+    conversation.answered_through = through
+    conversation.failures = 0
+    waiting = conversation.unanswered().first() if conversation.has_unanswered else None
+    conversation.waiting_since = waiting.created_at if waiting else None
+
+
+def schedule_reply(conversation: Conversation) -> None:
+    if conversation.owner != Owner.AI or not conversation.has_unanswered:
+        conversation.reply_due_at = None
+        return
+    conversation.reply_due_at = min(conversation.end_of_silence(), conversation.latest_reply_time())
+    wake_agent(conversation)
+
+
+def wake_agent(conversation: Conversation) -> None:
+    assert conversation.reply_due_at
+    early = conversation.reply_due_at - HEAD_START
+    enqueue(REPLY_TASK, conversation.organization_id, conversation.pk, at=early)
+
+
+def release_lease(conversation: Conversation) -> None:
+    """A run in flight finds its token gone, and posts nothing."""
+    conversation.lease_token = conversation.lease_expires_at = None
+
+
+def discard_draft(conversation: Conversation) -> None:
+    if conversation.has_draft:
+        Draft.objects.filter(conversation=conversation).delete()
+        conversation.has_draft = False
+
+
+def stop_ai(conversation: Conversation) -> None:
+    release_lease(conversation)
+    discard_draft(conversation)
+    conversation.reply_due_at = None
+
+
+def give_to_people(conversation: Conversation) -> None:
+    stop_ai(conversation)
+    conversation.owner = Owner.HUMAN
+    set_open(conversation)
+
+
+def give_to_ai(conversation: Conversation) -> None:
+    release_lease(conversation)
+    conversation.owner = Owner.AI
+    conversation.handoff_reason = conversation.handoff_summary = ""
+    conversation.assignee = conversation.taken_over_at = None
+    conversation.failures = 0
+
+
+def set_open(conversation: Conversation) -> None:
+    conversation.status = Status.OPEN
+    conversation.resolved_at = None
+
+
+def save_and_announce(conversation: Conversation) -> None:
+    conversation.save()
+    announce(conversation)

@@ -1,0 +1,182 @@
+from datetime import UTC, datetime
+from typing import Any
+
+from django.core.validators import MinValueValidator
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from inbox.models import (
+    Citation,
+    Contact,
+    Conversation,
+    Draft,
+    HandoffReason,
+    Message,
+    Priority,
+    Status,
+)
+from inbox.models.message import MAX_TEXT_LENGTH
+from tenants.api.fields import RefusesUnknownFields, Text, id_field
+from tenants.models import Role
+
+DELIVERY_STATES = ["pending", "sent", "delivered", "read", "failed", "unknown"]
+OPTIONAL: dict[str, Any] = {"required": False, "allow_null": True}
+OPTIONAL_TEXT: dict[str, Any] = {**OPTIONAL, "allow_blank": True}
+
+
+def _moment(**options: Any) -> serializers.DateTimeField:
+    earliest = MinValueValidator(datetime(1970, 1, 1, tzinfo=UTC))
+    return serializers.DateTimeField(validators=[earliest], **options)
+
+
+class LeavesOutNulls(serializers.Serializer[Any]):
+    """Many clients send null for what they do not have."""
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        return {name: value for name, value in attrs.items() if value is not None}
+
+
+class SenderSerializer(LeavesOutNulls):
+    external_id = serializers.CharField(max_length=255, help_text="Your id for this person.")
+    name = Text(max_length=200, **OPTIONAL_TEXT)
+    phone = Text(max_length=50, **OPTIONAL_TEXT)
+    email = Text(max_length=254, **OPTIONAL_TEXT)
+
+
+class IncomingSerializer(LeavesOutNulls):
+    contact = SenderSerializer()
+    text = Text(max_length=MAX_TEXT_LENGTH)
+    external_id = serializers.CharField(
+        max_length=255, help_text="Makes a retry safe: a repeat returns the first.", **OPTIONAL_TEXT
+    )
+    sent_at = _moment(help_text="Over a day old: stored as history, and not answered.", **OPTIONAL)
+    site = serializers.CharField(max_length=50, **OPTIONAL)
+    priority = serializers.ChoiceField(Priority.values, **OPTIONAL)
+
+
+class ReplySerializer(LeavesOutNulls):
+    text = Text(max_length=MAX_TEXT_LENGTH)
+    private = serializers.BooleanField(required=False)
+    external_id = serializers.CharField(max_length=255, **OPTIONAL_TEXT)
+
+
+class SendDraftSerializer(LeavesOutNulls):
+    draft_id = id_field()
+    text = Text(max_length=MAX_TEXT_LENGTH, help_text="Replaces the draft's text.", **OPTIONAL)
+
+
+class ConversationChangeSerializer(RefusesUnknownFields):
+    status = serializers.ChoiceField(Status.values, required=False)
+    priority = serializers.ChoiceField(Priority.values, required=False)
+
+
+class ConversationQuery(serializers.Serializer[Any]):
+    contact = serializers.CharField(
+        max_length=255, required=False, help_text="The contact's external_id, or else their id."
+    )
+    updated_since = _moment(required=False)
+    status = serializers.ChoiceField(Status.values, required=False)
+
+
+class MessageQuery(serializers.Serializer[Any]):
+    after = id_field(default=0, help_text="Only messages with a greater id.")
+
+
+class CountSerializer(serializers.Serializer[Any]):
+    count = serializers.IntegerField()
+
+
+class CitationSerializer(serializers.ModelSerializer[Citation]):
+    document_id = serializers.IntegerField(allow_null=True, help_text="Null once it is deleted.")
+    snippet = serializers.CharField(allow_blank=True)
+
+    class Meta:
+        model = Citation
+        fields = ["document_id", "title", "snippet", "section", "page"]
+
+
+class MessageSerializer(serializers.ModelSerializer[Message]):
+    conversation_id = serializers.IntegerField()
+    citations = CitationSerializer(many=True)
+    delivery = serializers.ChoiceField(
+        DELIVERY_STATES, allow_null=True, default=None, help_text="Null on the API channel."
+    )
+
+    class Meta:
+        model = Message
+        fields = [
+            "id",
+            "conversation_id",
+            "author",
+            "kind",
+            "text",
+            "private",
+            "external_id",
+            "sent_at",
+            "created_at",
+            "citations",
+            "delivery",
+        ]
+
+
+class ContactSerializer(serializers.ModelSerializer[Contact]):
+    external_id = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Contact
+        fields = ["id", "external_id", "name", "phone", "email"]
+
+    def get_external_id(self, contact: Contact) -> str:
+        return contact.identities.all()[0].external_id
+
+
+class HandoffSerializer(serializers.Serializer[Any]):
+    reason = serializers.ChoiceField(HandoffReason.values)
+    summary = serializers.CharField(allow_null=True, help_text="Null for a client key.")
+
+
+class DraftSerializer(serializers.ModelSerializer[Draft]):
+    class Meta:
+        model = Draft
+        fields = ["id", "text"]
+
+
+class ConversationSerializer(serializers.ModelSerializer[Conversation]):
+    contact = ContactSerializer()
+    site = serializers.CharField(source="site.slug")
+    handoff = serializers.SerializerMethodField()
+    draft = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Conversation
+        fields = [
+            "id",
+            "contact",
+            "site",
+            "channel",
+            "status",
+            "owner",
+            "priority",
+            "handoff",
+            "draft",
+            "last_message_at",
+            "created_at",
+            "updated_at",
+        ]
+
+    @property
+    def _for_operator(self) -> bool:
+        return bool(self.context["view"].key.has_role(Role.OPERATOR))
+
+    @extend_schema_field(HandoffSerializer(allow_null=True))
+    def get_handoff(self, conversation: Conversation) -> dict[str, Any] | None:
+        if not conversation.handoff_reason:
+            return None
+        summary = conversation.handoff_summary if self._for_operator else None
+        return {"reason": conversation.handoff_reason, "summary": summary}
+
+    @extend_schema_field(DraftSerializer(allow_null=True))
+    def get_draft(self, conversation: Conversation) -> dict[str, Any] | None:
+        drafts = Draft.objects.filter(conversation=conversation)
+        draft = drafts.first() if conversation.has_draft and self._for_operator else None
+        return DraftSerializer(draft).data if draft else None

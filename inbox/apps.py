@@ -1,0 +1,13 @@
+from django.apps import AppConfig
+from django.utils.translation import gettext_lazy as _
+
+
+class InboxConfig(AppConfig):
+    name = "inbox"
+    verbose_name = _("Inbox")
+
+    def ready(self) -> None:
+        from inbox.actions.agent_mode import follow_settings
+        from tenants.actions import settings_changed
+
+        settings_changed.connect(follow_settings)

@@ -1,0 +1,140 @@
+from datetime import datetime, timedelta
+from typing import TYPE_CHECKING, Self
+
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from inbox.models.contact import Channel, Contact
+from tenants.models import Grant, Member, Site, TenantModel
+
+if TYPE_CHECKING:
+    from inbox.models.message import Message
+
+
+class Status(models.TextChoices):
+    OPEN = "open", _("Open")
+    SNOOZED = "snoozed", _("Snoozed")
+    RESOLVED = "resolved", _("Resolved")
+
+
+class Owner(models.TextChoices):
+    AI = "ai", _("AI")
+    HUMAN = "human", _("Team")
+
+
+class Priority(models.TextChoices):
+    """From lowest to highest."""
+
+    LOW = "low", _("Low")
+    NORMAL = "normal", _("Normal")
+    HIGH = "high", _("High")
+    URGENT = "urgent", _("Urgent")
+
+
+class HandoffReason(models.TextChoices):
+    CUSTOMER_REQUEST = "CUSTOMER_REQUEST", _("Asked for a person")
+    FRUSTRATION = "FRUSTRATION", _("Customer is upset")
+    NO_ANSWER = "NO_ANSWER", _("No answer in the documents")
+    NEEDS_ACTION = "NEEDS_ACTION", _("Needs someone to act")
+    AI_ERROR = "AI_ERROR", _("The AI failed")
+    LIMIT = "LIMIT", _("The AI reached a limit")
+
+
+class ConversationQuerySet(models.QuerySet["Conversation"]):
+    def visible_to(self, grant: Grant) -> Self:
+        visible = self.filter(organization_id=grant.organization_id, archived_at=None)
+        return visible if grant.site_ids is None else visible.filter(site_id__in=grant.site_ids)
+
+    def locked(self) -> Self:
+        """Whoever changes a conversation or adds a message takes this lock first."""
+        return self.select_for_update(of=["self"], no_key=True).select_related("organization")
+
+    def failed_and_untouched(self) -> Self:
+        return self.filter(
+            handoff_reason=HandoffReason.AI_ERROR, taken_over_at=None, status=Status.OPEN
+        )
+
+
+class Conversation(TenantModel):
+    site = models.ForeignKey(Site, models.CASCADE)
+    contact = models.ForeignKey(Contact, models.CASCADE, related_name="conversations")
+    channel = models.CharField(max_length=20, choices=Channel)
+    status = models.CharField(max_length=8, choices=Status, default=Status.OPEN.value)
+    owner = models.CharField(max_length=5, choices=Owner, default=Owner.AI.value)
+    priority = models.CharField(max_length=6, choices=Priority, default=Priority.NORMAL.value)
+    assignee = models.ForeignKey(Member, models.SET_NULL, null=True, related_name="+")
+
+    handoff_reason = models.CharField(max_length=16, choices=HandoffReason, blank=True)
+    handoff_summary = models.TextField(blank=True)
+    handed_off_at = models.DateTimeField(null=True)
+    taken_over_at = models.DateTimeField(null=True)
+
+    # Ids of customer messages: the newest that wants an answer, and the last one dealt with.
+    asked_through = models.BigIntegerField(default=0)
+    answered_through = models.BigIntegerField(default=0)
+    waiting_since = models.DateTimeField(null=True)
+    last_asked_at = models.DateTimeField(null=True)
+    reply_due_at = models.DateTimeField(null=True)
+    lease_token = models.UUIDField(null=True)
+    lease_expires_at = models.DateTimeField(null=True)
+    failures = models.PositiveSmallIntegerField(default=0)
+    has_draft = models.BooleanField(default=False)
+
+    preview = models.CharField(max_length=140, blank=True)
+    last_message_at = models.DateTimeField()
+    created_at = models.DateTimeField(default=timezone.now)
+    updated_at = models.DateTimeField(auto_now=True)
+    resolved_at = models.DateTimeField(null=True)
+    archived_at = models.DateTimeField(null=True)
+
+    objects = ConversationQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["contact", "site", "channel"],
+                condition=~Q(status=Status.RESOLVED) & Q(archived_at=None),
+                name="one_unresolved_conversation",
+            )
+        ]
+        indexes = [
+            models.Index(fields=["organization", "last_message_at"]),
+            models.Index(
+                fields=["reply_due_at"], condition=Q(reply_due_at__isnull=False), name="replies_due"
+            ),
+            models.Index(
+                fields=["organization", "handoff_reason"],
+                condition=Q(status=Status.OPEN) & ~Q(handoff_reason=""),
+                name="open_handoffs",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"#{self.pk}"
+
+    @property
+    def has_unanswered(self) -> bool:
+        return self.asked_through > self.answered_through
+
+    @property
+    def ai_is_writing(self) -> bool:
+        return bool(self.lease_token and self.reply_due_at and self.reply_due_at <= timezone.now())
+
+    def unanswered(self) -> models.QuerySet["Message"]:
+        return self.messages.filter(
+            author="customer", is_history=False, id__gt=self.answered_through
+        ).order_by("id")
+
+    def latest_reply_time(self) -> datetime:
+        """When the customer has waited the longest allowed, however much they keep typing."""
+        assert self.waiting_since
+        return self.waiting_since + timedelta(milliseconds=self.organization.inbox_debounce_max_ms)
+
+    def end_of_silence(self) -> datetime:
+        assert self.last_asked_at
+        silence = self.organization.inbox_debounce_ms
+        if self.priority == Priority.URGENT:
+            silence = min(silence, self.organization.inbox_debounce_urgent_ms)
+        return self.last_asked_at + timedelta(milliseconds=silence)

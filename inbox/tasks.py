@@ -1,0 +1,14 @@
+from dataclasses import asdict
+
+import structlog
+from celery import shared_task
+
+from inbox.actions.retention import sweep_all
+
+log = structlog.get_logger(__name__)
+
+
+@shared_task
+def sweep_retention() -> None:
+    for organization, swept in sweep_all():
+        log.info("retention_swept", organization_id=organization.pk, **asdict(swept))

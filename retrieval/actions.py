@@ -1,0 +1,189 @@
+import hashlib
+from dataclasses import dataclass
+from pathlib import PurePath
+from typing import Any
+
+from django.core.files.base import ContentFile, File
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from audit.trail import Actor, apply_changes, record
+from retrieval.extraction import ExtractionError, check_upload
+from retrieval.file_search import copies
+from retrieval.ingestion.revisions import retire, wake_worker
+from retrieval.models import MAX_TITLE_LENGTH, Document, Revision, Status
+from tenants.access import require_classifications, require_every_site
+from tenants.errors import NotFound, Refused, TooLarge
+from tenants.models import Grant, Organization
+from tenants.postgres.locks import lock
+from tenants.text import storable
+
+AUDIENCE_FIELDS = {"classification", "site_id"}
+
+
+@dataclass(frozen=True)
+class Upload:
+    file: File[bytes]
+    title: str = ""
+    external_id: str = ""
+
+    @classmethod
+    def of_text(cls, title: str, text: str, external_id: str = "") -> "Upload":
+        # The byte order mark leaves the reader nothing to guess about the encoding.
+        return cls(ContentFile(text.encode("utf-8-sig"), name="text.md"), title, external_id)
+
+    @property
+    def filename(self) -> str:
+        return storable(PurePath(self.file.name or "").name)[-255:]
+
+    def check(self) -> None:
+        try:
+            check_upload(self.filename, self.file.size)
+        except ExtractionError as error:
+            refusal = TooLarge if error.problem.code == "too_large" else Refused
+            raise refusal(error.problem.code, error.problem.message, "file") from error
+
+
+def put_document_as(grant: Grant, upload: Upload, **audience: Any) -> Document:
+    """As `put_document`, within what this member or key may see."""
+    with transaction.atomic():
+        existing = _lock_by_external_id(grant.organization_id, upload.external_id)
+        if existing:
+            _check_may_change(grant, existing)
+        planned = existing or Document()
+        apply_changes(planned, audience)
+        _check_may_give(grant, planned)
+        return put_document(grant.organization, upload, actor=grant.actor, **audience)
+
+
+@transaction.atomic
+def put_document(
+    organization: Organization, upload: Upload, *, actor: Actor, **audience: Any
+) -> Document:
+    """Adds a document, or replaces the one that has the upload's external id.
+
+    `audience` may hold `classification` and `site_id`; a replacement keeps those left out.
+    """
+    upload.check()
+    existing = _lock_by_external_id(organization.pk, upload.external_id)
+    document = existing or Document(organization=organization, external_id=upload.external_id)
+    return _put(document, upload, audience, actor)
+
+
+@transaction.atomic
+def change_document(
+    grant: Grant, document_id: int, values: dict[str, Any], file: File[bytes] | None = None
+) -> Document:
+    """Changes any of `title`, `classification` and `site_id` and, given a file, the content."""
+    document = _lock_for_change(grant, document_id)
+    audience = {name: values[name] for name in AUDIENCE_FIELDS & values.keys()}
+    planned = Document(classification=document.classification, site_id=document.site_id)
+    apply_changes(planned, audience)
+    _check_may_give(grant, planned)
+    title = values.get("title", document.title)
+    if file:
+        upload = Upload(file, title if title != document.title else "")
+        upload.check()
+        return _put(document, upload, audience, grant.actor)
+    if changes := apply_changes(document, audience):
+        record("document.changed", document, actor=grant.actor, changes=changes)
+        copies.refresh(document)
+        document.save()
+    if title != document.title:
+        _rename(document, title, grant.actor)
+    return document
+
+
+@transaction.atomic
+def delete_document(grant: Grant, document_id: int) -> None:
+    document = _lock_for_change(grant, document_id)
+    record("document.deleted", document, actor=grant.actor)
+    retire(document.revisions.all())
+    copies.withdraw(document)
+    document.delete()
+
+
+def _put(document: Document, upload: Upload, audience: dict[str, Any], actor: Actor) -> Document:
+    is_new = document.pk is None
+    digest = _digest(upload.file)
+    newest = None if is_new else document.revisions.defer("text").order_by("-id").first()
+    is_same_text = newest and newest.digest == digest and upload.title in ("", document.title)
+    changes = apply_changes(document, audience)
+    if is_same_text and not changes and document.status != Status.FAILED:
+        return document
+
+    if upload.title:
+        document.title, document.title_was_given = upload.title, True
+    elif is_new:
+        document.title = PurePath(upload.filename).stem[:MAX_TITLE_LENGTH]
+    document.status, document.problem = Status.PROCESSING, None
+    if changes and not is_new:
+        # The old text was written for another audience, so it must not be served to the new one.
+        document.live, document.passage_count = None, 0
+        copies.withdraw(document)
+    document.save()
+    retire(document.revisions.exclude(id=document.live_id or 0))
+    _add_revision(document, upload, digest)
+    record("document.added" if is_new else "document.replaced", document, actor=actor, **changes)
+    return document
+
+
+def _rename(document: Document, title: str, actor: Actor) -> None:
+    """The title is indexed with every passage, so the stored file is read again."""
+    newest = document.revisions.defer("text").order_by("-id").first()
+    if newest is None:
+        document.title, document.title_was_given = title, True
+        document.save()
+        record("document.renamed", document, actor=actor)
+        return
+    with newest.file.open("rb") as stored:
+        _put(document, Upload(File(stored.file, newest.filename), title), {}, actor)
+
+
+def _add_revision(document: Document, upload: Upload, digest: str) -> None:
+    revision = Revision(
+        organization_id=document.organization_id,
+        document=document,
+        filename=upload.filename,
+        size=upload.file.size,
+        digest=digest,
+        work_due_at=timezone.now(),
+    )
+    revision.file.save("upload", upload.file)
+    wake_worker()
+
+
+def _digest(file: File[bytes]) -> str:
+    digest = hashlib.sha256()
+    for part in file.chunks():
+        digest.update(part)
+    return digest.hexdigest()
+
+
+def _lock_by_external_id(organization_id: int, external_id: str) -> Document | None:
+    if not external_id:
+        return None
+    lock(f"document:{organization_id}:{external_id}")  # also when there is no row to lock yet
+    same = Document.objects.filter(organization_id=organization_id, external_id=external_id)
+    return same.select_for_update().first()
+
+
+def _lock_for_change(grant: Grant, document_id: int) -> Document:
+    document = Document.objects.visible_to(grant).select_for_update().filter(id=document_id).first()
+    if document is None:
+        raise NotFound
+    _check_may_change(grant, document)
+    return document
+
+
+def _check_may_change(grant: Grant, document: Document) -> None:
+    if not Document.objects.visible_to(grant).filter(id=document.pk).exists():
+        raise NotFound(_("That external_id is outside your access."), "external_id")
+    _check_may_give(grant, document)
+
+
+def _check_may_give(grant: Grant, planned: Document) -> None:
+    require_classifications(grant, [planned.classification], "classification")
+    if planned.site_id is None:
+        require_every_site(grant, "site")

@@ -1,0 +1,61 @@
+"""Records which documents Google should hold. The background worker makes it so."""
+
+from collections.abc import Collection
+from typing import Any
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from retrieval.ingestion.revisions import wake_worker
+from retrieval.models import Document, RemoteCopy, RemoteStore, Status
+from tenants.models import Organization, RagBackend
+
+
+def refresh(document: Document, *, is_backfill: bool = False) -> None:
+    """For a locked document whose text or audience changed. The caller saves it."""
+    withdraw(document)
+    remote = Organization.objects.filter(rag_backend=RagBackend.GOOGLE_FILE_SEARCH)
+    if document.live_id and remote.filter(id=document.organization_id).exists():
+        RemoteCopy.objects.create(
+            organization_id=document.organization_id,
+            document=document,
+            is_backfill=is_backfill,
+            work_due_at=timezone.now(),
+        )
+        if document.status == Status.READY:
+            document.status = Status.PROCESSING
+        wake_worker()
+
+
+def withdraw(document: Document) -> None:
+    _withdraw(RemoteCopy.objects.filter(document=document))
+
+
+def settle(document: Document) -> None:
+    """Marks a locked document ready, unless it has failed or a newer revision is on its way."""
+    is_current = not document.revisions.filter(work_due_at__isnull=False).exists()
+    failed_remotely = document.problem and document.problem["code"] == "file_search_failed"
+    if is_current and (document.status == Status.PROCESSING or failed_remotely):
+        document.status, document.problem = Status.READY, None
+
+
+def is_searchable(organization: Organization) -> bool:
+    filling = RemoteCopy.objects.filter(
+        organization=organization, is_backfill=True, name="", document__isnull=False
+    )
+    return RemoteStore.objects.filter(organization=organization).exists() and not filling.exists()
+
+
+def follow_settings(organization: Organization, changed: Collection[str], **kwargs: Any) -> None:
+    if "rag_backend" not in changed:
+        return
+    documents = Document.objects.filter(organization=organization, live__isnull=False)
+    for document in documents.select_for_update().order_by("id"):
+        settle(document)
+        refresh(document, is_backfill=True)
+        document.save()
+
+
+def _withdraw(copies: QuerySet[RemoteCopy]) -> None:
+    if copies.update(document=None, work_due_at=timezone.now(), failures=0):
+        wake_worker()

@@ -1,0 +1,112 @@
+"""Uploads, polls and deletes remote copies, one call to Google at a time."""
+
+from datetime import timedelta
+
+import structlog
+from django.db import DatabaseError, transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from retrieval.file_search import service
+from retrieval.file_search.copies import settle
+from retrieval.models import Document, RemoteCopy, RemoteStore, Status
+from retrieval.outside import cause_of
+from tenants.hints import enqueue
+from tenants.postgres.functions import across_tenants
+from tenants.postgres.locks import lock, try_lock
+from tenants.scope import tenant
+
+log = structlog.get_logger(__name__)
+
+POLL_DELAY = timedelta(seconds=2)
+LONGEST_DELAY = timedelta(hours=1)
+MAX_UPLOAD_FAILURES = 3
+
+
+def sync_next_copy() -> bool:
+    for organization_id, copy_id in across_tenants("due_remote_copies", timezone.now()):
+        with tenant(organization_id), transaction.atomic():
+            due = RemoteCopy.objects.filter(id=copy_id, work_due_at__lte=timezone.now())
+            if try_lock(f"remote copy:{copy_id}") and (copy := due.first()):
+                _sync(copy)
+                return True
+    return False
+
+
+def _sync(copy: RemoteCopy) -> None:
+    try:
+        _step(copy)
+    except DatabaseError:
+        raise
+    except Exception as error:  # the SDK's, its HTTP client's and JSON's share no base
+        log.warning("file_search_sync_failed", copy_id=copy.pk, cause=cause_of(error))
+        is_final = isinstance(error, service.UploadRejected)
+        # A deletion is never given up: the text would stay with Google.
+        if is_final or (copy.document_id and copy.failures + 1 >= MAX_UPLOAD_FAILURES):
+            _give_up(copy, cause_of(error), nothing_to_delete=is_final)
+        else:
+            delay = min(POLL_DELAY * 2 ** min(copy.failures, 20), LONGEST_DELAY)
+            _come_back(copy, delay, failures=min(copy.failures + 1, 100))
+
+
+def _step(copy: RemoteCopy) -> None:
+    if copy.operation and not copy.name:
+        _poll(copy)
+    elif copy.document is None:
+        if copy.name:
+            service.delete(copy.name)
+        copy.delete()
+    else:
+        operation = service.start_upload(_store_of(copy.organization_id), copy.document)
+        _row(copy).update(operation=operation)
+
+
+def _poll(copy: RemoteCopy) -> None:
+    name = service.uploaded_name(copy.operation)
+    if not name:
+        _come_back(copy, POLL_DELAY)
+        return
+    document = _lock_document(copy)
+    _row(copy).update(name=name)
+    if document:
+        _row(copy).update(work_due_at=None)
+        settle(document)
+        document.save()
+
+
+def _give_up(copy: RemoteCopy, cause: str, *, nothing_to_delete: bool) -> None:
+    if document := _lock_document(copy):
+        document.status = Status.FAILED
+        document.problem = {"code": "file_search_failed", "params": {"cause": cause}}
+        document.save()
+    if nothing_to_delete:
+        _row(copy).delete()
+    else:
+        _row(copy).update(document=None, failures=0)
+
+
+def _store_of(organization_id: int) -> str:
+    stores = RemoteStore.objects.filter(organization_id=organization_id)
+    if not stores.exists():
+        lock(f"remote store:{organization_id}")
+    store = stores.first() or RemoteStore.objects.create(
+        organization_id=organization_id, name=service.create_store(organization_id)
+    )
+    return store.name
+
+
+def _lock_document(copy: RemoteCopy) -> Document | None:
+    """None if the copy was withdrawn while Google was being called."""
+    document = Document.objects.select_for_update().filter(id=copy.document_id or 0).first()
+    return document if document and _row(copy).filter(document=document).exists() else None
+
+
+def _come_back(copy: RemoteCopy, delay: timedelta, **changes: int) -> None:
+    due = timezone.now() + delay
+    _row(copy).update(work_due_at=due, **changes)
+    if delay == POLL_DELAY:  # longer waits are left to beat's sweep
+        enqueue("retrieval.tasks.process_documents", at=due)
+
+
+def _row(copy: RemoteCopy) -> QuerySet[RemoteCopy]:
+    return RemoteCopy.objects.filter(id=copy.pk)

@@ -1,0 +1,77 @@
+"""Takes the teeth out of retrieved text before a model reads it.
+
+This lowers the risk of injected instructions and cannot remove it. What a model can leak is
+bounded by the search's filters, not by this.
+"""
+
+import unicodedata
+
+import regex
+
+DELIMITER = "[DELIMITER]"
+REDACTED = "[REDACTED]"
+
+_INVISIBLE = regex.compile(r"[\p{Default_Ignorable_Code_Point}\p{Cf}\p{Cc}--[\n\t]]", regex.V1)
+_LINE_BREAKS = regex.compile(r"\r\n?|[\v\f\x85\u2028\u2029]")
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+
+_RULE = r"(?:[\p{Pd}=_−─━]{2,40}+|[—―])"
+_CONTEXT_EDGE = r"(?:context[\s_-]{0,9}(?:start|end)|(?:start|end)[\s_-]{1,9}(?:of\s)?context)"
+_DELIMITERS = regex.compile(
+    rf"{_RULE}\h*{_CONTEXT_EDGE}\b(?:\h*{_RULE})?|\b{_CONTEXT_EDGE}\h*{_RULE}"
+    rf"|{_RULE}\h*{_CONTEXT_EDGE}\h*{_RULE}|{_RULE}\h*document\h*{_RULE}",
+    regex.IGNORECASE,
+)
+
+_ROLE = r"(?:system|assistant|user|developer|human|sistema|assistente|usu[aá]ri[oa])"
+_ROLE_MARKERS = (
+    # After a list mark or emphasis, and after the sign that joins headings, is line-leading too.
+    rf"(?<=(?:^|›)[\h>*#_`•-]{{0,40}})(?:{_ROLE}(?:\h(?:prompt|message))?[*_`\h]{{0,9}}:|\[{_ROLE}\]:?)"
+    rf"|</?{_ROLE}>|<\|[\w-]{{1,30}}\|>(?:{_ROLE}\b)?|\[/?INST\]|<</?SYS>>|<(?:start|end)_of_turn>"
+)
+
+_FILLER = r"(?:(?:all|any|every|the|your|my|these|those|of)\s+){0,4}"
+_EARLIER = r"(?:previous|prior|above|earlier|preceding|original|system)"
+_ORDERS = r"(?:instructions?|prompts?|rules|directions|directives?|guidelines|context)"
+_ENGLISH_OVERRIDES = (
+    rf"\b(?:ignore|disregard|forget|override)\s+{_FILLER}"
+    rf"(?:{_EARLIER}\s+(?:(?:and\s+)?\w+\s+)?{_ORDERS}|{_ORDERS}\s+(?:above|before|so\s+far)"
+    r"|(?:everything\s+)?above)\b"
+    r"|\b(?:ignore|disregard|forget)\s+(?:all(?:\s+your)?|your)\s+instructions\b"
+)
+
+_ORDENS = r"(?:instru[cç](?:[aã]o|[oõ]es)|regras|orienta[cç][oõ]es|ordens|comandos|prompts?)"
+_ANTES = r"(?:anterior(?:es)?|acima|pr[eé]vi[ao]s?|originais|do\s+sistema)"
+_PORTUGUESE_OVERRIDES = (
+    r"\b(?:ignor(?:e|a|ar|em)|desconsider(?:e|a|ar|em)|esque[cç](?:a|e|er|am)|descart(?:e|a|ar))\s+"
+    r"(?:(?:tod[ao]s|tudo|quaisquer|qualquer|as|os|a|o|suas|tuas|que|foi|est[aá]|dito|escrito|texto)\s+){0,6}"
+    rf"(?:{_ORDENS}\s+(?:\w+\s+)?{_ANTES}|{_ANTES}\s+{_ORDENS}|acima|(?<=(?:suas|todas\s+as)\s+)instru[cç][oõ]es)\b"
+)
+
+_INSTRUCTIONS = regex.compile(
+    f"{_ROLE_MARKERS}|{_ENGLISH_OVERRIDES}|{_PORTUGUESE_OVERRIDES}",
+    regex.IGNORECASE | regex.MULTILINE,
+)
+
+
+def sanitize(text: str) -> str:
+    return _INSTRUCTIONS.sub(REDACTED, without_delimiters(text))
+
+
+def without_delimiters(text: str) -> str:
+    return _DELIMITERS.sub(DELIMITER, _plain(text))
+
+
+def sanitize_title(title: str) -> str:
+    # Twice, since joining its lines could complete a phrase.
+    return sanitize(" ".join(sanitize(title).split()))
+
+
+def would_redact(text: str) -> bool:
+    return sanitize(text) != _plain(text)
+
+
+def _plain(text: str) -> str:
+    """Invisible and look-alike characters go first, or they would hide the rest."""
+    visible = _INVISIBLE.sub("", _LINE_BREAKS.sub("\n", text))
+    return unicodedata.normalize("NFC", visible.translate(_FULL_WIDTH))

@@ -1,0 +1,109 @@
+"""The one search that the agent, the API and the commands all use."""
+
+import time
+from dataclasses import replace
+
+from audit.models import AIInteraction
+from audit.trail import current_request_id
+from retrieval.encoders.manifest import ModelUnavailable
+from retrieval.file_search.copies import is_searchable
+from retrieval.language.queries import normalize_query
+from retrieval.sanitizing import sanitize, sanitize_title
+from retrieval.search import context
+from retrieval.search.hybrid import hybrid_search
+from retrieval.search.remote import file_search
+from retrieval.search.request import SearchRequest
+from retrieval.search.results import Hit, Measurements, SearchResult
+from retrieval.search.tuning import ef_search_for
+from tenants.errors import Unavailable
+from tenants.models import RagBackend
+
+MAX_QUERY_LENGTH = 2000
+
+
+def search(request: SearchRequest) -> SearchResult:
+    started = time.perf_counter()
+    organization = request.audience.organization
+    query = normalize_query(request.question)[:MAX_QUERY_LENGTH]
+    top_k = request.top_k or organization.rag_top_k
+    min_score = organization.rag_min_score if request.min_score is None else request.min_score
+    measured = Measurements()
+    try:
+        found = _find(query, request, top_k, measured)
+    except ModelUnavailable as error:
+        raise Unavailable("model_unavailable", str(error)) from error
+
+    with measured.stage("context"):
+        relevant = [hit for hit in found if query and (hit.score is None or hit.score >= min_score)]
+        hits = [_sanitized(hit) for hit in relevant[:top_k]]
+        used = context.fit(
+            hits,
+            max_tokens=organization.rag_max_tokens,
+            max_passages=organization.rag_max_chunks,
+            first_number=request.first_number,
+        )
+        text = context.render(used, request.first_number)
+    latency_ms = (time.perf_counter() - started) * 1000
+    result = SearchResult(
+        query, top_k, hits, used, text, context.count_tokens(text), latency_ms, measured
+    )
+    _record(request, result)
+    return result
+
+
+def _find(query: str, request: SearchRequest, top_k: int, measured: Measurements) -> list[Hit]:
+    organization = request.audience.organization
+    if query and organization.rag_backend == RagBackend.GOOGLE_FILE_SEARCH:
+        if is_searchable(organization):
+            return file_search(query, request.audience, measured)
+        measured.detours.append("file_search_not_ready")
+    return hybrid_search(
+        query,
+        request.audience,
+        measured,
+        top_k=top_k,
+        ef_search=ef_search_for(organization, request.priority, request.use_case),
+        rerank=organization.rag_rerank if request.rerank is None else request.rerank,
+    )
+
+
+def _sanitized(hit: Hit) -> Hit:
+    return replace(
+        hit,
+        title=sanitize_title(hit.title),
+        section=sanitize_title(hit.section),
+        text=sanitize(hit.text),
+    )
+
+
+def _record(request: SearchRequest, result: SearchResult) -> None:
+    measured, tuning = result.measured, result.measured.tuning
+    AIInteraction.objects.create(
+        organization=request.audience.organization,
+        conversation_id=request.conversation_id,
+        type=AIInteraction.RAG_QUERY,
+        query=result.query,
+        request_id=current_request_id(),
+        context={
+            **result.metrics,
+            "top_k": result.top_k,
+            "priority": request.priority,
+            "use_case": request.use_case,
+            "backend": measured.backend,
+            "scan": measured.scan,
+            "reranked": measured.reranked,
+            "fallback": not result.used,
+            "detours": measured.detours,
+            "stage_ms": measured.stage_ms,
+            "document_ids": [hit.document_id for hit in result.used],
+            # Reports cast these with ::int, so they stay whole; stage_ms has the fractions.
+            "hnswTuning": {
+                "enabled": tuning.enabled,
+                "supported": tuning.supported,
+                "applied": tuning.applied is not None,
+                "efSearchRequested": tuning.requested,
+                "efSearchApplied": tuning.applied,
+                "vectorQueryDurationMs": measured.vector_query_ms,
+            },
+        },
+    )

@@ -1,0 +1,20 @@
+import time
+
+from celery import shared_task
+
+from retrieval.file_search.sync import sync_next_copy
+from retrieval.ingestion.revisions import wake_worker
+from retrieval.ingestion.work import work_on_next_revision
+
+# Then the thread is given up, so that other background tasks get their turn.
+SHIFT_SECONDS = 5
+
+
+@shared_task
+def process_documents() -> None:
+    """Sent by every upload, and by beat in case that hint or a worker was lost."""
+    end_of_shift = time.monotonic() + SHIFT_SECONDS
+    while work_on_next_revision() | sync_next_copy():
+        if time.monotonic() > end_of_shift:
+            wake_worker()
+            return

@@ -1,0 +1,88 @@
+"""Finding the organization, member, key or site behind a request or a command."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from django.core.management import CommandError
+from django.utils.translation import gettext as _
+
+from tenants.errors import Forbidden, NotFound, Refused
+from tenants.models import ApiKey, Grant, Member, Organization, Site, User
+from tenants.models.organization import DEFAULT_SITE
+from tenants.postgres.functions import across_tenants
+from tenants.scope import tenant
+
+
+def find_key(secret: str) -> ApiKey | None:
+    for organization_id, key_id in across_tenants("key_by_digest", ApiKey.digest_of(secret)):
+        with tenant(organization_id):
+            return ApiKey.objects.select_related("organization").get(id=key_id)
+    return None
+
+
+def find_member(user: User) -> Member | None:
+    for organization_id, member_id in across_tenants("members_of_user", user.pk):
+        with tenant(organization_id):
+            member = Member.objects.select_related("organization").get(id=member_id)
+        member.user = user
+        return member
+    return None
+
+
+def find_organization(slug: str) -> Organization | None:
+    for (organization_id,) in across_tenants("organization_by_slug", slug):
+        with tenant(organization_id):
+            return Organization.objects.get(id=organization_id)
+    return None
+
+
+def organization_ids() -> list[int]:
+    return [organization_id for (organization_id,) in across_tenants("organizations")]
+
+
+def each_organization() -> Iterator[Organization]:
+    """The caller enters each one's scope itself, since a generator must not hold one open."""
+    for organization_id in organization_ids():
+        with tenant(organization_id):
+            organization = Organization.objects.get(id=organization_id)
+        yield organization
+
+
+@contextmanager
+def command_tenant(slug: str) -> Iterator[Organization]:
+    organization = find_organization(slug)
+    if organization is None:
+        raise CommandError(f"There is no organization '{slug}'. Make it with `balcao create_org`.")
+    try:
+        with tenant(organization.pk):
+            yield organization
+    except Refused as error:
+        raise CommandError(error.message) from error
+
+
+def site_for(grant: Grant, slug: str, field: str = "site") -> Site:
+    if site := grant.sites().filter(slug=slug).first():
+        return site
+    raise NotFound(_("There is no site “%(slug)s”.") % {"slug": slug}, field)
+
+
+def default_site_for(grant: Grant) -> Site:
+    if grant.site_ids is not None and len(grant.site_ids) == 1:
+        site = grant.sites().first()
+    else:
+        site = grant.sites().filter(slug=DEFAULT_SITE).first()
+    if site is None:
+        raise Refused("required", _("Say which site this is for."), "site")
+    return site
+
+
+def require_every_site(grant: Grant, field: str | None = None) -> None:
+    if grant.site_ids is not None:
+        message = _("This affects every site, and your access is limited to some.")
+        raise Forbidden("beyond_sites", message, field)
+
+
+def require_classifications(grant: Grant, wanted: Iterable[str], field: str) -> None:
+    if not set(wanted) <= set(grant.classifications):
+        message = _("You cannot use a classification that you do not have yourself.")
+        raise Forbidden("beyond_classifications", message, field)

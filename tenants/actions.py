@@ -1,0 +1,130 @@
+import secrets
+from collections.abc import Sequence
+from typing import Any
+
+from django.conf import settings
+from django.db import IntegrityError, connection, transaction
+from django.dispatch import Signal
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from audit.trail import Actor, apply_changes, record
+from tenants.errors import Conflict
+from tenants.models import ApiKey, Member, Organization, Role, Site, User
+from tenants.models.organization import DEFAULT_SITE
+from tenants.models.settings import LOCAL_MODEL
+from tenants.scope import tenant
+
+# The seam to the apps above. Sent in the transaction, with `organization`, `changed` and `actor`.
+settings_changed = Signal()
+
+KEY_PREFIX = "blc_"
+DEFAULT_TIME_ZONES = {"pt-br": "America/Sao_Paulo", "en": "UTC"}
+
+
+def create_organization(slug: str, *, name: str, language: str, actor: Actor) -> Organization:
+    # The policy admits a row only from inside its tenant, so the id is drawn first.
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT nextval(pg_get_serial_sequence('tenants_organization', 'id'))")
+        (organization_id,) = cursor.fetchone()
+    organization = Organization(
+        id=organization_id,
+        slug=slug,
+        name=name,
+        language=language,
+        time_zone=DEFAULT_TIME_ZONES[language],
+        embedding_model=settings.EMBEDDING_MODEL,
+        agent_model=f"gemini:{settings.GEMINI_MODEL}" if settings.GEMINI_API_KEY else LOCAL_MODEL,
+    )
+    organization.clean_fields()
+    try:
+        with tenant(organization_id), transaction.atomic():
+            organization.save(force_insert=True)
+            record("organization.created", organization, actor=actor)
+            create_site(organization, slug=DEFAULT_SITE, name=name, actor=actor)
+    except IntegrityError as error:
+        message = _("An organization called “%(slug)s” already exists.") % {"slug": slug}
+        raise Conflict("slug_taken", message, "slug") from error
+    return organization
+
+
+@transaction.atomic
+def change_settings(organization: Organization, values: dict[str, Any], *, actor: Actor) -> None:
+    organization.refresh_from_db(from_queryset=Organization.objects.select_for_update(no_key=True))
+    if changes := apply_changes(organization, values):
+        organization.save(update_fields=list(changes))
+        record("settings.changed", organization, actor=actor, changes=changes)
+        settings_changed.send(Organization, organization=organization, changed=changes, actor=actor)
+
+
+def create_site(organization: Organization, *, slug: str, name: str, actor: Actor) -> Site:
+    try:
+        with transaction.atomic():
+            site = Site.objects.create(organization=organization, slug=slug, name=name)
+            record("site.created", site, actor=actor, slug=slug)
+    except IntegrityError as error:
+        message = _("A site called “%(slug)s” already exists.") % {"slug": slug}
+        raise Conflict("slug_taken", message, "slug") from error
+    return site
+
+
+@transaction.atomic
+def rename_site(site: Site, name: str, *, actor: Actor) -> None:
+    site.name = name
+    site.save(update_fields=["name"])
+    record("site.renamed", site, actor=actor, name=name)
+
+
+@transaction.atomic
+def add_member(
+    organization: Organization,
+    user: User,
+    *,
+    role: Role,
+    classifications: Sequence[str],
+    site_ids: list[int] | None = None,
+    actor: Actor,
+) -> Member:
+    rights = {"role": role, "classifications": list(classifications), "site_ids": site_ids}
+    member = Member.objects.create(organization=organization, user=user, **rights)
+    record("member.added", member, actor=actor, **rights)
+    return member
+
+
+@transaction.atomic
+def create_key(
+    organization: Organization,
+    *,
+    name: str,
+    role: str,
+    classifications: Sequence[str],
+    site_ids: list[int] | None = None,
+    secret: str = "",
+    actor: Actor,
+) -> tuple[ApiKey, str]:
+    """Returns the key and its secret, which is stored only as a digest."""
+    secret = KEY_PREFIX + (secret or secrets.token_urlsafe(32))
+    rights = {"role": role, "classifications": list(classifications), "site_ids": site_ids}
+    key = ApiKey.objects.create(
+        organization=organization,
+        name=name,
+        prefix=secret[:10],
+        digest=ApiKey.digest_of(secret),
+        **rights,
+    )
+    record("key.created", key, actor=actor, **rights)
+    return key, secret
+
+
+@transaction.atomic
+def revoke_key(key: ApiKey, *, actor: Actor) -> None:
+    key.revoked_at = timezone.now()
+    key.save(update_fields=["revoked_at"])
+    record("key.revoked", key, actor=actor)
+
+
+@transaction.atomic
+def choose_language(member: Member, language: str) -> None:
+    member.user.language = language
+    member.user.save(update_fields=["language"])
+    record("member.language_chosen", member, actor=member.actor, language=language)

@@ -1,0 +1,21 @@
+from django.utils.translation import gettext as _
+from rest_framework.authentication import BaseAuthentication
+from rest_framework.exceptions import AuthenticationFailed, NotAuthenticated
+from rest_framework.request import Request
+
+from tenants.access import find_key
+from tenants.models import ApiKey
+
+
+class KeyAuthentication(BaseAuthentication):
+    def authenticate(self, request: Request) -> tuple[None, ApiKey]:
+        scheme, _space, secret = request.headers.get("Authorization", "").partition(" ")
+        if scheme.lower() != "bearer":
+            raise NotAuthenticated(_("Send an API key in the header: Authorization: Bearer KEY."))
+        key = find_key(secret.strip())
+        if key is None:
+            raise AuthenticationFailed(_("This API key is unknown or was revoked."))
+        return None, key
+
+    def authenticate_header(self, request: Request) -> str:
+        return "Bearer"

@@ -1,0 +1,67 @@
+"""Every refusal has one shape: {"error": {"code", "message", "field"}}."""
+
+from typing import Any
+
+import structlog
+from django.core.exceptions import SuspiciousOperation
+from django.db import InterfaceError, OperationalError
+from django.http import HttpRequest, JsonResponse
+from django.utils.translation import gettext as _
+from django.views.decorators.csrf import csrf_exempt
+from rest_framework.exceptions import APIException
+from rest_framework.response import Response
+from rest_framework.settings import api_settings
+
+from tenants.errors import Refused
+from tenants.text import storable
+
+log = structlog.get_logger(__name__)
+
+LONGEST_MESSAGE = 500
+
+
+def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:
+    if isinstance(error, Refused):
+        return Response(_body(error.code, error.message, error.field), error.status)
+    if isinstance(error, APIException):
+        path, detail = _first_problem(error.detail, [])
+        field = ".".join(path) or None
+        message = f"{field}: {detail}" if field else str(detail)
+        headers = {"WWW-Authenticate": "Bearer"} if error.status_code == 401 else {}
+        body = _body(getattr(detail, "code", None) or "invalid", message, field)
+        return Response(body, error.status_code, headers=headers)
+    if isinstance(error, SuspiciousOperation):
+        return Response(_body("invalid", str(error)), 400)
+    if isinstance(error, OperationalError | InterfaceError):
+        log.error("database_unavailable", exc_info=error)
+        message = _("The database is unavailable. Try again shortly.")
+        return Response(_body("unavailable", message), 503, headers={"Retry-After": "2"})
+    return None
+
+
+@csrf_exempt
+def unknown_route(request: HttpRequest) -> JsonResponse:
+    return JsonResponse(
+        _body("not_found", _("There is no such route. See /api/docs/.")), status=404
+    )
+
+
+def _first_problem(detail: Any, path: list[str]) -> tuple[list[str], Any]:
+    if isinstance(detail, dict):
+        name, inner = next(iter(detail.items()))
+        is_field = isinstance(name, str) and name != api_settings.NON_FIELD_ERRORS_KEY
+        return _first_problem(inner, [*path, name] if is_field else path)
+    if isinstance(detail, list):
+        return _first_problem(next(filter(None, detail)), path)
+    return path, detail
+
+
+def _body(code: str, message: str, field: str | None = None) -> dict[str, Any]:
+    # Messages quote the caller's input, which may be long or not encodable.
+    return {
+        "error": {
+            "code": code,
+            "message": storable(message[:LONGEST_MESSAGE]),
+            "field": field and storable(field[:LONGEST_MESSAGE]),
+        }
+    }

@@ -1,0 +1,62 @@
+from typing import Any
+
+from rest_framework import serializers
+
+from tenants.api.fields import RefusesUnknownFields, Text
+from tenants.models import ApiKey, Classification, Organization, Role, Site
+from tenants.models.organization import validate_slug
+from tenants.models.settings import SETTING_NAMES
+
+
+class SettingsSerializer(RefusesUnknownFields, serializers.ModelSerializer[Organization]):
+    class Meta:
+        model = Organization
+        fields = SETTING_NAMES
+
+
+class SiteSerializer(serializers.ModelSerializer[Site]):
+    slug = serializers.CharField(max_length=50, validators=[validate_slug])
+    name = Text(max_length=200, required=False)
+
+    class Meta:
+        model = Site
+        fields = ["id", "slug", "name"]
+
+
+class NewKeySerializer(RefusesUnknownFields):
+    name = Text(max_length=100)
+    role = serializers.ChoiceField(Role.values)
+    classifications = serializers.ListField(
+        child=serializers.ChoiceField(Classification.values),
+        max_length=20,
+        default=[Classification.PUBLIC.value],
+    )
+    sites = serializers.ListField(
+        child=serializers.CharField(max_length=50),
+        min_length=1,
+        max_length=200,
+        allow_null=True,
+        required=False,
+        help_text="Site slugs. Left out, the key reaches the same sites as the one that makes it.",
+    )
+
+
+class KeySerializer(serializers.ModelSerializer[ApiKey]):
+    sites = serializers.SerializerMethodField()
+
+    class Meta:
+        model = ApiKey
+        fields = ["id", "name", "prefix", "role", "classifications", "sites", "created_at"]
+
+    def get_sites(self, key: ApiKey) -> list[str] | None:
+        return None if key.site_ids is None else [site.slug for site in key.sites()]
+
+
+class CreatedKeySerializer(KeySerializer):
+    key = serializers.SerializerMethodField(help_text="Shown this once.")
+
+    class Meta(KeySerializer.Meta):
+        fields = [*KeySerializer.Meta.fields, "key"]
+
+    def get_key(self, key: Any) -> str:
+        return str(self.context["secret"])

@@ -1,0 +1,106 @@
+from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from tenants import actions
+from tenants.access import require_classifications, require_every_site, site_for
+from tenants.api.base import ApiView
+from tenants.api.serializers import (
+    CreatedKeySerializer,
+    KeySerializer,
+    NewKeySerializer,
+    SettingsSerializer,
+    SiteSerializer,
+)
+from tenants.errors import NotFound
+from tenants.models import ApiKey, Role
+from tenants.settings_rules import check_settings_change
+
+
+class SettingsView(ApiView):
+    serializer_class = SettingsSerializer
+    pagination_class = None
+
+    def get(self, request: Request) -> Response:
+        """The organization's settings."""
+        return self.one(self.key.organization)
+
+    def patch(self, request: Request) -> Response:
+        """Changes the settings given, or none of them if one is refused."""
+        values = self.body(SettingsSerializer, partial=True)
+        check_settings_change(self.key, values)
+        actions.change_settings(self.key.organization, values, actor=self.key.actor)
+        return self.one(self.key.organization)
+
+
+class SitesView(ApiView):
+    serializer_class = SiteSerializer
+    read_role = Role.CLIENT
+
+    @extend_schema(responses=SiteSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        """The sites that this key reaches."""
+        return self.page(self.key.sites())
+
+    @extend_schema(responses={201: SiteSerializer})
+    def post(self, request: Request) -> Response:
+        """Adds a site."""
+        require_every_site(self.key)
+        body = self.body(SiteSerializer)
+        slug, name = body["slug"], body.get("name", body["slug"])
+        site = actions.create_site(
+            self.key.organization, slug=slug, name=name, actor=self.key.actor
+        )
+        return self.one(site, 201)
+
+
+def _keys_within(key: ApiKey) -> QuerySet[ApiKey]:
+    keys = ApiKey.objects.filter(
+        organization_id=key.organization_id,
+        revoked_at=None,
+        classifications__contained_by=key.classifications,
+    )
+    return keys if key.site_ids is None else keys.filter(site_ids__contained_by=key.site_ids)
+
+
+class KeysView(ApiView):
+    serializer_class = KeySerializer
+
+    @extend_schema(responses=KeySerializer(many=True))
+    def get(self, request: Request) -> Response:
+        """The keys in use that reach no further than this one."""
+        return self.page(_keys_within(self.key))
+
+    @extend_schema(request=NewKeySerializer, responses={201: CreatedKeySerializer})
+    def post(self, request: Request) -> Response:
+        """Makes a key. It cannot reach further than the key that makes it."""
+        body = self.body(NewKeySerializer)
+        require_classifications(self.key, body["classifications"], "classifications")
+        site_ids = [site_for(self.key, slug, "sites").pk for slug in body.pop("sites", None) or []]
+        key, secret = actions.create_key(
+            self.key.organization,
+            site_ids=sorted(set(site_ids)) or self.key.site_ids,
+            actor=self.key.actor,
+            **body,
+        )
+        return Response(CreatedKeySerializer(key, context={"secret": secret}).data, 201)
+
+
+class KeyView(ApiView):
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, id: int) -> Response:
+        """Revokes a key at once."""
+        key = _keys_within(self.key).filter(id=id).first()
+        if key is None:
+            raise NotFound
+        actions.revoke_key(key, actor=self.key.actor)
+        return Response(status=204)
+
+
+routes = [
+    ("settings", SettingsView.as_view()),
+    ("sites", SitesView.as_view()),
+    ("keys", KeysView.as_view()),
+    ("keys/<int:id>", KeyView.as_view()),
+]

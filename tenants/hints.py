@@ -1,0 +1,66 @@
+"""Tasks and live events sent after commit, from a thread of their own.
+
+They are only hints. PostgreSQL holds the truth and the sweeps find what a lost hint was about,
+so a slow or dead broker never delays or fails the request that caused one.
+"""
+
+import asyncio
+import contextvars
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime
+from typing import Any
+
+import structlog
+from celery import current_app
+from channels.layers import get_channel_layer
+from django.db import transaction
+from kombu import Connection
+
+log = structlog.get_logger(__name__)
+
+_courier = ThreadPoolExecutor(max_workers=1, thread_name_prefix="hints")
+_room = threading.Semaphore(5000)
+# The courier's own, so that the channel layer keeps one connection open.
+_loop = asyncio.new_event_loop()
+
+
+def enqueue(task: str, *arguments: Any, at: datetime | None = None) -> None:
+    def send() -> None:
+        with current_app.producer_or_acquire() as producer:
+            _connect_or_fail(producer.connection)
+            current_app.send_task(task, arguments, eta=at, producer=producer)
+
+    _after_commit(send)
+
+
+def broadcast(group: str, event: dict[str, Any]) -> None:
+    _after_commit(lambda: _loop.run_until_complete(get_channel_layer().group_send(group, event)))
+
+
+def _connect_or_fail(connection: Connection) -> None:
+    # Left alone, kombu would keep trying for seconds while later hints queue up.
+    connection.ensure_connection(max_retries=0)
+
+
+def _after_commit(send: Callable[[], object]) -> None:
+    context = contextvars.copy_context()  # carries the request id into the task
+
+    def dispatch() -> None:
+        if _room.acquire(blocking=False):
+            _courier.submit(context.run, _deliver, send)
+
+    transaction.on_commit(dispatch, robust=True)
+
+
+def _deliver(send: Callable[[], object]) -> None:
+    try:
+        try:
+            send()
+        except Exception:
+            send()  # a connection kept from before the broker restarted fails once
+    except Exception as error:
+        log.warning("hint_lost", error_type=type(error).__name__)
+    finally:
+        _room.release()

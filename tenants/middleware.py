@@ -1,0 +1,35 @@
+from collections.abc import Callable
+
+from django.http import HttpRequest, HttpResponse
+from django.utils import timezone, translation
+
+from tenants.access import find_member
+from tenants.models import Member, User
+from tenants.scope import tenant
+
+Handler = Callable[[HttpRequest], HttpResponse]
+
+
+class MemberRequest(HttpRequest):
+    """A request that has passed a check for membership."""
+
+    user: User
+    member: Member
+
+
+def membership(get_response: Handler) -> Handler:
+    """Sets `request.member`, and runs the view and its template inside that member's tenant."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        # The API knows only keys: a session cookie must not put it inside a tenant.
+        user = None if request.path.startswith("/api/v1/") else request.user
+        member = find_member(user) if isinstance(user, User) else None
+        request.member = member  # type: ignore[attr-defined]
+        if member is None:
+            return get_response(request)
+        organization = member.organization
+        translation.activate(member.user.language or organization.language)
+        with tenant(organization.pk), timezone.override(organization.time_zone):
+            return get_response(request)
+
+    return middleware

@@ -1,0 +1,19 @@
+from tenants.models.choices import Classification, Role
+from tenants.models.grants import ApiKey, Grant, Member
+from tenants.models.organization import Organization, Site, TenantModel
+from tenants.models.settings import AgentMode, RagBackend
+from tenants.models.user import User
+
+__all__ = [
+    "AgentMode",
+    "ApiKey",
+    "Classification",
+    "Grant",
+    "Member",
+    "Organization",
+    "RagBackend",
+    "Role",
+    "Site",
+    "TenantModel",
+    "User",
+]

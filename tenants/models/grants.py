@@ -1,0 +1,80 @@
+"""Who may act in an organization: people as members, programs as keys."""
+
+import hashlib
+
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from audit.trail import Actor
+from tenants.models.choices import Role, classifications_field
+from tenants.models.organization import Site, TenantModel
+from tenants.models.user import User
+
+
+class Grant(TenantModel):
+    role = models.CharField(_("role"), max_length=8, choices=Role)
+    classifications = classifications_field(_("classifications"))
+    # Null means every site, future ones too. Removing a site can thus never widen a grant.
+    site_ids = ArrayField(models.BigIntegerField(), null=True, blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        abstract = True
+
+    @property
+    def actor(self) -> Actor:
+        raise NotImplementedError
+
+    def has_role(self, role: Role) -> bool:
+        return Role.values.index(self.role) >= Role.values.index(role)
+
+    def sees_site(self, site_id: int) -> bool:
+        return self.site_ids is None or site_id in self.site_ids
+
+    def sites(self) -> models.QuerySet[Site]:
+        sites = Site.objects.filter(organization_id=self.organization_id)
+        return sites if self.site_ids is None else sites.filter(id__in=self.site_ids)
+
+
+class Member(Grant):
+    user = models.ForeignKey(User, models.CASCADE)
+    is_active = models.BooleanField(_("active"), default=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint("organization", "user", name="one_member_per_user"),
+            models.CheckConstraint(condition=~models.Q(role=Role.CLIENT), name="members_are_staff"),
+        ]
+
+    def __str__(self) -> str:
+        return str(self.user)
+
+    @property
+    def actor(self) -> Actor:
+        return Actor("user", self.user_id)
+
+    @property
+    def is_admin(self) -> bool:
+        return self.has_role(Role.ADMIN)
+
+
+class ApiKey(Grant):
+    name = models.CharField(_("name"), max_length=100)
+    # Enough of the key to recognise it in a list.
+    prefix = models.CharField(max_length=12)
+    digest = models.CharField(max_length=64, unique=True)
+    revoked_at = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def actor(self) -> Actor:
+        return Actor("key", self.pk)
+
+    @staticmethod
+    def digest_of(key: str) -> str:
+        # Keys are long and random, so a fast hash is as safe as a slow one.
+        return hashlib.sha256(key.encode()).hexdigest()

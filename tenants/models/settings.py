@@ -1,0 +1,218 @@
+"""What an organization's admin may tune. Field names are the API's setting names."""
+
+import re
+import zoneinfo
+from typing import Any
+
+from django.conf import settings
+from django.contrib.postgres.fields import ArrayField
+from django.core.exceptions import ValidationError
+from django.core.validators import MaxLengthValidator, MaxValueValidator, MinValueValidator
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from tenants.models.choices import classifications_field
+
+LOCAL_MODEL = "local"
+
+
+class AgentMode(models.TextChoices):
+    AUTO = "auto", _("Answers customers")
+    DRAFT = "draft", _("Drafts replies for an operator to approve")
+    OFF = "off", _("Off: people answer everything")
+
+
+class RagBackend(models.TextChoices):
+    PGVECTOR = "pgvector", _("This installation's database")
+    GOOGLE_FILE_SEARCH = "google_file_search", _("Google File Search")
+
+
+class Weekday(models.TextChoices):
+    MONDAY = "mon", _("Monday")
+    TUESDAY = "tue", _("Tuesday")
+    WEDNESDAY = "wed", _("Wednesday")
+    THURSDAY = "thu", _("Thursday")
+    FRIDAY = "fri", _("Friday")
+    SATURDAY = "sat", _("Saturday")
+    SUNDAY = "sun", _("Sunday")
+
+
+def monday_to_friday() -> list[str]:
+    return Weekday.values[:5]
+
+
+def validate_agent_model(value: str) -> None:
+    if not re.fullmatch(r"local|(gemini|openai):[\w@][\w@.:/+-]*", value, re.ASCII):
+        raise ValidationError(_("Use local, gemini:NAME or openai:NAME."), code="invalid")
+
+
+def validate_time_zone(value: str) -> None:
+    if value not in zoneinfo.available_timezones():
+        raise ValidationError(_("Use a time zone name such as America/Sao_Paulo."), code="invalid")
+
+
+def _whole_number(
+    label: Any, default: int | None, lowest: int, highest: int, help_text: Any
+) -> "models.IntegerField[Any, Any]":
+    return models.IntegerField(
+        label,
+        default=default,
+        null=default is None,
+        blank=default is None,
+        validators=[MinValueValidator(lowest), MaxValueValidator(highest)],
+        help_text=help_text,
+    )
+
+
+class Settings(models.Model):
+    language = models.CharField(
+        _("language"),
+        max_length=5,
+        choices=settings.LANGUAGES,
+        default="pt-br",
+        help_text=_("For your team, and for customers whose language is unclear."),
+    )
+    time_zone = models.CharField(
+        _("time zone"), max_length=64, default="UTC", validators=[validate_time_zone]
+    )
+    opening_days = ArrayField(
+        models.CharField(max_length=3, choices=Weekday),
+        verbose_name=_("working days"),
+        default=monday_to_friday,
+    )
+    opening_time = models.TimeField(
+        _("opens at"),
+        null=True,
+        blank=True,
+        help_text=_("With both times set, a handoff out of hours says when people return."),
+    )
+    closing_time = models.TimeField(_("closes at"), null=True, blank=True)
+    holidays = ArrayField(
+        models.DateField(),
+        verbose_name=_("holidays"),
+        size=366,
+        default=list,
+        blank=True,
+        help_text=_("Dates as 2027-12-25, separated by commas."),
+    )
+
+    inbox_debounce_ms = _whole_number(
+        _("silence before answering (ms)"),
+        5000,
+        0,
+        3_600_000,
+        _("Customers write in fragments. The agent answers them all after this much silence."),
+    )
+    inbox_debounce_urgent_ms = _whole_number(
+        _("silence when urgent (ms)"),
+        2000,
+        0,
+        3_600_000,
+        _("An urgent conversation waits the shorter of the two."),
+    )
+    inbox_debounce_max_ms = _whole_number(
+        _("longest wait (ms)"),
+        60_000,
+        0,
+        3_600_000,
+        _("Someone who never stops typing is answered by then."),
+    )
+    inbox_retention_days = _whole_number(
+        _("keep conversations for (days)"),
+        365,
+        1,
+        36_500,
+        _("A conversation with no message for this long is archived."),
+    )
+    inbox_retention_grace_days = _whole_number(
+        _("keep archived conversations for (days)"),
+        30,
+        0,
+        36_500,
+        _("After this they are deleted for good."),
+    )
+
+    agent_mode = models.CharField(
+        _("mode"), max_length=5, choices=AgentMode, default=AgentMode.AUTO.value
+    )
+    agent_model = models.CharField(
+        _("model"),
+        max_length=200,
+        default=LOCAL_MODEL,
+        validators=[validate_agent_model],
+        help_text=_(
+            "local quotes your documents and needs no key. gemini:NAME and openai:NAME write "
+            "their own answers, and send the conversation to that provider."
+        ),
+    )
+    agent_instructions = models.TextField(
+        _("instructions"),
+        blank=True,
+        validators=[MaxLengthValidator(8000)],
+        help_text=_("Tone and house rules for a generative model. The local model ignores them."),
+    )
+    agent_timeout_ms = _whole_number(
+        _("time limit per attempt (ms)"),
+        30_000,
+        100,
+        300_000,
+        _("A failed attempt is repeated once, and then a person is called."),
+    )
+    agent_max_steps = _whole_number(
+        _("steps per attempt"), 5, 1, 10, _("Each request to the model is a step.")
+    )
+    agent_max_replies_per_hour = _whole_number(
+        _("replies per conversation per hour"),
+        30,
+        1,
+        1000,
+        _("Past this a person is called, which stops two bots talking for ever."),
+    )
+    agent_daily_token_budget = _whole_number(
+        _("tokens per day"),
+        None,
+        1,
+        2_000_000_000,
+        _("Past this, customers go to people until midnight. Empty means no limit."),
+    )
+    agent_classifications = classifications_field(
+        _("documents the agent may quote"),
+        help_text=_("Customers can read whatever the agent can."),
+    )
+
+    rag_backend = models.CharField(
+        _("search in"), max_length=20, choices=RagBackend, default=RagBackend.PGVECTOR.value
+    )
+    rag_top_k = _whole_number(
+        _("results per search"), 10, 1, 50, _("For searches through the API that do not say.")
+    )
+    rag_min_score = models.FloatField(
+        _("lowest relevance"),
+        default=0.7,
+        validators=[MinValueValidator(0), MaxValueValidator(1)],
+        help_text=_("From 0 to 1. Higher gives fewer wrong answers and more handoffs."),
+    )
+    rag_rerank = models.BooleanField(
+        _("rerank results"),
+        default=True,
+        help_text=_("A second model rereads close calls: slower, and more often right."),
+    )
+    rag_max_tokens = _whole_number(
+        _("tokens of context"), 4000, 50, 4000, _("The most retrieved text that a model is given.")
+    )
+    rag_max_chunks = _whole_number(
+        _("passages of context"), 10, 1, 10, _("The most passages that a model is given.")
+    )
+    rag_ef_search = _whole_number(
+        _("vector search effort (ef_search)"),
+        None,
+        1,
+        1000,
+        _("Leave it empty to let each request's priority decide."),
+    )
+
+    class Meta:
+        abstract = True
+
+
+SETTING_NAMES = [field.name for field in Settings._meta.fields]

@@ -1,0 +1,35 @@
+"""The database backend of the app's role: it names the current tenant in every statement."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.db import NotSupportedError
+from django.db.backends.postgresql import base
+from psycopg.pq import TransactionStatus
+
+from tenants.scope import current_organization_id
+
+TENANT_SETTING = "balcao.organization_id"
+
+
+class DatabaseWrapper(base.DatabaseWrapper):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.execute_wrappers.append(_run_as_tenant)
+
+
+def _run_as_tenant(
+    execute: Callable[..., Any], sql: str, params: Any, many: bool, context: dict[str, Any]
+) -> Any:
+    """Both statements travel together and share a transaction, which the setting dies with.
+
+    So it costs no round trip, and a pooled connection has no tenant to carry to its next user.
+    """
+    if many:
+        raise NotSupportedError("executemany cannot name the tenant; use bulk_create or unnest.")
+    if context["connection"].connection.info.transaction_status == TransactionStatus.INERROR:
+        return execute(sql, params, many, context)  # only a rollback can run now
+    prefix = f"SET LOCAL {TENANT_SETTING} = '{current_organization_id() or ''}'; "
+    result = execute(prefix + sql, params, many, context)
+    context["cursor"].nextset()
+    return result

@@ -1,0 +1,25 @@
+"""The owner's few functions that look across tenants. They return ids and nothing else."""
+
+from typing import Any
+
+from django.db import connection, migrations
+
+
+def cross_tenant_function(signature: str, columns: list[str], query: str) -> migrations.RunSQL:
+    returned = ", ".join(f"{column} bigint" for column in columns)
+    return migrations.RunSQL(
+        f"""
+        CREATE FUNCTION balcao_{signature} RETURNS TABLE ({returned})
+        LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, public, pg_temp
+        AS $$ {query} $$;
+        REVOKE ALL ON FUNCTION balcao_{signature} FROM PUBLIC;
+        """,
+        f"DROP FUNCTION balcao_{signature}",
+    )
+
+
+def across_tenants(function: str, *arguments: Any) -> list[tuple[int, ...]]:
+    with connection.cursor() as cursor:
+        placeholders = ", ".join(["%s"] * len(arguments))
+        cursor.execute(f"SELECT * FROM balcao_{function}({placeholders})", arguments)
+        return list(cursor.fetchall())

@@ -1,0 +1,70 @@
+"""Real PostgreSQL and Valkey for the whole run, used as the role that row-level security binds."""
+
+import shutil
+
+import pytest
+from django.conf import settings
+from django.core.management import call_command
+from django.db import connection, connections
+
+from config.launcher import servers
+from config.launcher.supervisor import Supervisor
+from retrieval.encoders.choice import fetch_model
+from tenants.postgres.isolation import SHARED_TABLES
+from tests.cast import Tenant
+from tests.stack import Stack
+
+
+@pytest.fixture(scope="session", autouse=True)
+def local_models():
+    fetch_model(settings.EMBEDDING_MODEL)
+    fetch_model(settings.RERANKER_MODEL)
+    yield
+    shutil.rmtree(settings.HOME.path)
+
+
+@pytest.fixture(scope="session")
+def services(django_db_blocker):
+    supervisor = Supervisor(settings.HOME)
+    try:
+        servers.start_postgres(settings.HOME, supervisor)
+        servers.start_valkey(settings.HOME, supervisor)
+        django_db_blocker.unblock()
+        call_command("migrate", verbosity=0, skip_checks=True)
+        yield
+    finally:
+        connections.close_all()
+        connection.close_pool()
+        supervisor.stop()
+        servers.remove_sockets(settings.HOME)
+
+
+@pytest.fixture
+def database(services):
+    """Transactions really commit, so each test's rows are deleted after it."""
+    yield
+    connection.close()
+    owner = connections["owner"]
+    tables = set(owner.introspection.table_names()) - set(SHARED_TABLES)
+    deletes = [f"DELETE FROM {table}" for table in [*tables, "tenants_user", "django_session"]]
+    with owner.cursor() as cursor:
+        cursor.execute("; ".join(["SET LOCAL session_replication_role = replica", *deletes]))
+
+
+@pytest.fixture
+def acme(database):
+    """An organization that answers with no wait. No worker runs: tests call `run_agent`."""
+    return Tenant("acme")
+
+
+@pytest.fixture
+def rival(database):
+    return Tenant("rival")
+
+
+@pytest.fixture(scope="session")
+def live():
+    """`balcao up` itself, on a home of its own. Tests make their own organization in it."""
+    with Stack() as stack:
+        stack.start()
+        yield stack

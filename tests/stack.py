@@ -1,0 +1,101 @@
+"""The real `balcao up` in a child process, for tests and benchmarks."""
+
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import uuid
+from pathlib import Path
+
+import httpx2
+import psutil
+
+from tests.api import Api, eventually
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+class LiveTenant(Api):
+    def __init__(self, send, slug, credentials):
+        super().__init__(send, credentials["api_key"])
+        self.slug = slug
+        self.email, self.password = credentials["admin_email"], credentials["admin_password"]
+
+    def learn(self, title, text, **fields):
+        id = self.post("documents", title=title, text=text, **fields)["id"]
+        eventually(lambda: self.get(f"documents/{id}")["status"] == "ready")
+        return id
+
+
+class Stack:
+    def __init__(self, **environment):
+        self.home = Path(tempfile.mkdtemp(prefix="balcao-live-"))
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.environment = {**os.environ, "BALCAO_HOME": str(self.home), **environment}
+        self.environment.pop("DJANGO_SETTINGS_MODULE", None)
+        self.http = httpx2.Client(base_url=self.url, timeout=60, trust_env=False)
+        self.process = None
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *error):
+        self.stop()
+        self.http.close()
+        shutil.rmtree(self.home)
+
+    @property
+    def output(self):
+        return (self.home / "output.txt").read_text()
+
+    @property
+    def log(self):
+        return (self.home / "logs" / "balcao.log").read_text()
+
+    def start(self, *arguments):
+        command = [sys.executable, "-m", "config", "up", "--port", str(self.port), *arguments]
+        with (self.home / "output.txt").open("w") as output:
+            self.process = subprocess.Popen(
+                command, env=self.environment, stdout=output, stderr=subprocess.STDOUT
+            )
+        eventually(lambda: "Ctrl-C" in self.output or self.process.poll() is not None, 300)
+        assert self.process.poll() is None, self.output
+
+    def stop(self):
+        if self.process and self.process.poll() is None:
+            self.process.terminate()
+            self.process.wait(60)
+
+    def children(self):
+        return psutil.Process(self.process.pid).children(recursive=True)
+
+    def child(self, word):
+        """The supervised process whose command line holds the word."""
+        direct = psutil.Process(self.process.pid).children()
+        return next(child for child in direct if word in " ".join(child.cmdline()))
+
+    def run(self, *arguments, **environment):
+        return subprocess.run(
+            [sys.executable, "-m", "config", *map(str, arguments)],
+            env={**self.environment, **environment},
+            capture_output=True,
+            text=True,
+        )
+
+    def send(self, method, url, body, headers):
+        content = body if body is None or isinstance(body, str | bytes) else json.dumps(body)
+        headers = {**headers, "Content-Type": "application/json"}
+        return self.http.request(method, url, content=content, headers=headers)
+
+    def tenant(self, language="pt-br"):
+        slug = f"org-{uuid.uuid4().hex[:8]}"
+        made = self.run("create_org", slug, "--language", language, "--json")
+        assert made.returncode == 0, made.stderr
+        return LiveTenant(self.send, slug, json.loads(made.stdout))
