@@ -1,0 +1,74 @@
+"""The inbox's buttons and forms. Each works through htmx and as a plain form."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from inbox.actions import operators
+from inbox.forms import DraftForm, MessageForm
+from inbox.queues import queue_named
+from inbox.views import context
+from tenants.errors import NotFound, Refused
+from tenants.middleware import MemberRequest
+from tenants.models import Grant
+from tenants.views import member_required
+
+
+def command(perform: Callable[..., None]) -> Callable[..., HttpResponse]:
+    @functools.wraps(perform)
+    def view(request: MemberRequest, **kwargs: Any) -> HttpResponse:
+        try:
+            perform(request, **kwargs)
+        except NotFound:
+            raise
+        except Refused as refusal:
+            return _refused(request, refusal, kwargs.get("conversation_id"))
+        return _done(request, kwargs.get("conversation_id"))
+
+    return require_POST(member_required(view))
+
+
+@command
+def send_message(request: MemberRequest, conversation_id: int) -> None:
+    fields = MessageForm(request.POST).cleaned_or_refused()
+    operators.post_message(request.member, conversation_id, **fields)
+
+
+@command
+def send_draft(request: MemberRequest, conversation_id: int) -> None:
+    fields = DraftForm(request.POST).cleaned_or_refused()
+    operators.send_draft(request.member, conversation_id, **fields)
+
+
+@command
+def change(
+    request: MemberRequest, conversation_id: int, action: Callable[[Grant, int], None]
+) -> None:
+    action(request.member, conversation_id)
+
+
+@command
+def hand_back_failed(request: MemberRequest) -> None:
+    operators.hand_back_failed(request.member)
+
+
+def _done(request: MemberRequest, conversation_id: int | None) -> HttpResponse:
+    if "HX-Request" in request.headers:
+        return HttpResponse(status=204)
+    page = reverse("conversation", args=[conversation_id]) if conversation_id else reverse("inbox")
+    view = request.GET.get("view")
+    return redirect(f"{page}?view={queue_named(view).slug}" if view else page)
+
+
+def _refused(request: MemberRequest, refusal: Refused, conversation_id: int | None) -> HttpResponse:
+    if "HX-Request" in request.headers:
+        return HttpResponse(refusal.message, "text/plain; charset=utf-8", status=refusal.status)
+    page = context.listing(request) | {"problem": refusal.message, "typed": request.POST}
+    if conversation_id is not None:
+        page |= context.thread(request, conversation_id)
+    return render(request, "inbox/page.html", page, status=refusal.status)

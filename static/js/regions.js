@@ -1,0 +1,72 @@
+// A region is an element with `data-region` whose content the server can send again.
+
+const PAUSE_MS = 300;
+const RETRY_MS = 3000;
+const TIMEOUT_MS = 15_000;
+const LONGEST_PRESS_MS = 1000;
+
+const lastSent = new WeakMap();
+const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
+let pressedAt = 0;
+addEventListener("pointerdown", () => (pressedAt = Date.now()), true);
+addEventListener("pointerup", () => (pressedAt = 0), true);
+
+/** Runs `job` one at a time. Any number of calls during a run cause a single further run. */
+export function coalesced(job) {
+  let isWanted = false;
+  let isRunning = false;
+  return async () => {
+    isWanted = true;
+    if (isRunning) return;
+    isRunning = true;
+    while (isWanted) {
+      isWanted = false;
+      try {
+        await job();
+        await sleep(PAUSE_MS);
+      } catch {
+        isWanted = true;
+        await sleep(RETRY_MS);
+      }
+    }
+    isRunning = false;
+  };
+}
+
+/** Resolves to the parsed fragment, or to null if there is no such thing any more. */
+export async function fetchFragment(url) {
+  const response = await fetch(url, {
+    headers: { "HX-Request": "true" },
+    signal: AbortSignal.timeout(TIMEOUT_MS),
+  });
+  // The login has ended. A reload leads to the form, and from there back to this page.
+  if (response.headers.has("HX-Redirect")) location.reload();
+  if (response.status === 404) return null;
+  if (!response.ok) throw new Error(`${url} answered ${response.status}`);
+  const template = document.createElement("template");
+  template.innerHTML = await response.text();
+  // Replacing an element between press and release would swallow the click.
+  while (Date.now() - pressedAt < LONGEST_PRESS_MS) await sleep(50);
+  return template.content;
+}
+
+export function rememberRegions(root) {
+  for (const region of root.querySelectorAll("[data-region]")) {
+    lastSent.set(region, region.innerHTML);
+  }
+}
+
+/** Leaves unchanged regions alone, and so what is selected, unfolded or typed in them. */
+export function patchRegions(fragment) {
+  for (const { id, innerHTML } of fragment.querySelectorAll("[data-region]")) {
+    const region = document.getElementById(id);
+    if (lastSent.get(region) === innerHTML) continue;
+    lastSent.set(region, innerHTML);
+    region.dispatchEvent(new Event("region:replacing"));
+    const focusedId = region.contains(document.activeElement) && document.activeElement.id;
+    region.innerHTML = innerHTML;
+    htmx.process(region);
+    if (focusedId) document.getElementById(focusedId)?.focus({ preventScroll: true });
+  }
+}
