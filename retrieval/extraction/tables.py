@@ -52,16 +52,16 @@ def column_names(header: Sequence[Row]) -> dict[int, str]:
     return names
 
 
-def row_piece(row: Row, names: dict[int, str], page: int | None = None) -> Piece:
+def row_piece(row: Row, names: dict[int, str]) -> Piece:
     filled = [cell for cell in row if cell.text]
     fields = [_field(cell, names) for cell in filled]
     if entry := faq_entry(fields):
-        return Piece(entry, page=page, is_record=True)
+        return Piece(entry, is_record=True)
     if len(filled) == 1 and filled[0].span >= len(names) > 1:
-        return Piece(filled[0].text, page=page)
+        return Piece(filled[0].text)
     if not names and len(filled) == 2:
         fields = [(filled[0].text.rstrip(": "), filled[1].text)]
-    return Piece(labelled(fields, " | "), page=page)
+    return Piece(labelled(fields, " | "))
 
 
 def _field(cell: Cell, names: dict[int, str]) -> Field:
@@ -74,3 +74,15 @@ def table_pieces(header: Sequence[Row], body: Sequence[Row]) -> Iterator[Piece]:
         header, body = [], header
     names = column_names(header)
     return (row_piece(row, names) for row in body)
+
+
+def keep_merged_rows_together(found: list[Piece], continued: list[bool]) -> Iterator[Piece]:
+    """A cell merged downwards is written once, so the rows that it covers must not drift apart."""
+    group: list[Piece] = []
+    for piece, continues in zip(found, continued, strict=False):
+        if group and (piece.is_record or not continues):
+            yield Piece("\n".join(each.text for each in group), is_record=group[0].is_record)
+            group = []
+        group.append(piece)
+    if group:
+        yield Piece("\n".join(each.text for each in group), is_record=group[0].is_record)

@@ -1,12 +1,18 @@
 """An HTML table's grid: which cell lies in which column, and which rows name the columns."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from itertools import takewhile
 
 from selectolax.lexbor import LexborNode
 
 from retrieval.extraction.outline import Piece
-from retrieval.extraction.tables import Cell, Row, looks_like_names, table_pieces
+from retrieval.extraction.tables import (
+    Cell,
+    Row,
+    keep_merged_rows_together,
+    looks_like_names,
+    table_pieces,
+)
 
 MAX_COLUMN_SPAN = 100
 
@@ -31,7 +37,7 @@ def table_rows(table: LexborNode, text_of: TextOf) -> list[Piece]:
     found = [Piece(text_of(child)) for child in table.iter() if child.tag == "caption"]
     found.extend(table_pieces([], rows[:start]))
     body = list(table_pieces(rows[start:end], rows[end:]))
-    return [*found, *_keep_merged_rows_together(body, continued[-len(body) :])]
+    return [*found, *keep_merged_rows_together(body, continued[-len(body) :])]
 
 
 def _rows(table: LexborNode) -> list[LexborNode]:
@@ -103,15 +109,3 @@ def _is_labelled_row(row: LexborNode) -> bool:
     """A bold label beside a plain value: the names run down the side, not across the top."""
     first, *others = _cells(row)
     return bool(first.text(strip=True)) and _is_bold(first) and not any(map(_is_bold, others))
-
-
-def _keep_merged_rows_together(found: list[Piece], continued: list[bool]) -> Iterator[Piece]:
-    """A cell merged downwards is written once, so the rows that it covers must not drift apart."""
-    group: list[Piece] = []
-    for piece, continues in zip(found, continued, strict=False):
-        if group and (piece.is_record or not continues):
-            yield Piece("\n".join(each.text for each in group), is_record=group[0].is_record)
-            group = []
-        group.append(piece)
-    if group:
-        yield Piece("\n".join(each.text for each in group), is_record=group[0].is_record)

@@ -1,56 +1,100 @@
-"""A PDF's text page by page, in the order that the file draws it."""
+"""A PDF as headings, paragraphs and table rows, in reading order."""
 
 import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import groupby
 from pathlib import Path
-
-import pypdfium2 as pdfium
 
 from retrieval.extraction import limits
 from retrieval.extraction.blocks import Extraction
 from retrieval.extraction.outline import Piece, assemble
+from retrieval.extraction.pdf.aligned_tables import with_aligned_tables
+from retrieval.extraction.pdf.columns import regions
+from retrieval.extraction.pdf.headings import Headings
+from retrieval.extraction.pdf.hyphens import Hyphenation
+from retrieval.extraction.pdf.lines import lines_of
+from retrieval.extraction.pdf.margins import without_margins
+from retrieval.extraction.pdf.model import Page, Paragraph, Span, Table
+from retrieval.extraction.pdf.pages import load_pages, open_pdf
+from retrieval.extraction.pdf.paragraphs import mend_breaks, paragraphs
+from retrieval.extraction.pdf.ruled_tables import with_ruled_tables
+from retrieval.extraction.pdf.table_names import TableReader
 from retrieval.extraction.problems import Problem, refusal
 
-PARAGRAPH_END = re.compile(r"(?<=[.!?])\n")
-WRAPPED_LINE = re.compile(r" ?\n(?=[a-zà-ÿ])")
 MAX_LISTED_PAGES = 20
+# Scanners stamp their name or the date on a page; that is no text layer.
+MAX_STAMP_WORDS = 6
+LEADER = re.compile(r"(?: ?\.){5,} ?")
 
 
 def read(path: Path) -> Extraction:
-    with _open(path) as pdf:
-        total = len(pdf)
-        if total > limits.MAX_PAGES:
-            raise refusal("too_many_pages", pages=total, limit=limits.MAX_PAGES)
-        texts = {index + 1: _page_text(pdf, index) for index in range(total)}
-    unreadable = [number for number, text in texts.items() if text is None]
-    if unreadable and not any(texts.values()):
-        raise refusal("scanned")
-    pieces = (
-        Piece(WRAPPED_LINE.sub(" ", paragraph), page=number)
-        for number, text in texts.items()
-        for paragraph in PARAGRAPH_END.split(text or "")
+    with open_pdf(path) as pdf:
+        total, stated_title = len(pdf), pdf.get_metadata_value("Title")
+    if total > limits.MAX_PAGES:
+        raise refusal("too_many_pages", pages=total, limit=limits.MAX_PAGES)
+    items: list[Paragraph | Table] = []
+    faults: dict[int, str] = {}
+    stamped = 0
+    for page in without_margins(load_pages(path, total), total):
+        if fault := _fault(page):
+            faults[page.number] = fault
+        else:
+            items.extend(_items(page))
+            stamped += page.is_picture and len(page.words) <= MAX_STAMP_WORDS
+    if (faults or stamped) and (not items or len(faults) + stamped == total):
+        cause = min(faults.values(), key=("garbled", "scanned", "corrupt").index, default="scanned")
+        raise refusal(cause, format="PDF") if cause == "corrupt" else refusal(cause)
+    mend_breaks(items)
+    headings = Headings(items)
+    pieces = list(_pieces(items, headings))
+    hyphenation = Hyphenation(piece.text for piece in pieces)
+    return assemble(
+        (replace(piece, text=hyphenation.resolve(piece.text)) for piece in pieces),
+        hyphenation.resolve(headings.title(stated_title)),
+        [_warning(list(faults), total)] if faults else [],
     )
-    return assemble(pieces, warnings=[_warning(unreadable, total)] if unreadable else [])
 
 
-def _open(path: Path) -> pdfium.PdfDocument:
-    try:
-        return pdfium.PdfDocument(path)
-    except pdfium.PdfiumError as error:
-        if error.err_code in (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY):
-            raise refusal("password") from error
-        raise refusal("corrupt", format="PDF") from error
+def _fault(page: Page) -> str | None:
+    """Why nothing can be read on the page. A blank one has no fault."""
+    if page.is_damaged:
+        return "corrupt"
+    if page.is_garbled:
+        return "garbled"
+    return "scanned" if page.is_picture and not page.words else None
 
 
-def _page_text(pdf: pdfium.PdfDocument, index: int) -> str | None:
-    """None for a page that is damaged or only a picture; a blank page is just empty."""
-    try:
-        page = pdf[index]
-        text = page.get_textpage().get_text_range().replace("\r\n", "\n").strip()
-    except pdfium.PdfiumError:
-        return None
-    is_picture = not text and any(page.get_objects(filter=[pdfium.raw.FPDF_PAGEOBJ_IMAGE]))
-    page.close()
-    return None if is_picture else text
+def _items(page: Page) -> Iterator[Paragraph | Table]:
+    for region in filter(None, regions(with_ruled_tables(page), page.horizontals)):
+        for index, item in enumerate(_region_items(region, page)):
+            item.page = page.number
+            if isinstance(item, Paragraph):
+                item.opens_column = index == 0
+            yield item
+    if page.sideways:
+        yield Paragraph(page.sideways, size=0, is_bold=False, page=page.number)
+
+
+def _region_items(region: list[Span], page: Page) -> Iterator[Paragraph | Table]:
+    margin = max(span.right for span in region)
+    found = with_aligned_tables(lines_of(region), page.horizontals)
+    for _, group in groupby(found, key=type):
+        run = list(group)
+        yield from (each for each in run if isinstance(each, Table))
+        if lines := [each for each in run if isinstance(each, Span)]:
+            yield from paragraphs(lines, margin)
+
+
+def _pieces(items: list[Paragraph | Table], headings: Headings) -> Iterator[Piece]:
+    tables = TableReader()
+    for item in items:
+        if isinstance(item, Table):
+            yield from tables.pieces(item)
+        elif item.text:
+            if item.size >= 0.92 * headings.body[0]:
+                tables.interrupt()
+            yield Piece(LEADER.sub(" … ", item.text), headings.level(item), item.page)
 
 
 def _warning(pages: list[int], total: int) -> Problem:

@@ -1,0 +1,57 @@
+"""Opens a PDF and loads its pages one at a time."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+
+import pypdfium2 as pdfium
+
+from retrieval.extraction.pdf.drawings import add_drawings
+from retrieval.extraction.pdf.model import Page, turned
+from retrieval.extraction.pdf.words import DIAGONAL, PageText
+from retrieval.extraction.problems import refusal
+
+# PDFium keeps whatever it has parsed until the document is closed.
+PAGES_PER_OPENING = 100
+
+
+def open_pdf(path: Path) -> pdfium.PdfDocument:
+    try:
+        return pdfium.PdfDocument(path)
+    except pdfium.PdfiumError as error:
+        if error.err_code in (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY):
+            raise refusal("password") from error
+        raise refusal("corrupt", format="PDF") from error
+
+
+def load_pages(path: Path, total: int) -> Iterator[Page]:
+    for first in range(0, total, PAGES_PER_OPENING):
+        with open_pdf(path) as pdf:
+            for index in range(first, min(first + PAGES_PER_OPENING, total)):
+                yield _load(pdf, index)
+
+
+def _load(pdf: pdfium.PdfDocument, index: int) -> Page:
+    page = Page(index + 1)
+    try:
+        with closing(pdf[index]) as source, closing(source.get_textpage()) as text_page:
+            _fill(page, source, PageText(text_page))
+    except pdfium.PdfiumError:
+        return Page(page.number, is_damaged=True)
+    return page
+
+
+def _fill(page: Page, source: pdfium.PdfPage, text: PageText) -> None:
+    if text.is_garbled():
+        page.is_garbled = True
+        return
+    directions = text.words_by_direction()
+    # Slanted text is a watermark, unless there is nothing else.
+    slanted = directions.pop(DIAGONAL, [])
+    turns = max(directions, key=lambda each: len(directions[each]), default=0)
+    page.words = directions.pop(turns, [])
+    others = list(directions.values()) if page.words else [slanted]
+    page.sideways = " ".join(word.text for words in others for word in words)
+    left, bottom, right, top = source.get_bbox()
+    page.top, page.bottom = sorted((turned(left, top, turns)[1], turned(right, bottom, turns)[1]))
+    add_drawings(page, source, turns)
