@@ -22,6 +22,12 @@ def chat_of(conversation: Conversation, through: int) -> Chat:
     return Chat(tuple(turns), customer_language(conversation), conversation.contact.name)
 
 
+def turns_through(conversation: Conversation, through: int) -> list[Turn]:
+    """The recent public messages as they stood when the customer message `through` came."""
+    newest = conversation.messages.filter(private=False, id__lte=through).order_by("-id")
+    return [_turn(message, pending=False) for message in newest[:RECENT_MESSAGES]][::-1]
+
+
 def _turn(message: Message, *, pending: bool) -> Turn:
     # The only public system message is a handoff's notice, and the AI runs only once that is over.
     author = "handoff" if message.author == Author.SYSTEM else message.author

@@ -9,11 +9,25 @@ from agents import failures, loop
 from agents.commit import store
 from agents.limits import is_over_budget
 from agents.models import Outcome, Run
+from agents.transcripts import read_transcript
+from agents.turns import Chat
 from agents.work import Answer, Decision, Work
 from audit.trail import current_request_id
+from inbox.language import detect_language
+from retrieval.search import Audience
 from tenants.errors import Unavailable
+from tenants.models import Site
 
 log = structlog.get_logger(__name__)
+
+
+def try_transcript(site: Site, transcript: str, use_case: str) -> tuple[Decision, Run]:
+    """As a customer of that site would be answered."""
+    organization = site.organization
+    turns = read_transcript(transcript)
+    said = [turn.text for turn in turns if turn.author == "customer"]
+    chat = Chat(turns, detect_language(said, organization.language))
+    return try_agent(Work(chat, Audience.of_agent(organization, site.pk), use_case=use_case))
 
 
 def try_agent(work: Work) -> tuple[Decision, Run]:

@@ -6,8 +6,9 @@ from collections.abc import Awaitable, Callable
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any
 
-from retrieval.extraction import MAX_FILE_BYTES
-from tenants.api.parsers import MAX_JSON_BYTES, MEGABYTE
+from django.conf import settings
+
+from retrieval.extraction.limits import MAX_FILE_BYTES, MEGABYTE
 
 Event = dict[str, Any]
 Receive = Callable[[], Awaitable[Event]]
@@ -25,9 +26,9 @@ class BodyLimit:
         self.application = application
 
     async def __call__(self, scope: Event, receive: Receive, send: Send) -> None:
-        is_upload = UPLOAD_PATHS.match(scope["path"])
-        limit = MAX_UPLOAD_BYTES if is_upload else MAX_JSON_BYTES
-        stated_limit = MAX_FILE_BYTES if is_upload else MAX_JSON_BYTES
+        limit = stated_limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+        if UPLOAD_PATHS.match(scope["path"]):
+            limit, stated_limit = MAX_UPLOAD_BYTES, MAX_FILE_BYTES
         if int(dict(scope["headers"]).get(b"content-length", 0)) > limit:
             return await _refuse(send, stated_limit)
         with SpooledTemporaryFile(MEGABYTE) as body:

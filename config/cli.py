@@ -10,6 +10,7 @@ usage: balcao COMMAND [options]
   create_org          make an organization, its admin and an API key
   import_knowledge    add files or folders to an organization's knowledge
   reindex             embed an organization's knowledge with another model
+  evaluate_agent      run an organization's test cases
   evaluate_retrieval  score search on a labelled set
   rag_audit           probe the retrieval rules
   rag_latency         vector query times by ef_search

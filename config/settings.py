@@ -135,10 +135,7 @@ CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_PUBLISH_RETRY = False
 CELERY_RESULT_EXPIRES = None
 CELERY_TASK_DEFAULT_QUEUE = "background"
-CELERY_TASK_ROUTES = {
-    "agents.tasks.reply": {"queue": "replies"},
-    "agents.tasks.sweep_replies": {"queue": "replies"},
-}
+CELERY_TASK_ROUTES = {"agents.tasks.*": {"queue": "replies"}}
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_REDIRECT_STDOUTS = False
@@ -163,6 +160,7 @@ STATICFILES_DIRS = [ASSETS_DIR / "static"]
 # Served straight from the packages, so there is no collectstatic step.
 WHITENOISE_USE_FINDERS = True
 MEDIA_ROOT = HOME.path / "uploads"
+DATA_UPLOAD_MAX_MEMORY_SIZE = 2 * 1024 * 1024
 FILE_UPLOAD_PERMISSIONS = 0o600
 FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
 

@@ -1,5 +1,6 @@
 """Real PostgreSQL and Valkey for the whole run, used as the role that row-level security binds."""
 
+import os
 import shutil
 
 import pytest
@@ -68,3 +69,15 @@ def live():
     with Stack() as stack:
         stack.start()
         yield stack
+
+
+@pytest.fixture(scope="session")
+def require_program():
+    """Skips where the program is missing, except in CI, where a skip would hide a failure."""
+
+    def path_of(name):
+        if path := shutil.which(name):
+            return path
+        return (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
+
+    return path_of

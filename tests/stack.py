@@ -90,7 +90,7 @@ class Stack:
         )
 
     def send(self, method, url, body, headers):
-        content = body if body is None or isinstance(body, str | bytes) else json.dumps(body)
+        content = json.dumps(body) if isinstance(body, dict) else body
         headers = {**headers, "Content-Type": "application/json"}
         return self.http.request(method, url, content=content, headers=headers)
 

@@ -116,7 +116,8 @@ def _lock_conversation(
     conversation = newest.first()
     if conversation and conversation.resolved_at is None:
         return conversation
-    if conversation and timezone.now() - conversation.resolved_at <= REOPENING_WINDOW:
+    resolved_at = conversation and conversation.resolved_at
+    if conversation and resolved_at and timezone.now() - resolved_at <= REOPENING_WINDOW:
         state.set_open(conversation)
         state.give_to_ai(conversation)
         state.add_activity(conversation, Activity.REOPENED)

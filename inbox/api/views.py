@@ -54,7 +54,7 @@ class ConversationsView(InboxView):
     def get(self, request: Request) -> Response:
         """Conversations, newest first."""
         query = self.query(serializers.ConversationQuery)
-        found = Conversation.objects.visible_to(self.key)
+        found: QuerySet[Conversation] = Conversation.objects.visible_to(self.key)
         if "contact" in query:
             found = self._of_contact(found, query["contact"])
         if "updated_since" in query:

@@ -34,7 +34,7 @@ class ApiView(GenericAPIView[Any]):
             raise Forbidden("wrong_role", message)
         self._scope.enter_context(tenant(self.key.organization_id))
 
-    def options(self, request: Request, *args: Any, **kwargs: Any) -> Response:
+    def options(self, request: Any, *args: Any, **kwargs: Any) -> Response:
         return Response()
 
     def body(self, serializer_class: type[Serializer[Any]], **options: Any) -> dict[str, Any]:

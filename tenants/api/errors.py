@@ -3,7 +3,8 @@
 from typing import Any
 
 import structlog
-from django.core.exceptions import SuspiciousOperation
+from django.conf import settings
+from django.core.exceptions import RequestDataTooBig, SuspiciousOperation
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, JsonResponse
 from django.utils.translation import gettext as _
@@ -30,6 +31,10 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
         headers = {"WWW-Authenticate": "Bearer"} if error.status_code == 401 else {}
         body = _body(getattr(detail, "code", None) or "invalid", message, field)
         return Response(body, error.status_code, headers=headers)
+    if isinstance(error, RequestDataTooBig):
+        message = _("The body is too large: the limit is %(limit)d MB, except for files.")
+        megabytes = (settings.DATA_UPLOAD_MAX_MEMORY_SIZE or 0) // 2**20
+        return Response(_body("too_large", message % {"limit": megabytes}), 413)
     if isinstance(error, SuspiciousOperation):
         return Response(_body("invalid", str(error)), 400)
     if isinstance(error, OperationalError | InterfaceError):

@@ -19,7 +19,7 @@ class Error(serializers.Serializer[Any]):
 
 
 class Schema(AutoSchema):
-    def get_description(self) -> str:
+    def get_description(self) -> str:  # type: ignore[override]
         view: Any = self.view
         role = view.read_role if self.method == "GET" else view.write_role
         own = getattr(view, self.method.lower()).__doc__ or ""

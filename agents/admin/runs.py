@@ -23,7 +23,7 @@ class RunAdmin(TenantAdmin):
     list_display = ["started_at", "result", "in_inbox", "model", "attempt", "duration_ms"]
     list_filter = ["outcome"]
     ordering = ["-id"]
-    fields = readonly_fields = ["started_at", "in_inbox", "trace"]
+    fields = readonly_fields = ["started_at", "in_inbox", "trace", "keep"]
 
     class Media:
         css = {"all": ["admin.css"]}
@@ -53,3 +53,10 @@ class RunAdmin(TenantAdmin):
     @display(description=_("trace"))
     def trace(self, run: Run) -> str:
         return run.trace_for_viewer  # type: ignore[attr-defined]
+
+    @display(description=_("test case"))
+    def keep(self, run: Run) -> str:
+        url = f"{reverse('admin:agents_case_add')}?run={run.pk}"
+        return format_html(
+            '<a class="text-primary-600" href="{}">{}</a>', url, _("Save as a test case")
+        )

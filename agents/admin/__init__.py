@@ -1,0 +1,3 @@
+from agents.admin import cases, runs
+
+__all__ = ["cases", "runs"]

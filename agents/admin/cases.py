@@ -1,0 +1,135 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import path
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_POST
+from unfold.decorators import display
+
+from agents import actions
+from agents.admin.playground import playground
+from agents.history import turns_through
+from agents.models import Case, Outcome, Run
+from agents.traces import render_trace
+from agents.transcripts import read_transcript, write_transcript
+from inbox.models import Citation
+from retrieval.models import Document
+from tenants.admin_base import TenantAdmin, member_of
+from tenants.models import Member
+
+RESULT_COLOURS = {"passed": "success", "failed": "danger", "queued": "info"}
+
+
+class CaseForm(forms.ModelForm[Case]):
+    member: Member
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        fields: Any = self.fields
+        fields["site"].queryset = self.member.sites()
+        fields["site"].empty_label = None
+        fields["expects_document"].queryset = Document.objects.visible_to(self.member)
+
+    def clean_transcript(self) -> str:
+        transcript = self.cleaned_data["transcript"]
+        if not read_transcript(transcript)[-1].pending:
+            raise forms.ValidationError(_("The last line must be the customer's."))
+        return transcript
+
+    def clean(self) -> None:
+        data = self.cleaned_data
+        expects_answer = bool(data.get("expects_document") or data.get("expects_text"))
+        if expects_answer == bool(data.get("expects_handoff")):
+            message = _("Expect either a handoff, or an answer with a document or a text.")
+            raise forms.ValidationError(message)
+
+
+@admin.register(Case)
+class CaseAdmin(TenantAdmin):
+    form = CaseForm
+    list_display = ["name", "result", "since_last_time", "verdict"]
+    ordering = ["passed", "id"]
+    list_before_template = "admin/agents/run_cases.html"
+
+    class Media:
+        css = {"all": ["admin.css"]}
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Case]:
+        cases = super().get_queryset(request).filter(conversation__archived_at=None)
+        return cases.filter(site__in=member_of(request).sites())
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Case | None = None) -> Any:
+        if obj is None or obj.last_run is None:
+            return []
+        last_run = obj.last_run
+
+        @admin.display(description=_("trace"))
+        def trace(case: Case) -> str:
+            return render_trace(last_run, member_of(request))
+
+        return ["verdict", trace]
+
+    def get_urls(self) -> list[Any]:
+        def page(request: HttpRequest) -> HttpResponse:
+            return playground(request, self.admin_site.each_context(request))
+
+        guard = self.admin_site.admin_view
+        return [
+            path("playground/", guard(page), name="agents_playground"),
+            path("run/", guard(require_POST(self.run_all)), name="agents_run_cases"),
+            *super().get_urls(),
+        ]
+
+    @display(description=_("result"), label=RESULT_COLOURS)
+    def result(self, case: Case) -> tuple[str, Any]:
+        if case.is_queued:
+            return "queued", _("Running")
+        if case.passed is None:
+            return "new", _("Not run yet")
+        return ("passed", _("Passed")) if case.passed else ("failed", _("Failed"))
+
+    @display(description=_("since the run before"))
+    def since_last_time(self, case: Case) -> str:
+        return case.change
+
+    def run_all(self, request: HttpRequest) -> HttpResponse:
+        actions.queue_cases(member_of(request), self.get_queryset(request))
+        messages.success(request, _("The cases are running. Reload this page to see the results."))
+        return redirect("admin:agents_case_changelist")
+
+    def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:
+        run = _run_named_in(request)
+        if run is None or run.conversation is None:
+            return super().get_changeform_initial_data(request)
+        turns = turns_through(run.conversation, run.through)
+        citations = Citation.objects.visible_to(member_of(request))
+        cited = citations.filter(Q(message__run_id=run.pk) | Q(draft__run_id=run.pk))
+        return {
+            "name": turns[-1].text[:80],
+            "site": run.conversation.site_id,
+            "transcript": write_transcript(turns),
+            "expects_document": cited.values_list("document_id", flat=True).first(),
+            "expects_handoff": run.outcome == Outcome.HANDED_OFF,
+        }
+
+    def save_model(self, request: HttpRequest, obj: Case, form: Any, change: bool) -> None:
+        if run := _run_named_in(request):
+            obj.conversation = run.conversation
+        actions.save_case(member_of(request), obj)
+
+    def delete_model(self, request: HttpRequest, obj: Case) -> None:
+        actions.delete_case(member_of(request), obj)
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Case]) -> None:
+        for case in queryset:
+            self.delete_model(request, case)
+
+
+def _run_named_in(request: HttpRequest) -> Run | None:
+    named = request.GET.get("run", "")
+    runs = Run.objects.visible_to(member_of(request))
+    return runs.filter(id=int(named[:18])).first() if named.isdecimal() else None

@@ -1,0 +1,99 @@
+"""The running stack, from outside: real workers, beat, broker and channel layer."""
+
+import json
+import time
+
+import pytest
+from django.utils.dateparse import parse_datetime
+from websockets.exceptions import InvalidStatus
+from websockets.sync.client import connect
+
+from tests.api import DELIVERY, RETURNS, eventually
+
+
+@pytest.fixture(scope="module")
+def shop(live):
+    shop = live.tenant()
+    shop.returns = shop.learn(*RETURNS)
+    shop.learn(*DELIVERY)
+    return shop
+
+
+def open_socket(live, cookie="", **options):
+    url = f"ws://127.0.0.1:{live.port}/ws/inbox/"
+    return connect(url, additional_headers={"Cookie": cookie}, proxy=None, **options)
+
+
+def log_in(live, tenant):
+    token = live.http.get("/login/").cookies["csrftoken"]
+    form = {"username": tenant.email, "password": tenant.password, "csrfmiddlewaretoken": token}
+    session = live.http.post("/login/", data=form).cookies["sessionid"]
+    live.http.cookies.clear()
+    return f"sessionid={session}"
+
+
+def test_three_fragments_get_one_reply_after_the_silence(shop):
+    for text in ("oi", "quero trocar um produto", "comprei faz 3 dias"):
+        id = shop.say(text, "fragments")
+        time.sleep(1)
+    eventually(lambda: shop.messages(id, "ai"))
+    time.sleep(4)  # long enough for a sweep, or a stale hint, to answer again
+    *_, last, reply = messages = shop.messages(id)
+    assert [message["author"] for message in messages] == ["customer"] * 3 + ["ai"]
+    assert [citation["document_id"] for citation in reply["citations"]] == [shop.returns]
+    waited = parse_datetime(reply["created_at"]) - parse_datetime(last["created_at"])
+    assert waited.total_seconds() >= 5
+
+
+def test_an_idle_socket_gets_its_organizations_next_event_and_no_others(live, shop):
+    stranger = live.tenant()
+    with open_socket(live, log_in(live, stranger), origin=live.url) as socket:
+        shop.say("oi", "unseen")
+        time.sleep(10)
+        id = stranger.say("oi")
+        assert json.loads(socket.recv(timeout=20)) == {"conversation_id": id}
+
+
+def test_a_socket_needs_a_session_and_our_own_origin(live, shop):
+    for cookie, origin in [("", live.url), (log_in(live, shop), "http://127.0.0.1:1")]:
+        with pytest.raises(InvalidStatus):
+            open_socket(live, cookie, origin=origin)
+
+
+def test_logs_carry_the_request_id_into_the_worker_and_no_words(live, shop):
+    id = shop.say("zebra-secreta, qual o prazo?", {"external_id": "l", "name": "Zuleica"})
+    shop.patch(f"conversations/{id}", priority="urgent")
+    shop.get("conversations?contact=Zuleica")
+
+    def entries():
+        return [json.loads(line) for line in live.log.splitlines()]
+
+    ended = eventually(lambda: [e for e in entries() if e.get("conversation_id") == id])
+    from_web = {entry.get("request_id") for entry in entries() if entry["process"] == "web"}
+    assert ended[0]["process"] == "replies" and ended[0]["request_id"] in from_web - {None}
+    for secret in ("zebra", "Zuleica", shop.key, shop.password):
+        assert secret not in live.log
+
+
+def test_a_huge_body_is_refused_and_a_chunked_one_is_read(shop):
+    huge = shop.request("POST", "messages", {"text": "a" * 10_000_000})
+    assert (huge.status_code, huge.json()["error"]["code"]) == (413, "too_large")
+    parts = iter([b'{"contact": {"external_id": "c"},', b' "text": "oi"}'])
+    assert shop.request("POST", "messages", parts).status_code == 201
+
+
+def test_with_valkey_wiped_the_customer_still_gets_one_answer(live, shop):
+    id = shop.say("qual o prazo de entrega?", "wiped")
+    live.child("valkey").kill()
+    shop.say("por favor", "wiped")
+    eventually(lambda: shop.messages(id, "ai"), 60)
+    eventually(lambda: live.http.get("/healthz").status_code == 200)
+    assert len(shop.messages(id, "ai")) == 1
+
+
+def test_with_the_worker_killed_mid_debounce_the_sweep_finds_the_customer(live, shop):
+    id = shop.say("qual o prazo de entrega?", "orphan")
+    time.sleep(1)  # the worker now holds the only hint
+    live.child("worker replies").kill()
+    eventually(lambda: shop.messages(id, "ai"), 60)
+    assert len(shop.messages(id, "ai")) == 1
