@@ -5,6 +5,7 @@ from typing import Any
 
 from django.db.models import Case, Count, F, Q, QuerySet, When
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from inbox.models import Conversation, Owner, Priority, Status
 from tenants.models import Grant
@@ -54,14 +55,14 @@ QUEUES = [
     ),
     Queue(
         "snoozed",
-        _("Snoozed"),
+        pgettext_lazy("list of conversations", "Snoozed"),
         "moon",
         Q(status=Status.SNOOZED),
         _("Nothing is set aside. A snoozed conversation waits here until the customer writes."),
     ),
     Queue(
         "resolved",
-        _("Resolved"),
+        pgettext_lazy("list of conversations", "Resolved"),
         "circle-check",
         Q(status=Status.RESOLVED),
         _("Conversations that you resolve are kept here."),

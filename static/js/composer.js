@@ -13,7 +13,7 @@ export function setUpComposer() {
   const reply = document.getElementById("reply-form");
   if (!reply) return;
   setUpReply(reply);
-  setUpDraft(document.getElementById("draft-form"), reply.elements.text);
+  setUpDraft(document.getElementById("draft-form"), reply);
 }
 
 function setUpReply(form) {
@@ -40,15 +40,38 @@ function setUpReply(form) {
   });
 }
 
-function setUpDraft(form, replyText) {
-  onSent(form, () => form.elements.text.remove());
-  document.getElementById("draft").addEventListener("region:replacing", () => {
-    const { text } = form.elements;
-    if (!text || text.value === text.defaultValue) return;
-    replyText.value = [replyText.value, text.value].filter(Boolean).join("\n\n");
-    replyText.dispatchEvent(new Event("input", { bubbles: true }));
-    if (document.activeElement === text) replyText.focus();
+function setUpDraft(form, reply) {
+  const key = `${reply.dataset.storageKey}:draft`;
+  const fields = form.elements;
+
+  function moveToReply(edited) {
+    const { text } = reply.elements;
+    text.value = [text.value, edited].filter(Boolean).join("\n\n");
+    reply.dispatchEvent(new Event("input"));
     showKnownProblem("draftReplaced");
+  }
+
+  const [draftId, edited] = JSON.parse(sessionStorage.getItem(key)) ?? [];
+  if (edited && draftId === fields.draft_id?.value) fields.text.value = edited;
+  else if (edited) {
+    moveToReply(edited);
+    sessionStorage.removeItem(key);
+  }
+
+  const isEdited = () => fields.text?.value && fields.text.value !== fields.text.defaultValue;
+  form.addEventListener("input", () => {
+    if (!isEdited()) return sessionStorage.removeItem(key);
+    sessionStorage.setItem(key, JSON.stringify([fields.draft_id.value, fields.text.value]));
+  });
+  onSent(form, () => {
+    form.querySelector(".draft").remove();
+    sessionStorage.removeItem(key);
+  });
+  document.getElementById("draft").addEventListener("region:replacing", () => {
+    if (!isEdited()) return;
+    moveToReply(fields.text.value);
+    sessionStorage.removeItem(key);
+    if (document.activeElement === fields.text) reply.elements.text.focus();
   });
 }
 

@@ -16,6 +16,9 @@ export function markOpenRow() {
   document.getElementById(`row-${openConversationId()}`)?.setAttribute("aria-current", "true");
 }
 
+// On a phone the views are a strip that scrolls sideways.
+document.querySelector("#queues [aria-current]").scrollIntoView({ block: "nearest", inline: "center" });
+
 list.addEventListener("click", (event) => {
   const more = event.target.closest("#load-more");
   if (!more) return;
