@@ -7,7 +7,10 @@ import ftfy
 
 CONTROLS = re.compile(r"[\x00-\x08\x0e-\x1f\x7f]")
 UNSTORABLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\ud800-\udfff\ufeff\ufffe\uffff]")
-LINE_BREAKS = re.compile(r"\r+\n?|[\x0b\x0c\u2028\u2029]")
+# A CRLF that was converted twice is one line end; two bare CRs are two.
+LINE_BREAKS = re.compile(r"\r\r?\n|[\r\x0b\x0c\u2028\u2029]")
+COLOUR_CODES = re.compile(r"\x1b\[[\d;]{0,20}[mK]")
+FENCE = re.compile(r"```\w* *")
 ODD_SPACES = re.compile(r"[\xa0\u2000-\u200a\u202f]")
 # The lead bytes of UTF-8 read as Windows-1252, unless a letter follows as in "NÃO" or "câmbio".
 MAYBE_MOJIBAKE = re.compile(r"[ÂÃâð](?![A-Za-z])")
@@ -18,7 +21,8 @@ STRETCH = re.compile(r"[^\n]{1,1000}[^ \n]{0,100} ?")
 
 
 def repair(text: str) -> str:
-    """Undo double encoding ("devoluÃ§Ã£o") and unify line ends."""
+    """Undo double encoding ("devoluÃ§Ã£o"), drop a terminal's colours and unify line ends."""
+    text = COLOUR_CODES.sub("", text)
     if MAYBE_MOJIBAKE.search(text):
         text = STRETCH.sub(_repair_stretch, text)
     return LINE_BREAKS.sub("\n", text).removeprefix("\ufeff")
@@ -42,6 +46,14 @@ def clean(text: str) -> str:
 
 def one_line(text: str) -> str:
     return " ".join(clean(text).split())
+
+
+def unfenced(text: str) -> str:
+    """Data copied from a chat, without its code fence. Lines keep their numbers."""
+    opening, _, rest = text.partition("\n")
+    if FENCE.fullmatch(opening) and rest.rstrip().endswith("```"):
+        return "\n" + rest.rstrip().removesuffix("```")
+    return text
 
 
 def with_address(label: str, address: str) -> str:

@@ -2,11 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 
 from retrieval.extraction.blocks import Extraction
-from retrieval.extraction.cleaning import one_line
+from retrieval.extraction.cleaning import one_line, unfenced
 from retrieval.extraction.csv_rows import Line, read_rows
 from retrieval.extraction.decoding import decode
 from retrieval.extraction.html.flow import without_markup
@@ -19,12 +19,17 @@ SAMPLE_ROWS = 50
 
 
 def read(path: Path) -> Extraction:
-    separator, rows = read_rows(decode(path))
+    separator, rows = read_rows(unfenced(decode(path)))
     sample = list(islice(rows, SAMPLE_ROWS))
     start = _table_start(sample)
     preamble = [Piece(" ".join(filter(None, line.cells))) for line in sample[:start]]
     names = _names(sample[start:])
-    body = chain(sample[start + bool(names) :], rows)
+    start += bool(names)
+    if names and len(sample) > start + 1 and _holds_units(sample[start], sample[start + 1]):
+        units = zip_longest(names, sample[start].cells[: len(names)], fillvalue="")
+        names = [f"{name} ({unit.strip('()[]')})" if unit else name for name, unit in units]
+        start += 1
+    body = chain(sample[start:], rows)
     warnings: list[Problem] = []
     return assemble(chain(preamble, _records(body, names, separator, warnings)), warnings=warnings)
 
@@ -49,9 +54,20 @@ def _names(table: list[Line]) -> list[str]:
     if not table:
         return []
     cells = table[0].cells
-    if not (names_a_faq(cells) or (len(table) > 1 and looks_like_names(cells))):
+    # With no rows below it, a line is a header only if it could hardly be anything else.
+    is_terse = len(cells) > 2 and all(len(cell.split()) <= 2 for cell in cells)
+    if not (names_a_faq(cells) or ((len(table) > 1 or is_terse) and looks_like_names(cells))):
         return []
     return [one_line(cell)[:MAX_NAME_CHARACTERS] for cell in cells]
+
+
+def _holds_units(line: Line, following: Line) -> bool:
+    """A row such as ",kg,R$" under the header: no key, and short words above numbers."""
+    filled = [pair for pair in zip_longest(line.cells, following.cells, fillvalue="") if pair[0]]
+    return not line.cells[0] and all(
+        len(unit) <= 8 and not unit[0].isdigit() and unit != "-" and value[:1].isdigit()
+        for unit, value in filled
+    )
 
 
 def _records(
