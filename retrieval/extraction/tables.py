@@ -61,7 +61,14 @@ def row_piece(row: Row, names: dict[int, str]) -> Piece:
         return Piece(filled[0].text)
     if not names and len(filled) == 2:
         fields = [(filled[0].text.rstrip(": "), filled[1].text)]
-    return Piece(labelled(fields, " | "))
+    if not any("\n" in value for _, value in fields):
+        return Piece(labelled(fields, " | "))
+    # After a cell of several lines, a bar would seem to belong to its last line.
+    return Piece(labelled([(name, _indented(value)) for name, value in fields]))
+
+
+def _indented(value: str) -> str:
+    return ("\n" * value.startswith(("- ", "1. ")) + value).replace("\n", "\n  ")
 
 
 def _field(cell: Cell, names: dict[int, str]) -> Field:

@@ -4,10 +4,13 @@ import re
 
 from selectolax.lexbor import LexborNode
 
+from retrieval.extraction.html.navigation import is_inside, navigation, text_size
+
 MAIN = "main, [role=main]"
 LANDMARKS = (
     "nav, dialog, [role=navigation], [role=banner], [role=contentinfo], [role=search], "
-    "[role=menu], [role=menubar], [role=dialog], [role=complementary]"
+    "[role=menu], [role=menubar], [role=dialog], [role=complementary], "
+    "[aria-label*=breadcrumb i], [itemtype$=BreadcrumbList], [typeof=BreadcrumbList]"
 )
 CHROME_NAME = re.compile(
     r"(?:(?:site|page|main|top|global|primary|side|mobile)[-_]?)?"
@@ -15,6 +18,9 @@ CHROME_NAME = re.compile(
     r"|(?:(?:site|page|main|global)[-_]?)?(?:header|footer|rodape|cabecalho)"
     r"|cookies?[-_]?(?:banner|bar|notice|consent|popup)|skip[-_]?(?:link|nav|to[-\w]*)"
     r"|sr-only|visually-hidden|permalink|headerlink|hash-link|(?:social[-_])?share(?:[-_]buttons)?"
+    r"|(?:\w+[-_])?bread[-_]?crumbs?(?:[-_]+(?:list|nav|trail|wrapper|container))?|migalhas"
+    r"|lang(?:uage)?[-_]?(?:switch(?:er)?|select(?:or)?|picker|menu)|back[-_]?to[-_]?top"
+    r"|(?:article|page)[-_]?(?:votes?|feedback)|related[-_]?(?:articles|posts)|pager"
 )
 # Answers that a click reveals are hidden too, and they are the point of a FAQ page.
 COLLAPSIBLE = re.compile(r"answer|resposta|accordion|collaps|panel|faq|\btab|region|until-found")
@@ -27,10 +33,12 @@ def content_of(body: LexborNode) -> LexborNode:
     root = mains[0] if len(mains) == 1 else body
     _remove([node for node in root.css(LANDMARKS) if not node.css_first("h1")])
     _remove(_hidden(root))
-    size = _size(root)
-    suspects = [*_named_as_chrome(root), *_margins(root), *_menus(root)]
+    size = text_size(root)
+    suspects = [*_named_as_chrome(root), *_margins(root), *navigation(root)]
     # A wrapper may be named for what it sits beside, as in <div class="page sidebar">.
-    _remove([node for node in suspects if not node.css_first("h1") and _size(node) < size * 0.7])
+    _remove(
+        [node for node in suspects if not node.css_first("h1") and text_size(node) < size * 0.7]
+    )
     return root
 
 
@@ -38,17 +46,6 @@ def _remove(nodes: list[LexborNode]) -> None:
     # Only detached, since the list may also hold their descendants.
     for node in nodes:
         node.decompose(recursive=False)
-
-
-def _size(node: LexborNode) -> int:
-    return len(node.text(strip=True))
-
-
-def _is_inside(node: LexborNode, *tags: str) -> bool:
-    parent = node.parent
-    while parent is not None and parent.tag not in tags:
-        parent = parent.parent
-    return parent is not None
 
 
 def _hidden(root: LexborNode) -> list[LexborNode]:
@@ -88,23 +85,5 @@ def _margins(root: LexborNode) -> list[LexborNode]:
     return [
         node
         for node in root.css("header, footer, aside")
-        if not _is_inside(node, "main", "article", "section", "blockquote", "details")
+        if not is_inside(node, "main", "article", "section", "blockquote", "details")
     ]
-
-
-def _menus(root: LexborNode) -> list[LexborNode]:
-    return [node for node in root.css("ul, ol, p, div") if _is_menu(node)]
-
-
-def _is_menu(node: LexborNode) -> bool:
-    """Little else than links to other places on the same site."""
-    links = node.css("a[href]")
-    if len(links) < 3 or sum(map(_size, links)) < 0.6 * _size(node):
-        return False
-    addresses = [link.attrs.get("href") or "" for link in links]
-    if all(address.startswith("#") for address in addresses):
-        return not node.css_first("h2, h3, h4, h5, h6, [aria-controls], p + p")
-    is_trail = bool(re.search(r"[|>›»·]", node.text())) and not node.css_first("p, div, li")
-    is_local = not any(":" in address for address in addresses)
-    is_bare = sum(map(_size, links)) >= 0.9 * _size(node)
-    return (is_trail or (is_local and is_bare)) and not _is_inside(node, "main", "article", "td")

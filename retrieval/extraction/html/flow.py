@@ -20,6 +20,7 @@ BLOCKS = {
     *("address", "figure", "figcaption", "form", "fieldset", "legend", "center", "hr", "li"),
     *("dl", "dt", "dd", "summary", "caption", "tr", "td", "th"),
 }
+BOXES = {"note", "warning", "tip", "example", "alert", "callout", "admonition", "nota", "aviso"}
 SPACE = re.compile(r"[ \t\n\r\f]+")
 MARKUP = re.compile(r"</(?:p|div|a|li|b|i|em|strong|span|td|h[1-6])>|<br ?/?>|<p>", re.IGNORECASE)
 ENTITY = re.compile(r"&(?:[a-zA-Z]{2,8}|#\d{2,6}|#x[0-9a-fA-F]{2,5});")
@@ -111,7 +112,8 @@ def _structure(node: LexborNode) -> list[Piece] | None:
     """The pieces of an element that is read as a whole; None for one that only holds others."""
     match node.tag:
         case str(tag) if tag in HEADINGS:
-            return [Piece(_heading(node), level=int(tag[1]))] if node.text(strip=True) else []
+            level = 0 if _labels_a_box(node) else int(tag[1])
+            return [Piece(_heading(node), level)] if node.text(strip=True) else []
         case "pre":
             for line_break in node.css("br"):
                 line_break.replace_with("\n")
@@ -123,8 +125,30 @@ def _structure(node: LexborNode) -> list[Piece] | None:
         case "details":
             return _disclosure(pieces(node))
         case "table" if table.holds_data(node):
-            return table.table_rows(node, _text)
+            rows = table.table_rows(node, _text)
+            return [_nested(rows)] if _is_in_data_cell(node) else rows
     return None
+
+
+def _is_in_data_cell(node: LexborNode) -> bool:
+    outer = node.parent
+    while outer is not None and outer.tag != "table":
+        outer = outer.parent
+    return outer is not None and table.holds_data(outer)
+
+
+def _nested(rows: list[Piece]) -> Piece:
+    """Brackets keep an inner table's names and values apart from those of the outer row."""
+    return Piece(" ".join(f"({row.text.replace(' | ', '; ')})" for row in rows if row.text))
+
+
+def _labels_a_box(heading: LexborNode) -> bool:
+    """The title of a note or an example does not head the text that follows the box."""
+    box = heading.parent
+    if box is None or heading.tag in ("h1", "h2"):
+        return False
+    classes = (box.attrs.get("class") or "").lower().split()
+    return box.tag in ("aside", "figure") or not BOXES.isdisjoint(classes)
 
 
 def _heading(node: LexborNode) -> str:

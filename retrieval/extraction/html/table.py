@@ -34,6 +34,9 @@ def table_rows(table: LexborNode, text_of: TextOf) -> list[Piece]:
     rows, continued = _grid(nodes, text_of)
     start = _banner_rows(rows)
     end = start + _header_rows(nodes[start:], rows[start:], continued[start:])
+    # A cell that reaches down from the first rows into the others is a value, not a name.
+    if end < len(rows) and continued[end]:
+        end = start
     found = [Piece(text_of(child)) for child in table.iter() if child.tag == "caption"]
     found.extend(table_pieces([], rows[:start]))
     body = list(table_pieces(rows[start:end], rows[end:]))
