@@ -1,7 +1,7 @@
 """Turns an uploaded file into structured text. Parsers are imported only when they are used."""
 
 from retrieval.extraction.blocks import Block, Extraction
-from retrieval.extraction.entry import check_upload, extract, extract_text
+from retrieval.extraction.entry import check_upload, extract
 from retrieval.extraction.formats import SUPPORTED_SUFFIXES
 from retrieval.extraction.limits import MAX_FILE_BYTES
 from retrieval.extraction.problems import ExtractionError, Problem
@@ -15,5 +15,4 @@ __all__ = [
     "Problem",
     "check_upload",
     "extract",
-    "extract_text",
 ]

@@ -27,10 +27,3 @@ def extract(path: Path, filename: str) -> Extraction:
     except OSError as error:
         raise refusal("missing") from error
     return sandbox.read_in_child(path, file_format)
-
-
-def extract_text(text: str) -> Extraction:
-    """Read Markdown or plain text that is already in memory."""
-    from retrieval.extraction import markdown
-
-    return markdown.read_text(text)

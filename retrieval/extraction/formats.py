@@ -14,16 +14,16 @@ class Format:
     module: str
 
     def read(self, path: Path) -> Extraction:
-        return import_module(f"retrieval.extraction.{self.module}").read(path)
+        return import_module(self.module, __package__).read(path)
 
 
-PDF = Format("PDF", "pdf.document")
-DOCX = Format("DOCX", "word")
-HTML = Format("HTML", "html.page")
-MARKDOWN = Format("Markdown", "markdown")
-TEXT = Format("TXT", "plain")
-JSON = Format("JSON", "json_file")
-CSV = Format("CSV", "csv_file")
+PDF = Format("PDF", ".pdf.document")
+DOCX = Format("DOCX", ".word")
+HTML = Format("HTML", ".html.page")
+MARKDOWN = Format("Markdown", ".markdown")
+TEXT = Format("TXT", ".plain")
+JSON = Format("JSON", ".json_file")
+CSV = Format("CSV", ".csv_file")
 
 BY_SUFFIX = {
     ".pdf": PDF,

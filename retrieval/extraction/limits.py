@@ -13,4 +13,4 @@ MAX_HEADING_CHARACTERS = 200
 MAX_SECONDS = 300
 MAX_MEMORY_BYTES = 2048 * MEGABYTE
 # Text and Markdown are read in linear time, so up to this size they need no child process.
-MAX_IN_PROCESS_BYTES = 128 * 1024
+MAX_IN_PROCESS_BYTES = 64 * 1024

@@ -10,7 +10,6 @@ from markdown_it.tree import SyntaxTreeNode
 
 from retrieval.extraction import plain
 from retrieval.extraction.blocks import Extraction
-from retrieval.extraction.cleaning import repair
 from retrieval.extraction.decoding import decode
 from retrieval.extraction.markdown_inline import inline_text
 from retrieval.extraction.outline import Piece, assemble
@@ -33,11 +32,7 @@ WIDE_TABLE = re.compile(r"(?:\|[ :]*+-[-: ]*+){64}")
 
 
 def read(path: Path) -> Extraction:
-    return read_text(decode(path))
-
-
-def read_text(text: str) -> Extraction:
-    title, text = _split_title(repair(text).replace("\0", ""))
+    title, text = _split_title(decode(path).replace("\0", ""))
     return assemble(_document(text), title)
 
 

@@ -11,7 +11,9 @@ from retrieval.extraction.cleaning import with_address
 # Shallow nesting and short inputs keep the parser linear on runs of brackets.
 PARSER = MarkdownIt("commonmark", {"html": False, "maxNesting": 4}).disable("text_join")
 MAX_PARSED_CHARACTERS = 10_000
-MARKUP = re.compile(r"[*_`\[<&\\]")
+MARKUP = re.compile(r"[*_`<&\\]|\]\(")
+LINK_END = re.compile(r"\]\([^\[\]]{0,2000}\)")
+MAX_STRAY_BRACKET_SHARE = 0.15
 FORMATTING_TAG = re.compile(
     r"</?(a|b|i|u|p|em|strong|span|div|sub|sup|kbd|small|center|details|summary)"
     r"(?:\s+[\w-]+=[^<>]{0,500})?>"
@@ -23,6 +25,9 @@ LINK_TAG = re.compile(r"""<a href=["']([^"'<>]+)["'][^<>]{0,500}>([^<>]*)</a>"""
 
 def inline_text(source: str) -> str:
     if len(source) > MAX_PARSED_CHARACTERS or not MARKUP.search(source):
+        return source
+    # The parser searches ahead from every bracket, and prose has few that open no link.
+    if source.count("[") - len(LINK_END.findall(source)) > MAX_STRAY_BRACKET_SHARE * len(source):
         return source
     return _render(PARSER.parseInline(source)[0].children or [], source)
 
