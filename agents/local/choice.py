@@ -9,9 +9,10 @@ from inbox.language import detect_language
 
 # A passage in the customer's language may score this much less than a foreign one and still win.
 LANGUAGE_ALLOWANCE = 0.15
-# The lead, in log-odds of the score, that the best document needs over the next one.
-MIN_LEAD = 0.25
-CERTAIN_SCORE = 0.97
+# The best article needs one of these leads, in log-odds of the score: over the second article, or
+# over the third. Fitted on three public question sets, for about 86% of replies to be right.
+MIN_LEAD = 0.65
+MIN_LEAD_OVER_THIRD = 2.0
 COPY_OVERLAP = 0.6
 
 
@@ -24,17 +25,22 @@ def by_preference(sources: Sequence[Source], language: str) -> list[Source]:
 
 
 def is_toss_up(best: Source, others: Sequence[Source]) -> bool:
-    """Whether another document fits as well and says something else.
+    """Whether the best passage barely leads a crowd of articles that each say something else.
 
-    Most wrong answers are such ties, so declining them loses fewer right answers than a higher
-    minimum score would.
+    Most wrong answers come from such a crowd, however high they score, so declining them loses
+    fewer right answers than a higher minimum score would. A lone rival often answers too.
     """
-    return best.score < CERTAIN_SCORE and any(
-        other.document_id != best.document_id
-        and _log_odds(best.score) - _log_odds(other.score) < MIN_LEAD
-        and not _is_copy_or_translation(best.text, other.text)
-        for other in others
-    )
+    rivals: list[Source] = []
+    for other in others:
+        if not any(_is_same_article(other, seen) for seen in (best, *rivals)):
+            rivals.append(other)
+    leads = sorted(_log_odds(best.score) - _log_odds(rival.score) for rival in rivals)
+    return len(leads) > 1 and leads[0] < MIN_LEAD and leads[1] < MIN_LEAD_OVER_THIRD
+
+
+def _is_same_article(first: Source, second: Source) -> bool:
+    same_document = first.document_id == second.document_id
+    return same_document or _is_copy_or_translation(first.text, second.text)
 
 
 def _is_copy_or_translation(first: str, second: str) -> bool:

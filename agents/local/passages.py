@@ -4,14 +4,13 @@ import re
 from dataclasses import dataclass
 
 from agents.turns import Source
+from retrieval.language.sentences import split_sentences
 
 MAX_PASSAGE_CHARACTERS = 3000
 MAX_HEADING_CHARACTERS = 200
 
 QUESTION_LABEL = re.compile(r"(?:pergunta|d[uú]vida|question|[pq])\s*:\s*", re.IGNORECASE)
 ANSWER_LABEL = re.compile(r"(?:resposta|answer|[ra])\s*:\s*", re.IGNORECASE)
-# A capital must follow, and "Dr. Silva" or "J. Silva" ends no sentence.
-SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b[DMS]r\.)(?<!\b[DS]ra\.) (?=[A-ZÀ-Ý“\"])")
 BULLET = re.compile(r"(?:[-*•]|\d{1,2}[.)]|[a-z]\))\s")
 
 
@@ -42,7 +41,7 @@ def read_passage(source: Source) -> Passage:
 def _is_question(lines: list[str]) -> bool:
     first = lines[0]
     if len(lines) == 1:
-        return first.endswith("?") and len(SENTENCE_END.split(first)) == 1
+        return first.endswith("?") and len(split_sentences(first)) == 1
     return first.endswith("?") or bool(QUESTION_LABEL.match(first) or ANSWER_LABEL.match(lines[1]))
 
 
@@ -62,6 +61,6 @@ def _sentences(line: str) -> list[Sentence]:
     if _is_item(line):
         return [Sentence(line, starts_line=True, is_item=True)]
     return [
-        Sentence(text.strip(), starts_line=index == 0, is_item=False)
-        for index, text in enumerate(SENTENCE_END.split(line))
+        Sentence(text, starts_line=index == 0, is_item=False)
+        for index, text in enumerate(split_sentences(line))
     ]

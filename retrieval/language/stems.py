@@ -14,6 +14,7 @@ _ACCENTS_AND_INVISIBLES = re.compile("[\u0300-\u036f\u00ad\u200b-\u200f\u2060\uf
 _ENDINGS = [
     (re.compile(f"{typed}$"), spelled)
     for typed, spelled in [
+        ("oluc(?:ao|oes)", "olver"),  # "Devolução" has to meet "devolver".
         ("(?:cao|coes)", "ção"),
         ("(?:ao|aos|aes|(?<=...)oes)", "ão"),
         ("ave(?:l|is)", "ável"),

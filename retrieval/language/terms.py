@@ -20,14 +20,17 @@ _PART = re.compile(r"[^\W\d_]+|\d+")
 
 def passage_weights(text: str) -> dict[str, float]:
     """Each term's weight, from 0 to 1: it grows with repetition and shrinks with length."""
-    words = _words(text)
-    counts = Counter(map(stem, words))
-    damping = _SATURATION * (1 - _LENGTH_PENALTY + _LENGTH_PENALTY * len(words) / _AVERAGE_WORDS)
-    return {term: count / (count + damping) for term, count in counts.items()}
+    terms = terms_in_order(text)
+    damping = _SATURATION * (1 - _LENGTH_PENALTY + _LENGTH_PENALTY * len(terms) / _AVERAGE_WORDS)
+    return {term: count / (count + damping) for term, count in Counter(terms).items()}
 
 
 def query_terms(query: str) -> dict[str, float]:
-    return dict.fromkeys(map(stem, _words(query)), 1.0)
+    return dict.fromkeys(terms_in_order(query), 1.0)
+
+
+def terms_in_order(text: str) -> list[str]:
+    return [stem(word) for word in _words(text)]
 
 
 def idf(passages_with_term: int, passages: int) -> float:

@@ -104,16 +104,22 @@ def test_a_failed_search_is_retried_without_the_preamble():
 
 
 @pytest.mark.parametrize(
-    ("document_id", "text", "score", "expected"),
+    ("others", "expected"),
     [
-        (2, RETURNS, 0.84, "NO_ANSWER"),
-        (2, RETURNS, 0.72, None),
-        (1, RETURNS, 0.84, None),
-        (2, DELIVERY, 0.85, None),
+        ([(2, RETURNS, 0.89), (3, PAYMENT, 0.88)], "NO_ANSWER"),
+        ([(2, RETURNS, 0.8), (3, PAYMENT, 0.8)], None),
+        ([(2, RETURNS, 0.89), (3, PAYMENT, 0.5)], None),
+        ([(2, "Entregamos o seu pedido em até duas semanas.", 0.9)], None),
+        ([(1, RETURNS, 0.89), (1, PAYMENT, 0.88)], None),
+        ([(2, DELIVERY, 0.9), (3, DELIVERY, 0.9)], None),
+        ([(2, RETURNS, 0.89), (3, RETURNS, 0.89)], None),
     ],
 )
-def test_only_a_tie_between_different_documents_is_declined(document_id, text, score, expected):
-    sources = (Source(1, 1, "A", "", DELIVERY, 0.85), Source(2, document_id, "B", "", text, score))
+def test_only_a_tie_among_several_different_articles_is_declined(others, expected):
+    sources = tuple(
+        Source(number, document_id, "", "", text, score)
+        for number, (document_id, text, score) in enumerate([(1, DELIVERY, 0.9), *others], start=1)
+    )
     assert reason(run(chat("qual o prazo?"), lambda query: Found(query, sources))) == expected
 
 

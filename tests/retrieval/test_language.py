@@ -19,7 +19,9 @@ def test_queries_lose_markup_and_invisible_characters():
     assert normalize_query(" <NÃO>\tre\u200bcebi\x00 ") == "não recebi"
 
 
-@pytest.mark.parametrize("query", ["devolução", "DEVOLUCAO", "devolucoes", "devoluções"])
+@pytest.mark.parametrize(
+    "query", ["devolução", "DEVOLUCAO", "devolucoes", "devoluções", "devolver"]
+)
 def test_every_spelling_matches(query):
     assert overlap(query, "Política de devolução") > 0
     assert overlap(query, "Trocas e devoluções") > 0
