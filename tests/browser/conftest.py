@@ -6,7 +6,10 @@ from playwright.sync_api import expect, sync_playwright
 
 QUIET = ["--disable-background-networking", "--disable-component-update"]
 
-expect.set_options(timeout=30_000)
+# The first answer waits for a worker to load its models.
+TIMEOUT_MS = 60_000
+
+expect.set_options(timeout=TIMEOUT_MS)
 
 
 @pytest.fixture(scope="session")
@@ -36,6 +39,7 @@ def page(chromium, live, shop):
     """The shop's admin, in a connected inbox. An error in the console fails the test."""
     errors = []
     with chromium.new_context(base_url=live.url, locale="en") as context:
+        context.set_default_timeout(TIMEOUT_MS)
         page = context.new_page()
         page.on("pageerror", errors.append)
         page.on("console", lambda line: line.type == "error" and errors.append(line.text))
