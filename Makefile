@@ -27,7 +27,7 @@ messages: .venv/.installed-dev ## Collect new strings to translate (needs gettex
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "Balcão needs Python 3.11 or later: make PYTHON=python3.11")'
-	$(PYTHON) -m venv .venv
+	$(PYTHON) -m venv .venv || { rm -rf .venv; exit 1; }
 
 .venv/.installed: pyproject.toml constraints.txt $(CATALOG) | $(BIN)/python
 	@echo "Installing Python packages into .venv (about a minute, the first time)"

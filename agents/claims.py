@@ -38,7 +38,9 @@ class Claim:
     def is_overtaken(self, conversation: Conversation) -> bool:
         """The customer wrote again, and can still be asked to wait for one answer to it all."""
         wrote_again = conversation.asked_through > self.run.through
-        return wrote_again and timezone.now() < conversation.latest_reply_time()
+        # Sending a draft answers everything before it, so a draft must have read it all.
+        is_draft = conversation.organization.agent_mode == AgentMode.DRAFT
+        return wrote_again and (is_draft or timezone.now() < conversation.latest_reply_time())
 
 
 @transaction.atomic

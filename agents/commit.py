@@ -9,6 +9,7 @@ from agents.models import Outcome, Run
 from agents.work import Answer, Decision, Work
 from inbox.actions import ai, state
 from inbox.models import Citation, Conversation
+from retrieval.chunking import HEADING_SEPARATOR
 from retrieval.search.sql import select
 from tenants.models import AgentMode
 
@@ -79,9 +80,12 @@ def _citations(answer: Answer) -> list[Citation]:
         Citation(
             document_id=hit.document_id,
             title=hit.title[:300],
-            section=hit.section,
+            # Title, headings and text are shown together, so each is said once.
+            section=HEADING_SEPARATOR.join(
+                heading for heading in hit.section.split(HEADING_SEPARATOR) if heading != hit.title
+            ),
             page=hit.page,
-            passage=hit.text,
+            passage=hit.text.removeprefix(hit.section).strip() or hit.text,
             classification=hit.classification,
         )
         for hit in answer.cited

@@ -1,5 +1,7 @@
+from django.db.models import QuerySet
+
 from agents.turns import Chat, Turn
-from inbox.models import Author, Conversation, Message
+from inbox.models import Activity, Author, Conversation, Message
 from inbox.notices import customer_language
 
 RECENT_MESSAGES = 20
@@ -11,7 +13,7 @@ def chat_of(conversation: Conversation, through: int) -> Chat:
     pending = conversation.unanswered().filter(id__lte=through)
     newest_pending = list(pending.reverse()[:PENDING_MESSAGES])
     earlier = (
-        conversation.messages.filter(private=False)
+        _spoken(conversation)
         .exclude(author=Author.CUSTOMER, is_history=False, id__gt=conversation.answered_through)
         .order_by("-id")[:RECENT_MESSAGES]
     )
@@ -24,8 +26,14 @@ def chat_of(conversation: Conversation, through: int) -> Chat:
 
 def turns_through(conversation: Conversation, through: int) -> list[Turn]:
     """The recent public messages as they stood when the customer message `through` came."""
-    newest = conversation.messages.filter(private=False, id__lte=through).order_by("-id")
+    newest = _spoken(conversation).filter(id__lte=through).order_by("-id")
     return [_turn(message, pending=False) for message in newest[:RECENT_MESSAGES]][::-1]
+
+
+def _spoken(conversation: Conversation) -> QuerySet[Message]:
+    # A failure's notice is left out: nobody has dealt with what the customer said before it,
+    # which may be a request for a person.
+    return conversation.messages.filter(private=False).exclude(activity=Activity.AI_GAVE_UP)
 
 
 def _turn(message: Message, *, pending: bool) -> Turn:

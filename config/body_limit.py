@@ -1,5 +1,7 @@
 """Receives a request's body before a web thread is spent on it, and refuses oversized ones."""
 
+import asyncio
+import contextlib
 import json
 import re
 from collections.abc import Awaitable, Callable
@@ -16,6 +18,7 @@ Send = Callable[[Event], Awaitable[None]]
 
 UPLOAD_PATHS = re.compile(r"/api/v1/documents/?$|/admin/retrieval/document/")
 MAX_UPLOAD_BYTES = MAX_FILE_BYTES + MEGABYTE  # room for the multipart envelope
+DISCARD_SECONDS = 2
 LENGTH_HEADERS = (b"content-length", b"transfer-encoding")
 
 
@@ -29,7 +32,10 @@ class BodyLimit:
         limit = stated_limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
         if UPLOAD_PATHS.match(scope["path"]):
             limit, stated_limit = MAX_UPLOAD_BYTES, MAX_FILE_BYTES
-        if int(dict(scope["headers"]).get(b"content-length", 0)) > limit:
+        given = dict(scope["headers"])
+        if int(given.get(b"content-length", 0)) > limit:
+            if b"expect" not in given:  # otherwise it waits for our word before it sends
+                await _discard_rest(receive)
             return await _refuse(send, stated_limit)
         with SpooledTemporaryFile(MEGABYTE) as body:
             more = True
@@ -40,6 +46,8 @@ class BodyLimit:
                 body.write(event.get("body", b""))
                 more = event.get("more_body", False)
                 if body.tell() > limit:
+                    if more:
+                        await _discard_rest(receive)
                     return await _refuse(send, stated_limit)
             headers = [pair for pair in scope["headers"] if pair[0] not in LENGTH_HEADERS]
             headers.append((b"content-length", b"%d" % body.tell()))
@@ -55,6 +63,14 @@ def _replay(body: IO[bytes]) -> Receive:
         return {"type": "http.request", "body": part, "more_body": body.tell() < size}
 
     return receive
+
+
+async def _discard_rest(receive: Receive) -> None:
+    """A client that is cut off while sending sees a broken pipe, and never reads the refusal."""
+    with contextlib.suppress(TimeoutError):
+        async with asyncio.timeout(DISCARD_SECONDS):
+            while (await receive()).get("more_body"):
+                pass
 
 
 async def _refuse(send: Send, limit: int) -> None:

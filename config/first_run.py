@@ -21,7 +21,8 @@ Write as a customer, and watch the answer arrive in the inbox:
 
 
 def set_up(url: str, *, demo: bool) -> str:
-    slug = shop.SLUG if demo else FIRST_SLUG
+    began_as_demo = find_organization(shop.SLUG) and not find_organization(FIRST_SLUG)
+    slug = shop.SLUG if demo or began_as_demo else FIRST_SLUG
     password = settings.HOME.secret(f"{slug}_password", size=12)
     key_secret = settings.HOME.secret(f"{slug}_api_key", size=32)
     is_first = not organization_ids()

@@ -1,10 +1,12 @@
 """Settings of the installation, from the environment. Each organization has its own besides."""
 
+import sys
 from pathlib import Path
 from typing import Any
 
 import django_stubs_ext
 import environ
+from psycopg import ProgrammingError
 from psycopg.conninfo import conninfo_to_dict
 
 from config import logs
@@ -81,7 +83,13 @@ TEMPLATES = [
 
 
 def _database(url: str, engine: str, **options: Any) -> dict[str, Any]:
-    parts = conninfo_to_dict(url)
+    try:
+        parts = conninfo_to_dict(url)
+    except ProgrammingError:  # its text would quote the password
+        sys.exit(
+            "balcao: DATABASE_URL or DATABASE_ADMIN_URL is malformed. Write it as "
+            "postgresql://USER:PASSWORD@HOST/NAME, and percent-encode special characters."
+        )
     return {
         "ENGINE": engine,
         "NAME": parts.pop("dbname", ""),

@@ -17,7 +17,7 @@ _LONGEST_WHOLE = 1500
 _LONGEST_LEAD = 200
 MAX_PASSAGE_LENGTH = _LONGEST_LEAD + 1 + _LONGEST_WHOLE
 
-_HEADING_SEPARATOR = " › "
+HEADING_SEPARATOR = " › "
 _FILE_EXTENSION = re.compile(r"\.(?:pdf|docx?|html?|md|markdown|txt|jsonl?|csv|tsv)$", re.I)
 _IDENTIFIER = re.compile(r"(?:[a-z]|doc|id)?[\d\W_]*|(?=.*\d)[\da-f-]{8,}", re.I)
 
@@ -51,7 +51,7 @@ def indexed_text(title: str, passage_text: str) -> str:
     """What the models and the keyword index read: the passage, led by a title that adds to it."""
     title = _readable_title(title)
     first_line = passage_text.partition("\n")[0]
-    if not title or title.casefold() in first_line.casefold().split(_HEADING_SEPARATOR):
+    if not title or title.casefold() in first_line.casefold().split(HEADING_SEPARATOR):
         return passage_text
     return f"{title}\n{passage_text}"
 
@@ -66,9 +66,9 @@ def _readable_title(title: str) -> str:
 def _section(headings: tuple[str, ...]) -> str:
     names = [name for heading in headings if (name := " ".join(heading.split()))]
     # The nearest heading says most about the passage, so outer ones go first.
-    while len(names) > 1 and len(_HEADING_SEPARATOR.join(names)) > _LONGEST_LEAD:
+    while len(names) > 1 and len(HEADING_SEPARATOR.join(names)) > _LONGEST_LEAD:
         del names[0]
-    return _HEADING_SEPARATOR.join(names)[:_LONGEST_LEAD].rstrip()
+    return HEADING_SEPARATOR.join(names)[:_LONGEST_LEAD].rstrip()
 
 
 def _split_records(records: Iterable[str]) -> Iterator[str]:

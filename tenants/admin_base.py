@@ -11,7 +11,14 @@ def member_of(request: HttpRequest) -> Member:
     return request.member  # type: ignore[attr-defined]
 
 
-class TenantAdmin(ModelAdmin):
+class KeepsNoLog:
+    def _leave_to_the_audit_trail(self, *args: Any, **kwargs: Any) -> None:
+        """Actions write audit events. Django's log is shared by every organization."""
+
+    log_addition = log_change = log_deletions = _leave_to_the_audit_trail
+
+
+class TenantAdmin(KeepsNoLog, ModelAdmin):
     """An admin page over one organization's rows. The site has already checked the role."""
 
     allowed = frozenset({"view", "add", "change", "delete"})
@@ -42,8 +49,3 @@ class TenantAdmin(ModelAdmin):
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return self.allows(request, "delete")
-
-    def _leave_to_the_audit_trail(self, *args: Any, **kwargs: Any) -> None:
-        """Actions write audit events. Django's log is shared by every organization."""
-
-    log_addition = log_change = log_deletions = _leave_to_the_audit_trail

@@ -12,13 +12,13 @@ from unfold.decorators import display
 
 from agents import actions
 from agents.admin.playground import playground
+from agents.admin.tracing import ShowsTrace
 from agents.history import turns_through
 from agents.models import Case, Outcome, Run
-from agents.traces import render_trace
 from agents.transcripts import read_transcript, write_transcript
 from inbox.models import Citation
 from retrieval.models import Document
-from tenants.admin_base import TenantAdmin, member_of
+from tenants.admin_base import member_of
 from tenants.models import Member
 
 RESULT_COLOURS = {"passed": "success", "failed": "danger", "queued": "info"}
@@ -49,29 +49,18 @@ class CaseForm(forms.ModelForm[Case]):
 
 
 @admin.register(Case)
-class CaseAdmin(TenantAdmin):
+class CaseAdmin(ShowsTrace):
     form = CaseForm
     list_display = ["name", "result", "since_last_time", "verdict"]
     ordering = ["passed", "id"]
     list_before_template = "admin/agents/run_cases.html"
-
-    class Media:
-        css = {"all": ["admin.css"]}
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Case]:
         cases = super().get_queryset(request).filter(conversation__archived_at=None)
         return cases.filter(site__in=member_of(request).sites())
 
     def get_readonly_fields(self, request: HttpRequest, obj: Case | None = None) -> Any:
-        if obj is None or obj.last_run is None:
-            return []
-        last_run = obj.last_run
-
-        @admin.display(description=_("trace"))
-        def trace(case: Case) -> str:
-            return render_trace(last_run, member_of(request))
-
-        return ["verdict", trace]
+        return ["verdict", "trace"] if obj and obj.last_run else []
 
     def get_urls(self) -> list[Any]:
         def page(request: HttpRequest) -> HttpResponse:

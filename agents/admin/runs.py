@@ -6,9 +6,9 @@ from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 from unfold.decorators import display
 
+from agents.admin.tracing import ShowsTrace
 from agents.models import Outcome, Run
-from agents.traces import render_trace
-from tenants.admin_base import TenantAdmin, member_of
+from tenants.admin_base import member_of
 
 OUTCOME_COLOURS = {
     Outcome.REPLIED: "success",
@@ -18,26 +18,15 @@ OUTCOME_COLOURS = {
 
 
 @admin.register(Run)
-class RunAdmin(TenantAdmin):
+class RunAdmin(ShowsTrace):
     allowed = frozenset({"view"})
     list_display = ["started_at", "result", "in_inbox", "model", "attempt", "duration_ms"]
     list_filter = ["outcome"]
     ordering = ["-id"]
     fields = readonly_fields = ["started_at", "in_inbox", "trace", "keep"]
 
-    class Media:
-        css = {"all": ["admin.css"]}
-
     def get_queryset(self, request: HttpRequest) -> QuerySet[Run]:
         return Run.objects.visible_to(member_of(request))
-
-    def get_object(
-        self, request: HttpRequest, object_id: str, from_field: None = None
-    ) -> Run | None:
-        run = super().get_object(request, object_id, from_field)
-        if run:
-            run.trace_for_viewer = render_trace(run, member_of(request))
-        return run
 
     @display(description=_("outcome"), label=OUTCOME_COLOURS)
     def result(self, run: Run) -> tuple[str, str]:
@@ -49,10 +38,6 @@ class RunAdmin(TenantAdmin):
         return format_html(
             '<a class="text-primary-600" href="{}">#{}</a>', url, run.conversation_id
         )
-
-    @display(description=_("trace"))
-    def trace(self, run: Run) -> str:
-        return run.trace_for_viewer  # type: ignore[attr-defined]
 
     @display(description=_("test case"))
     def keep(self, run: Run) -> str:

@@ -2,23 +2,21 @@
 
 import contextlib
 import json
-import logging
 import os
 import signal
 import subprocess
-import sys
 import threading
 import time
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from logging.handlers import RotatingFileHandler
 from typing import IO, Any
 
 import psutil
 
 from config.home import Home, write_private
 from config.launcher.errors import CannotStart, failure
+from config.launcher.log_file import LogFile
 
 RESTART_DELAY_SECONDS = 1
 START_TIMEOUT_SECONDS = 180
@@ -49,9 +47,7 @@ class Supervisor:
         self._children: dict[str, Child] = {}
         self._record = home.path / "processes.json"
         self.log_file = home.private_folder("logs") / "balcao.log"
-        self._log = RotatingFileHandler(
-            self.log_file, maxBytes=20_000_000, backupCount=2, encoding="utf-8"
-        )
+        self._log = LogFile(self.log_file)
 
     def end_orphans(self) -> None:
         """Ends what a killed supervisor of this home left running."""
@@ -103,12 +99,12 @@ class Supervisor:
         while True:
             time.sleep(RESTART_DELAY_SECONDS)
             for child in self._dead():
-                self._write("supervisor", f"{child.service.name} stopped; restarting it", "error")
+                self._log.add("supervisor", f"{child.service.name} stopped; restarting it", "error")
                 _kill_group(child.process.pid)
                 try:
                     self.start(child.service)
                 except OSError as error:
-                    self._write("supervisor", str(error), "error")
+                    self._log.add("supervisor", str(error), "error")
 
     def stop(self, *last: str) -> None:
         """Stops every child, those named in `last` after the others."""
@@ -126,18 +122,7 @@ class Supervisor:
             for line in stream:
                 last_lines.append(line)
                 if line.strip():
-                    self._write(name, line.rstrip())
-
-    def _write(self, name: str, line: str, level: str = "info") -> None:
-        try:
-            entry = {"process": name, **json.loads(line)}
-        except (ValueError, TypeError):
-            entry = {"process": name, "event": line, "level": level}
-        text = json.dumps(entry, ensure_ascii=False)
-        self._log.handle(logging.makeLogRecord({"msg": text}))
-        if entry.get("level") in ("error", "critical"):
-            with contextlib.suppress(OSError):
-                print(text, file=sys.stderr, flush=True)
+                    self._log.add(name, line.rstrip())
 
 
 def _stop_together(children: list[Child]) -> None:

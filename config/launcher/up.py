@@ -60,7 +60,8 @@ def _run(home: Home, options: argparse.Namespace) -> None:
     _check_port(options.host, options.port)
     _allow_host(options.host)
     for number in STOP_SIGNALS:
-        signal.signal(number, _request_stop)
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
+            signal.signal(number, _request_stop)
     try:
         with contextlib.suppress(StopRequested):
             _start(home, supervisor, options)

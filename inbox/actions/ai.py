@@ -70,12 +70,14 @@ def hand_off(conversation: Conversation, handoff: Handoff, *, run_id: int | None
     conversation.handoff_reason = handoff.reason
     conversation.handoff_summary = handoff.summary
     conversation.handed_off_at = timezone.now()
-    conversation.priority = max(conversation.priority, handoff.priority, key=Priority.values.index)
+    conversation.raise_priority(handoff.priority)
 
     # In draft mode, none of the model's words reach a customer unapproved.
     words = handoff.text if conversation.organization.agent_mode == AgentMode.AUTO else ""
     notice = handoff_notice(conversation, words)
-    state.add_message(conversation, Author.SYSTEM, notice, kind=Kind.NOTICE)
+    was_decided = handoff.reason not in (HandoffReason.AI_ERROR, HandoffReason.LIMIT)
+    activity = Activity.HANDED_OFF if was_decided else Activity.AI_GAVE_UP
+    state.add_message(conversation, Author.SYSTEM, notice, kind=Kind.NOTICE, activity=activity)
     if handoff.reason == HandoffReason.AI_ERROR:
         with translation.override(conversation.organization.language):
             alert = _("The AI failed, and this customer needs a person. %(summary)s")

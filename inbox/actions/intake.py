@@ -76,7 +76,10 @@ def _store(organization: Organization, site: Site, incoming: Incoming, actor: Ac
         sent_at=sent_at,
         is_history=now - sent_at > HISTORY_AGE,
     )
-    conversation.priority = incoming.priority or conversation.priority
+    if incoming.priority and conversation.owner == Owner.AI:
+        conversation.priority = incoming.priority
+    elif incoming.priority:  # what a handoff or an operator set is never lowered from outside
+        conversation.raise_priority(incoming.priority)
     if not message.is_history:
         _await_answer(conversation, message)
     record("message.received", message, actor=actor, conversation_id=conversation.pk)
@@ -129,7 +132,8 @@ def _await_answer(conversation: Conversation, message: Message) -> None:
     conversation.status = Status.OPEN
     conversation.asked_through = message.pk
     conversation.last_asked_at = message.created_at
-    conversation.waiting_since = conversation.waiting_since or message.created_at
+    if conversation.has_draft or not conversation.waiting_since:  # a new burst begins
+        conversation.waiting_since = message.created_at
     state.discard_draft(conversation)
     if conversation.owner == Owner.AI and conversation.organization.agent_mode == AgentMode.OFF:
         state.give_to_people(conversation)

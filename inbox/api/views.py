@@ -14,6 +14,7 @@ from inbox.models import Channel, Conversation, Identity, Message
 from tenants.access import default_site_for, site_for
 from tenants.api.base import ApiView
 from tenants.api.pagination import OldestFirst
+from tenants.errors import NotFound
 from tenants.models import Grant, Role
 
 NEW_OR_REPEATED = {201: MessageSerializer, 200: MessageSerializer}
@@ -38,8 +39,8 @@ class IntakeView(InboxView):
         message, is_new = receive_message(
             self.key.organization, site, incoming, actor=self.key.actor
         )
-        if not is_new:
-            conversation_for(self.key, message.conversation_id)  # it may be another site's
+        if not is_new and not self.key.sees_site(message.conversation.site_id):
+            raise NotFound(field="external_id")
         return self.one(message, 201 if is_new else 200)
 
 

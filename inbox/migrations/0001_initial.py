@@ -250,6 +250,7 @@ class Migration(migrations.Migration):
                         blank=True,
                         choices=[
                             ("handed_off", "Handed off to the team"),
+                            ("ai_gave_up", "The AI failed"),
                             ("took_over", "Taken over from the AI"),
                             ("handed_back", "Handed back to the AI"),
                             ("ai_off", "Sent to the team, because the AI is off"),

@@ -122,6 +122,9 @@ class Conversation(TenantModel):
     def ai_is_writing(self) -> bool:
         return bool(self.lease_token and self.reply_due_at and self.reply_due_at <= timezone.now())
 
+    def raise_priority(self, priority: str) -> None:
+        self.priority = max(self.priority, priority, key=Priority.values.index)
+
     def unanswered(self) -> models.QuerySet["Message"]:
         return self.messages.filter(
             author="customer", is_history=False, id__gt=self.answered_through

@@ -162,3 +162,22 @@ def test_a_dead_workers_lease_lapses_and_counts_as_a_failure(shop, deaths, owner
     shop.run_agent(id)
     assert shop.conversation(id)["owner"] == owner
     assert len(shop.messages(id, "ai")) == 2 - deaths
+
+
+def test_a_request_for_a_person_survives_an_outage(shop, meanwhile):
+    meanwhile += [explode] * 2
+    id = shop.ask("me passa pra uma pessoa")
+    shop.run_agent(id)
+    assert shop.post("conversations/hand-back-failed") == {"count": 1}
+    shop.run_agent(id)
+    assert shop.conversation(id)["handoff"]["reason"] == "CUSTOMER_REQUEST"
+    shop.say("alô?", priority="low")
+    assert shop.conversation(id)["priority"] == "high"
+
+
+def test_a_draft_always_covers_the_newest_message(shop, meanwhile):
+    shop.configure(agent_mode="draft", inbox_debounce_max_ms=0)
+    meanwhile.append(lambda: shop.say("e qual é o prazo de entrega?"))
+    id = shop.say("como faço para trocar um produto?")
+    assert [shop.run_agent(id), shop.run_agent(id)] == [Outcome.SUPERSEDED, Outcome.DRAFTED]
+    assert "5 dias" in shop.conversation(id)["draft"]["text"]

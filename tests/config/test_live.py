@@ -1,5 +1,6 @@
 """The running stack, from outside: real workers, beat, broker and channel layer."""
 
+import http.client
 import json
 import time
 
@@ -75,9 +76,14 @@ def test_logs_carry_the_request_id_into_the_worker_and_no_words(live, shop):
         assert secret not in live.log
 
 
-def test_a_huge_body_is_refused_and_a_chunked_one_is_read(shop):
+def test_a_huge_body_is_refused_and_a_chunked_one_is_read(live, shop):
     huge = shop.request("POST", "messages", {"text": "a" * 10_000_000})
     assert (huge.status_code, huge.json()["error"]["code"]) == (413, "too_large")
+    closing = {"Authorization": f"Bearer {shop.key}", "Connection": "close"}
+    plain = http.client.HTTPConnection("127.0.0.1", live.port)
+    plain.request("POST", "/api/v1/messages", b"a" * 10_000_000, closing)
+    assert plain.getresponse().status == 413
+    plain.close()
     parts = iter([b'{"contact": {"external_id": "c"},', b' "text": "oi"}'])
     assert shop.request("POST", "messages", parts).status_code == 201
 

@@ -47,3 +47,11 @@ def test_an_admin_adds_a_site_once(acme):
         response = acme.browser().post("/admin/tenants/site/add/", {"name": "N", "slug": "north"})
         assert response.status_code == expected
     assert [site["slug"] for site in acme.get("sites")["results"]] == ["north", "default"]
+
+
+def test_the_installations_superuser_edits_beats_schedule(acme):
+    acme.admin.is_superuser = True
+    acme.admin.save()
+    page = "/admin/django_celery_beat/intervalschedule/add/"
+    assert acme.browser().post(page, {"every": 7, "period": "days"}).status_code == 302
+    assert acme.browser().get("/admin/django_celery_beat/periodictask/add/").status_code == 200

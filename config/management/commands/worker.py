@@ -1,7 +1,9 @@
 import os
+import warnings
 from argparse import ArgumentParser
 from typing import Any
 
+from celery.exceptions import SecurityWarning
 from django.conf import settings
 
 from config.celery import app
@@ -26,7 +28,7 @@ class Command(ServiceCommand):
             os.nice(10)  # on a small machine, replies get the processor first
         # Threads share one copy of the models. Celery's warning about root concerns pickle,
         # which it does not accept here.
-        os.environ["C_FORCE_ROOT"] = "1"
+        warnings.filterwarnings("ignore", category=SecurityWarning)
         app.start(
             [
                 "--skip-checks",
