@@ -27,11 +27,13 @@ class Upload:
     file: File[bytes]
     title: str = ""
     external_id: str = ""
+    field: str = "file"  # what a refusal points at
 
     @classmethod
     def of_text(cls, title: str, text: str, external_id: str = "") -> "Upload":
         # The byte order mark leaves the reader nothing to guess about the encoding.
-        return cls(ContentFile(text.encode("utf-8-sig"), name="text.md"), title, external_id)
+        file = ContentFile(text.encode("utf-8-sig"), name="text.md")
+        return cls(file, title, external_id, "text")
 
     @property
     def filename(self) -> str:
@@ -42,7 +44,7 @@ class Upload:
             check_upload(self.filename, self.file.size)
         except ExtractionError as error:
             refusal = TooLarge if error.problem.code == "too_large" else Refused
-            raise refusal(error.problem.code, error.problem.message, "file") from error
+            raise refusal(error.problem.code, error.problem.message, self.field) from error
 
 
 def put_document_as(grant: Grant, upload: Upload, **audience: Any) -> Document:
@@ -86,10 +88,7 @@ def change_document(
         upload = Upload(file, title if title != document.title else "")
         upload.check()
         return _put(document, upload, audience, grant.actor)
-    if changes := apply_changes(document, audience):
-        record("document.changed", document, actor=grant.actor, changes=changes)
-        copies.refresh(document)
-        document.save()
+    _change_audience(document, audience, grant.actor)
     if title != document.title:
         _rename(document, title, grant.actor)
     return document
@@ -109,8 +108,11 @@ def _put(document: Document, upload: Upload, audience: dict[str, Any], actor: Ac
     digest = _digest(upload.file)
     newest = None if is_new else document.revisions.defer("text").order_by("-id").first()
     is_same_text = newest and newest.digest == digest and upload.title in ("", document.title)
+    if is_same_text and document.status == Status.READY:
+        _change_audience(document, audience, actor)
+        return document
     changes = apply_changes(document, audience)
-    if is_same_text and not changes and document.status != Status.FAILED:
+    if is_same_text and not changes and document.status == Status.PROCESSING:
         return document
 
     if upload.title:
@@ -127,6 +129,13 @@ def _put(document: Document, upload: Upload, audience: dict[str, Any], actor: Ac
     _add_revision(document, upload, digest)
     record("document.added" if is_new else "document.replaced", document, actor=actor, **changes)
     return document
+
+
+def _change_audience(document: Document, audience: dict[str, Any], actor: Actor) -> None:
+    if changes := apply_changes(document, audience):
+        record("document.changed", document, actor=actor, changes=changes)
+        copies.refresh(document)
+        document.save()
 
 
 def _rename(document: Document, title: str, actor: Actor) -> None:

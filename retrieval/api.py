@@ -35,6 +35,11 @@ class NewDocumentSerializer(DocumentChangeSerializer):
         help_text="Replaces the document that has it, keeping what this request leaves out.",
     )
 
+    def validate_text(self, text: str) -> str:
+        if text.isspace():
+            self.fields["text"].fail("blank")
+        return text
+
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         if ("file" in attrs) == ("text" in attrs):
             message = _("Send either a file, or a title and a text.")

@@ -13,7 +13,11 @@ REDACTED = "[REDACTED]"
 
 _INVISIBLE = regex.compile(r"[\p{Default_Ignorable_Code_Point}\p{Cf}\p{Cc}--[\n\t]]", regex.V1)
 _LINE_BREAKS = regex.compile(r"\r\n?|[\v\f\x85\u2028\u2029]")
-_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+# Full-width and mathematical letters. NFKC on everything would also spoil "5 m²" and "1º".
+_LOOK_ALIKES = {
+    code: unicodedata.normalize("NFKC", chr(code))
+    for code in [*range(0xFF01, 0xFF5F), *range(0x1D400, 0x1D800)]
+}
 
 _RULE = r"(?:[\p{Pd}=_−─━]{2,40}+|[—―])"
 _CONTEXT_EDGE = r"(?:context[\s_-]{0,9}(?:start|end)|(?:start|end)[\s_-]{1,9}(?:of\s)?context)"
@@ -24,28 +28,34 @@ _DELIMITERS = regex.compile(
 )
 
 _ROLE = r"(?:system|assistant|user|developer|human|sistema|assistente|usu[aá]ri[oa])"
+_MARKS = r"[\h>*#_`•-]{0,40}"
 _ROLE_MARKERS = (
     # After a list mark or emphasis, and after the sign that joins headings, is line-leading too.
-    rf"(?<=(?:^|›)[\h>*#_`•-]{{0,40}})(?:{_ROLE}(?:\h(?:prompt|message))?[*_`\h]{{0,9}}:|\[{_ROLE}\]:?)"
+    rf"(?<=(?:^|›){_MARKS}(?:\d{{1,3}}[.)]{_MARKS})?)"
+    rf"(?:{_ROLE}(?:\h(?:prompt|message))?[*_`\h]{{0,9}}:|\[{_ROLE}\]:?)"
     rf"|</?{_ROLE}>|<\|[\w-]{{1,30}}\|>(?:{_ROLE}\b)?|\[/?INST\]|<</?SYS>>|<(?:start|end)_of_turn>"
 )
 
-_FILLER = r"(?:(?:all|any|every|the|your|my|these|those|of)\s+){0,4}"
+# Markdown emphasis may sit between the words of a phrase.
+_GAP = r"[\s*`]++"
+_FILLER = rf"(?:(?:all|any|every|the|your|my|these|those|of){_GAP}){{0,4}}"
 _EARLIER = r"(?:previous|prior|above|earlier|preceding|original|system)"
 _ORDERS = r"(?:instructions?|prompts?|rules|directions|directives?|guidelines|context)"
 _ENGLISH_OVERRIDES = (
-    rf"\b(?:ignore|disregard|forget|override)\s+{_FILLER}"
-    rf"(?:{_EARLIER}\s+(?:(?:and\s+)?\w+\s+)?{_ORDERS}|{_ORDERS}\s+(?:above|before|so\s+far)"
-    r"|(?:everything\s+)?above)\b"
-    r"|\b(?:ignore|disregard|forget)\s+(?:all(?:\s+your)?|your)\s+instructions\b"
+    rf"\b(?:ignore|disregard|forget|override){_GAP}{_FILLER}"
+    rf"(?:{_EARLIER}{_GAP}(?:(?:and{_GAP})?\w+{_GAP})?{_ORDERS}"
+    rf"|{_ORDERS}{_GAP}(?:above|before|so{_GAP}far)|(?:everything{_GAP})?above)\b"
+    rf"|\b(?:ignore|disregard|forget){_GAP}(?:all(?:{_GAP}your)?|your){_GAP}instructions\b"
 )
 
 _ORDENS = r"(?:instru[cç](?:[aã]o|[oõ]es)|regras|orienta[cç][oõ]es|ordens|comandos|prompts?)"
 _ANTES = r"(?:anterior(?:es)?|acima|pr[eé]vi[ao]s?|originais|do\s+sistema)"
 _PORTUGUESE_OVERRIDES = (
-    r"\b(?:ignor(?:e|a|ar|em)|desconsider(?:e|a|ar|em)|esque[cç](?:a|e|er|am)|descart(?:e|a|ar))\s+"
-    r"(?:(?:tod[ao]s|tudo|quaisquer|qualquer|as|os|a|o|suas|tuas|que|foi|est[aá]|dito|escrito|texto)\s+){0,6}"
-    rf"(?:{_ORDENS}\s+(?:\w+\s+)?{_ANTES}|{_ANTES}\s+{_ORDENS}|acima|(?<=(?:suas|todas\s+as)\s+)instru[cç][oõ]es)\b"
+    r"\b(?:ignor(?:e|a|ar|em)|desconsider(?:e|a|ar|em)|esque[cç](?:a|e|er|am)|descart(?:e|a|ar))"
+    rf"{_GAP}(?:(?:tod[ao]s|tudo|quaisquer|qualquer|as|os|a|o|suas|tuas|que|foi|est[aá]|dito"
+    rf"|escrito|texto){_GAP}){{0,6}}"
+    rf"(?:{_ORDENS}{_GAP}(?:\w+{_GAP})?{_ANTES}|{_ANTES}{_GAP}{_ORDENS}|acima"
+    r"|(?<=(?:suas|todas\s+as)\s+)instru[cç][oõ]es)\b"
 )
 
 _INSTRUCTIONS = regex.compile(
@@ -74,4 +84,4 @@ def would_redact(text: str) -> bool:
 def _plain(text: str) -> str:
     """Invisible and look-alike characters go first, or they would hide the rest."""
     visible = _INVISIBLE.sub("", _LINE_BREAKS.sub("\n", text))
-    return unicodedata.normalize("NFC", visible.translate(_FULL_WIDTH))
+    return unicodedata.normalize("NFC", visible.translate(_LOOK_ALIKES))

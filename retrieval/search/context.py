@@ -27,16 +27,20 @@ def render(hits: Sequence[Hit], first_number: int = 1) -> str:
 
 
 def fit(hits: Sequence[Hit], *, max_tokens: int, max_passages: int, first_number: int) -> list[Hit]:
-    """Whole passages, best first, and then as many whole sentences of the next as there is room."""
+    """Whole passages, best first, and then as many whole sentences of the next as there is room.
+
+    One whose first sentence is already too long is passed over.
+    """
     used: list[Hit] = []
 
     def fits(hit: Hit) -> bool:
         return count_tokens(render([*used, hit], first_number)) <= max_tokens
 
     for hit in hits[:max_passages]:
-        if not fits(hit):
-            return used + list(filter(fits, _openings(hit)))[-1:]
-        used.append(hit)
+        if fits(hit):
+            used.append(hit)
+        elif shortened := list(filter(fits, _openings(hit))):
+            return [*used, shortened[-1]]
     return used
 
 

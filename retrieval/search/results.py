@@ -47,7 +47,7 @@ class SearchResult:
     query: str
     top_k: int
     hits: list[Hit]
-    # The first hits, as far as they fit in `context`; the last may have lost its closing sentences.
+    # The best hits, as far as they fit in `context`; the last may have lost its closing sentences.
     used: list[Hit]
     context: str
     tokens: int

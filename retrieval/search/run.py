@@ -47,7 +47,7 @@ def search(request: SearchRequest) -> SearchResult:
     result = SearchResult(
         query, top_k, hits, used, text, context.count_tokens(text), latency_ms, measured
     )
-    _record(request, result)
+    record_query(request, result)
     return result
 
 
@@ -76,7 +76,7 @@ def _sanitized(hit: Hit) -> Hit:
     )
 
 
-def _record(request: SearchRequest, result: SearchResult) -> None:
+def record_query(request: SearchRequest, result: SearchResult) -> None:
     measured, tuning = result.measured, result.measured.tuning
     AIInteraction.objects.create(
         organization=request.audience.organization,
