@@ -84,7 +84,8 @@ def _match(terms: list[str], candidate: Candidate, keyword_ceiling: float) -> _M
     asked, held = set(terms), terms_in_order(text)
     coverage = candidate.keyword / keyword_ceiling if keyword_ceiling else _coverage(asked, text)
     # BM25 is blind to word order, and to whether a word is in the heading.
-    phrases = set(pairwise(terms))
+    # Quantities such as "3 dias" recur by chance, so they are not phrases.
+    phrases = {pair for pair in pairwise(terms) if not pair[0].isdigit()}
     shared = len(phrases.intersection(pairwise(held))) / max(len(phrases), 1)
     opening = " ".join(text.partition("\n")[0].split()[:_OPENING_WORDS])
     merit = (
