@@ -52,6 +52,14 @@ def column_names(header: Sequence[Row]) -> dict[int, str]:
     return names
 
 
+def unused_names(names: dict[int, str], body: Sequence[Row]) -> Piece:
+    """Names over empty columns, as on a blank form, would otherwise appear in no row."""
+    filled = (cell for row in body for cell in row if cell.text)
+    used = {column for cell in filled for column in range(cell.column, cell.column + cell.span)}
+    unused = (name for column, name in names.items() if name and column not in used)
+    return Piece(" | ".join(dict.fromkeys(unused)) if used else "")
+
+
 def row_piece(row: Row, names: dict[int, str]) -> Piece:
     filled = [cell for cell in row if cell.text]
     fields = [_field(cell, names) for cell in filled]

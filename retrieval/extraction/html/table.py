@@ -9,9 +9,11 @@ from retrieval.extraction.outline import Piece
 from retrieval.extraction.tables import (
     Cell,
     Row,
+    column_names,
     keep_merged_rows_together,
     looks_like_names,
     table_pieces,
+    unused_names,
 )
 
 MAX_COLUMN_SPAN = 100
@@ -39,6 +41,8 @@ def table_rows(table: LexborNode, text_of: TextOf) -> list[Piece]:
         end = start
     found = [Piece(text_of(child)) for child in table.iter() if child.tag == "caption"]
     found.extend(table_pieces([], rows[:start]))
+    if (unused := unused_names(column_names(rows[start:end]), rows[end:])).text:
+        found.append(unused)
     body = list(table_pieces(rows[start:end], rows[end:]))
     return [*found, *keep_merged_rows_together(body, continued[-len(body) :])]
 

@@ -65,15 +65,21 @@ def _fault(page: Page) -> str | None:
     return "scanned" if page.is_picture and not page.words else None
 
 
-def _items(page: Page) -> Iterator[Paragraph | Table]:
+def _items(page: Page) -> list[Paragraph | Table]:
+    items: list[Paragraph | Table] = []
     for region in filter(None, regions(with_ruled_tables(page), page.horizontals)):
         for index, item in enumerate(_region_items(region, page)):
             item.page = page.number
             if isinstance(item, Paragraph):
                 item.opens_column = index == 0
-            yield item
+            items.append(item)
+    # Text that leaves a third of its page blank was not cut off by the page's end.
+    lowest = max((word.y for word in page.words), default=page.top)
+    if items and isinstance(items[-1], Paragraph) and 3 * lowest < page.top + 2 * page.bottom:
+        items[-1].ends_full = False
     if page.sideways:
-        yield Paragraph(page.sideways, size=0, is_bold=False, page=page.number)
+        items.append(Paragraph(page.sideways, size=0, is_bold=False, page=page.number))
+    return items
 
 
 def _region_items(region: list[Span], page: Page) -> Iterator[Paragraph | Table]:

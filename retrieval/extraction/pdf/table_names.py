@@ -11,6 +11,7 @@ from retrieval.extraction.tables import (
     keep_merged_rows_together,
     looks_like_names,
     row_piece,
+    unused_names,
 )
 
 
@@ -33,6 +34,8 @@ class TableReader:
         self.previous, self.names = table, names
         body = [row_piece(row, names) for row in table.rows[end:]]
         banner = [row_piece(row, {}) for row in table.rows[:start]]
+        if end > start:
+            banner.append(unused_names(names, table.rows[end:]))
         for piece in (*banner, *keep_merged_rows_together(body, table.continued[end:])):
             yield replace(piece, page=table.page)
 

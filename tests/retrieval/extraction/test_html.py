@@ -62,3 +62,8 @@ def test_stacked_header_rows_make_one_name():
 def test_a_list_in_a_cell_stays_under_its_column_name():
     html = "<table><tr><th>Has<th>Price<tr><td><ul><li>Chat<li>Mail</ul><td>$5</table>"
     assert texts("a.html", html) == ["Has:\n  - Chat\n  - Mail\nPrice: $5"]
+
+
+def test_the_name_of_an_empty_column_is_not_lost():
+    html = "<table><tr><th>Item<th>Price<th>Signature<tr><td>Mug<td>$5<td></table>"
+    assert texts("a.html", html) == ["Signature", "Item: Mug | Price: $5"]

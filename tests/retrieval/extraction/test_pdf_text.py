@@ -120,3 +120,8 @@ def test_every_page_of_a_long_file_is_read_and_numbered():
     assert read("a.pdf", pdf(*pages)).blocks == [
         Block(f"Item {number} is in stock.", page=number) for number in range(1, 206)
     ]
+
+
+def test_a_page_that_ends_early_takes_nothing_from_the_next():
+    data = pdf([text("\n".join(LEFT[:3]))], [text(BODY)])
+    assert read("a.pdf", data).blocks[-1] == Block(BODY, page=2)
