@@ -30,17 +30,28 @@ BEST_OF_DOCUMENTS = """
         ORDER BY vector <=> %(vector)s::vector LIMIT %(each)s
     ) best
 """
+# Shaped so that every plan is quick, even for a tenant that the statistics know nothing of:
+# postings are read in one pass, and OFFSET 0 keeps each document a lookup by its id.
 CANDIDATES = """
+    WITH posting AS MATERIALIZED (
+        SELECT chunk_id, weight * (%(weights)s::float8[])[array_position(%(terms)s::text[], term)]
+               AS score
+        FROM retrieval_posting
+        WHERE chunk_id = ANY(%(chunks)s::bigint[]) AND term = ANY(%(terms)s::text[])
+    )
     SELECT chunk.id, document.id, document.title, document.classification,
            chunk.text, chunk.section, chunk.page, 1 - (embedding.vector <=> %(vector)s::vector),
-           (SELECT coalesce(sum(asked.weight * posting.weight), 0) FROM retrieval_posting posting
-            JOIN unnest(%(terms)s::text[], %(weights)s::float8[]) asked(term, weight)
-              ON posting.term = asked.term COLLATE "C"
-            WHERE posting.chunk_id = chunk.id)
-    FROM retrieval_chunk chunk
-    JOIN retrieval_document document ON document.live_id = chunk.revision_id
-    JOIN retrieval_embedding embedding ON embedding.chunk_id = chunk.id AND model = %(model)s
-    WHERE chunk.id = ANY(%(chunks)s::bigint[]) AND {visible} ORDER BY chunk.id
+           (SELECT coalesce(sum(score), 0) FROM posting WHERE posting.chunk_id = chunk.id)
+    FROM retrieval_chunk chunk, LATERAL (
+        SELECT id, title, classification FROM retrieval_document document
+        WHERE document.live_id = chunk.revision_id AND {visible} AND document.id =
+              (SELECT document_id FROM retrieval_revision WHERE id = chunk.revision_id)
+        OFFSET 0
+    ) document, LATERAL (
+        SELECT vector FROM retrieval_embedding WHERE chunk_id = chunk.id AND model = %(model)s
+        OFFSET 0
+    ) embedding
+    WHERE chunk.id = ANY(%(chunks)s::bigint[]) ORDER BY chunk.id
 """
 
 
