@@ -1,11 +1,14 @@
 """A failed attempt is repeated once. A second failure calls a person."""
 
+import json
 import re
 from datetime import timedelta
 
 import structlog
 from django.utils import translation
 from django.utils.translation import gettext as _
+from pydantic import ValidationError
+from pydantic_ai import exceptions
 
 from agents.llm.screening import UnfitOutput
 from inbox.actions import ai
@@ -19,6 +22,15 @@ MAX_ATTEMPTS = 2
 RETRY_DELAY_SECONDS = 0.5
 LONGEST_RETRY_DELAY_SECONDS = 10
 QUESTION_LENGTH = 200
+# A class name from a library would tell an operator nothing.
+PLAIN_CAUSES = {
+    TimeoutError: "timeout: no answer within agent_timeout_ms",
+    exceptions.ModelConnectionError: "the connection to the provider failed",
+    exceptions.ToolRetriesExceeded: "the model's tool call was not valid",
+    exceptions.OutputRetriesExceeded: "the model's tool call was not valid",
+    ValidationError: "the reply was not valid",
+    json.JSONDecodeError: "the reply was not valid JSON",
+}
 
 
 def note_failure(conversation: Conversation, error: str, run_id: int | None) -> bool:
@@ -40,19 +52,27 @@ def describe(error: Exception) -> str:
     """Fit for a summary and a log: a provider's own text may echo the key or the customer."""
     if isinstance(error, UnfitOutput | Refused):
         return str(error)
-    if isinstance(error, TimeoutError):
-        return "timeout: no answer within agent_timeout_ms"
+    if not isinstance(error, exceptions.ModelHTTPError):
+        for kind, cause in PLAIN_CAUSES.items():
+            if isinstance(error, kind) or isinstance(error.__cause__, kind):
+                return cause
     status = re.search(r"['\"](?:status|code)['\"]: ['\"]([A-Z_]{4,30})['\"]", _body_of(error))
     return f"{cause_of(error)} {status[1]}" if status else cause_of(error)
 
 
 def retry_delay(error: Exception) -> timedelta:
     """As long as the provider asks, within reason."""
-    asked = getattr(error, "retry_after", None)
+    asked = _delay_asked(error) or RETRY_DELAY_SECONDS
+    return timedelta(seconds=min(asked, LONGEST_RETRY_DELAY_SECONDS))
+
+
+def _delay_asked(error: BaseException) -> float | None:
     if in_body := re.search(r"retryDelay['\"]: ['\"](\d+(?:\.\d+)?)s", _body_of(error)):
-        asked = float(in_body[1])
-    return timedelta(seconds=min(asked or RETRY_DELAY_SECONDS, LONGEST_RETRY_DELAY_SECONDS))
+        return float(in_body[1])
+    # A failed search wraps the provider's error in ours.
+    wrapped = _delay_asked(error.__cause__) if error.__cause__ else None
+    return getattr(error, "retry_after", None) or wrapped
 
 
-def _body_of(error: Exception) -> str:
+def _body_of(error: BaseException) -> str:
     return str(getattr(error, "body", None) or getattr(error, "details", ""))

@@ -94,10 +94,7 @@ def decide(work: Work, seconds: float) -> Decision:
     if isinstance(output, HandoffToHuman):
         return _handoff(work, output, words)
     reply = Reply(text=output) if isinstance(output, str) else output
-    text = _screened(work, reply.text)
-    if not any(character.isalnum() or character > "\u2000" for character in text):
-        raise UnfitOutput("the reply was empty")
-    return Answer(text, work.cite(reply.sources))
+    return Answer(_screened(work, reply.text), work.cite(reply.sources))
 
 
 async def _converse(work: Work, model: Model) -> tuple[Reply | HandoffToHuman | str, str]:
@@ -114,7 +111,8 @@ async def _converse(work: Work, model: Model) -> tuple[Reply | HandoffToHuman | 
     calls = {call.tool_name: call.args_as_dict for call in result.response.tool_calls}
     if "handoff_to_human" in calls and "reply" in calls:
         output = HandoffToHuman.model_validate(calls["handoff_to_human"]())
-        words = str(calls["reply"]().get("text", words))
+        text = calls["reply"]().get("text")
+        words = text if isinstance(text, str) else words
     return output, words
 
 
@@ -129,7 +127,10 @@ def _handoff(work: Work, output: HandoffToHuman, words: str) -> Handoff:
 
 def _screened(work: Work, text: str) -> str:
     organization = work.audience.organization
-    if organization.agent_model == LOCAL_MODEL:
-        return text  # quotes and templates only
-    passages = [hit.text for hit in work.passages]
-    return for_customer(text, [organization.agent_instructions, *passages])
+    if organization.agent_model != LOCAL_MODEL:  # which has only quotes and templates
+        passages = [hit.text for hit in work.passages]
+        text = for_customer(text, [organization.agent_instructions, *passages])
+    # Dropping a link may leave only punctuation. An emoji counts as a word.
+    if not any(character.isalnum() or character > "\u2000" for character in text):
+        raise UnfitOutput("the reply was empty")
+    return text

@@ -2,6 +2,7 @@ import functools
 from typing import Any
 
 from google import genai
+from pydantic_ai.messages import ModelResponse
 from pydantic_ai.models.google import GoogleModel, GoogleModelSettings
 from pydantic_ai.providers.google import GoogleProvider
 
@@ -15,6 +16,12 @@ class SingleRequestModel(GoogleModel):
         config["automatic_continuation"] = False
         config["automatic_function_calling"] = {"disable": True}
         return contents, config
+
+    async def request(self, *args: Any, **kwargs: Any) -> ModelResponse:
+        response = await super().request(*args, **kwargs)
+        # Only STOP means a whole reply, but OTHER and unknown reasons arrive as no reason at all.
+        response.finish_reason = response.finish_reason or "error"
+        return response
 
 
 def gemini_model(name: str) -> GoogleModel:

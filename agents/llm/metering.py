@@ -45,7 +45,8 @@ class Metered(WrapperModel):
         work, usage = self._work, response.usage
         work.input_tokens += usage.input_tokens
         work.output_tokens += usage.output_tokens
-        with contextlib.suppress(LookupError):  # no known price: the cost stays empty
+        # With no known price, or no usage reported, the cost stays empty.
+        with contextlib.suppress(LookupError, ValueError):
             if prices := settings.MODEL_PRICES.get(work.audience.organization.agent_model):
                 millionths = usage.input_tokens * prices[0] + usage.output_tokens * prices[1]
                 cost = Decimal(millionths) / 1_000_000

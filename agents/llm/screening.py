@@ -8,10 +8,10 @@ from inbox.models.message import MAX_TEXT_LENGTH
 from tenants.text import storable
 
 _THOUGHT = r"(?:think|thinking|thought|reasoning)"
+_OPENS = rf"(?:<{_THOUGHT}>|\[THINK\])"
+_CLOSES = rf"(?:</{_THOUGHT}>|\[/THINK\])"
 # Some templates open the tag in the prompt, and a cut-off reply never closes it.
-_REASONING = re.compile(
-    rf"<{_THOUGHT}>.*?(?:</{_THOUGHT}>|\Z)|\A(?:(?!<{_THOUGHT}>).)*?</{_THOUGHT}>", re.I | re.S
-)
+_REASONING = re.compile(rf"{_OPENS}.*?(?:{_CLOSES}|\Z)|\A(?:(?!{_OPENS}).)*?{_CLOSES}", re.I | re.S)
 _TOOL_MARKUP = re.compile(
     r"</?(?:tool[_▁ ]?(?:calls?|code|use|response)|function(?:_calls?)?|invoke)\b|<[|｜]"
     r"|\[/?TOOL_(?:CALLS?|REQUEST)|```tool|search_knowledge|handoff_to_human|default_api"

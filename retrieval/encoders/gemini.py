@@ -21,6 +21,8 @@ class GeminiEmbedder:
         self._takes_task_type = self._model.endswith("-001")
 
     def embed_passages(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        if not texts:
+            return np.empty((0, self.dimensions), np.float32)
         batches = [texts[start : start + MAX_BATCH] for start in range(0, len(texts), MAX_BATCH)]
         return np.concatenate(
             [self._embed(batch, "RETRIEVAL_DOCUMENT", "title: none | text: ") for batch in batches]

@@ -6,8 +6,9 @@ from typing import Any
 
 from django.conf import settings
 
+from retrieval.encoders.manifest import ModelUnavailable
 from retrieval.models import Document
-from retrieval.outside import gemini_client
+from retrieval.outside import cause_of, gemini_client
 
 TOP_K = 5
 EVERY_SITE = "all"
@@ -88,18 +89,21 @@ def retrieve(store: str, query: str, metadata_filter: str) -> tuple[list[tuple[i
     tool = types.FileSearch(
         file_search_store_names=[store], top_k=TOP_K, metadata_filter=metadata_filter
     )
-    reply = gemini_client().models.generate_content(
-        model=settings.GEMINI_MODEL,
-        contents=query,
-        config=types.GenerateContentConfig(
-            system_instruction=INSTRUCTION,
-            tools=[types.Tool(file_search=tool)],
-            thinking_config=types.ThinkingConfig(thinking_level=types.ThinkingLevel.LOW),
-            automatic_function_calling=types.AutomaticFunctionCallingConfig(disable=True),
-            automatic_continuation=False,
-        ),
+    config = types.GenerateContentConfig(
+        system_instruction=INSTRUCTION,
+        tools=[types.Tool(file_search=tool)],
+        thinking_config=types.ThinkingConfig(thinking_level=types.ThinkingLevel.LOW),
+        automatic_function_calling=types.AutomaticFunctionCallingConfig(disable=True),
+        automatic_continuation=False,
     )
-    grounding = reply.candidates[0].grounding_metadata if reply.candidates else None
+    models = gemini_client().models
+    try:
+        reply = models.generate_content(model=settings.GEMINI_MODEL, contents=query, config=config)
+    except Exception as error:  # the SDK's, its HTTP client's and JSON's share no base
+        raise ModelUnavailable(f"Google File Search failed: {cause_of(error)}") from error
+    if not reply.candidates:  # which does not mean that no document has the answer
+        raise ModelUnavailable("Google File Search failed: the reply was blocked or empty")
+    grounding = reply.candidates[0].grounding_metadata
     chunks = []
     for chunk in (grounding and grounding.grounding_chunks) or []:
         if (found := chunk.retrieved_context) and found.text:

@@ -20,7 +20,7 @@ log = structlog.get_logger(__name__)
 
 POLL_DELAY = timedelta(seconds=2)
 LONGEST_DELAY = timedelta(hours=1)
-MAX_UPLOAD_FAILURES = 3
+MAX_UPLOAD_FAILURES = 3  # in a row
 
 
 def sync_next_copy() -> bool:
@@ -58,13 +58,13 @@ def _step(copy: RemoteCopy) -> None:
         copy.delete()
     else:
         operation = service.start_upload(_store_of(copy.organization_id), copy.document)
-        _row(copy).update(operation=operation)
+        _row(copy).update(operation=operation, failures=0)
 
 
 def _poll(copy: RemoteCopy) -> None:
     name = service.uploaded_name(copy.operation)
     if not name:
-        _come_back(copy, POLL_DELAY)
+        _come_back(copy, POLL_DELAY, failures=0)
         return
     document = _lock_document(copy)
     _row(copy).update(name=name)
