@@ -95,15 +95,18 @@ class GeminiStandIn(StandIn):
                 self._signatures[id] = b"\xfb\xff\xfe" + os.urandom(20)
                 parts[-1]["thoughtSignature"] = base64.b64encode(self._signatures[id]).decode()
         content = {"role": "model", "parts": parts} if parts else {"role": "model"}
+        if turn.finish == "CONTINUATION":  # with this, the SDK would go on by itself
+            extra["continuationToken"] = base64.b64encode(os.urandom(9)).decode()
+        usage = {
+            "promptTokenCount": INPUT_TOKENS,
+            "candidatesTokenCount": OUTPUT_TOKENS - THOUGHT_TOKENS,
+            "thoughtsTokenCount": THOUGHT_TOKENS,
+            "totalTokenCount": INPUT_TOKENS + OUTPUT_TOKENS,
+        }
         return {
             "candidates": [{"content": content, "finishReason": turn.finish, **extra}],
             "modelVersion": self.model_version,
-            "usageMetadata": {
-                "promptTokenCount": INPUT_TOKENS,
-                "candidatesTokenCount": OUTPUT_TOKENS - THOUGHT_TOKENS,
-                "thoughtsTokenCount": THOUGHT_TOKENS,
-                "totalTokenCount": INPUT_TOKENS + OUTPUT_TOKENS,
-            },
+            **({"usageMetadata": usage} if self.reports_usage else {}),
         }
 
     def _embed(self, model, inputs):

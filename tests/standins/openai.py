@@ -49,17 +49,18 @@ class OpenAIStandIn(StandIn):
         if turn.calls:
             message["tool_calls"] = [_tool_call(*each) for each in turn.calls]
         finish = FINISH_REASONS.get(turn.finish, "tool_calls" if turn.calls else "stop")
+        usage = {
+            "prompt_tokens": INPUT_TOKENS,
+            "completion_tokens": OUTPUT_TOKENS,
+            "total_tokens": INPUT_TOKENS + OUTPUT_TOKENS,
+        }
         return {
             "id": f"chatcmpl-{uuid.uuid4().hex}",
             "object": "chat.completion",
             "created": 1_798_000_000,
             "model": self.model_version,
             "choices": [{"index": 0, "message": message, "finish_reason": finish}],
-            "usage": {
-                "prompt_tokens": INPUT_TOKENS,
-                "completion_tokens": OUTPUT_TOKENS,
-                "total_tokens": INPUT_TOKENS + OUTPUT_TOKENS,
-            },
+            **({"usage": usage} if self.reports_usage else {}),
         }
 
 

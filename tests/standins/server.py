@@ -57,7 +57,7 @@ class StandIn:
     key = "stand-in-key-5f3a9c71"
 
     def __init__(self, delay=0):
-        self.delay = delay
+        self.delay, self.reports_usage = delay, True
         self.script, self.requests, self.rejected = [], [], []
         self.closing = threading.Event()
         self.lock = threading.RLock()
