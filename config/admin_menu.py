@@ -41,7 +41,7 @@ UNFOLD = {
                 "title": _("Agent"),
                 "items": [
                     _link(_("Documents"), "description", "admin:retrieval_document_changelist"),
-                    _link(_("Playground"), "forum", "admin:agents_playground"),
+                    _link(_("Playground"), "forum", "playground"),
                     _link(_("Test cases"), "checklist", "admin:agents_case_changelist"),
                     _link(_("Runs"), "route", "admin:agents_run_changelist"),
                 ],

@@ -48,9 +48,9 @@ def announce_reply_worker() -> None:
 
 
 def _load_models(**kwargs: Any) -> None:
-    from agents.attempt import warm_up
-
     try:
+        from agents.attempt import warm_up
+
         warm_up()
     except Exception:
         # Celery would swallow it, and the worker would look ready while failing every reply.

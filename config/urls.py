@@ -4,6 +4,7 @@ from django.urls import include, path, re_path
 from django.views.generic import RedirectView
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
+from agents.admin.playground import playground
 from agents.api import routes as agent_routes
 from config.health import healthz
 from inbox.api.views import routes as inbox_routes
@@ -23,6 +24,7 @@ urlpatterns = [
     path("language/", set_language, name="set_language"),
     path("inbox/", include("inbox.urls")),
     path("inbox/", include("agents.urls")),
+    path("admin/playground/", admin.site.admin_view(playground), name="playground"),
     path("admin/", admin.site.urls),
     path("api/schema/", SpectacularAPIView.as_view(), name="schema"),
     path("api/docs/", SpectacularSwaggerSplitView.as_view(), name="api_docs"),

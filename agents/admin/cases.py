@@ -11,7 +11,6 @@ from django.views.decorators.http import require_POST
 from unfold.decorators import display
 
 from agents import actions
-from agents.admin.playground import playground
 from agents.admin.tracing import ShowsTrace
 from agents.history import turns_through
 from agents.models import Case, Outcome, Run
@@ -63,12 +62,8 @@ class CaseAdmin(ShowsTrace):
         return ["verdict", "trace"] if obj and obj.last_run else []
 
     def get_urls(self) -> list[Any]:
-        def page(request: HttpRequest) -> HttpResponse:
-            return playground(request, self.admin_site.each_context(request))
-
         guard = self.admin_site.admin_view
         return [
-            path("playground/", guard(page), name="agents_playground"),
             path("run/", guard(require_POST(self.run_all)), name="agents_run_cases"),
             *super().get_urls(),
         ]

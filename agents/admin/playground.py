@@ -3,6 +3,7 @@
 from typing import Any
 
 from django import forms
+from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 from django.utils.translation import gettext as _
@@ -25,7 +26,8 @@ class PlaygroundForm(forms.Form):
     text = forms.RegexField(r"[^\s>]", max_length=MAX_TEXT_LENGTH)
 
 
-def playground(request: HttpRequest, context: dict[str, Any]) -> HttpResponse:
+def playground(request: HttpRequest) -> HttpResponse:
+    context = admin.site.each_context(request)
     member = member_of(request)
     sites = member.sites().order_by("id")
     form = PlaygroundForm(request.POST)

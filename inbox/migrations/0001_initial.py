@@ -251,7 +251,7 @@ class Migration(migrations.Migration):
                         choices=[
                             ("handed_off", "Handed off to the team"),
                             ("ai_gave_up", "The AI failed"),
-                            ("took_over", "Taken over from the AI"),
+                            ("took_over", "Taken over"),
                             ("handed_back", "Handed back to the AI"),
                             ("ai_off", "Sent to the team, because the AI is off"),
                             ("resolved", "Marked as resolved"),

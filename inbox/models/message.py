@@ -28,7 +28,7 @@ class Kind(models.TextChoices):
 class Activity(models.TextChoices):
     HANDED_OFF = "handed_off", _("Handed off to the team")
     AI_GAVE_UP = "ai_gave_up", _("The AI failed")
-    TOOK_OVER = "took_over", _("Taken over from the AI")
+    TOOK_OVER = "took_over", _("Taken over")
     HANDED_BACK = "handed_back", _("Handed back to the AI")
     AI_OFF = "ai_off", _("Sent to the team, because the AI is off")
     RESOLVED = "resolved", _("Marked as resolved")

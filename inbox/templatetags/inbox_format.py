@@ -28,14 +28,6 @@ def markdown(text: str) -> SafeString:
 
 
 @register.filter
-def without_heading(text: str, heading: str) -> str:
-    """A section's path starts with the title, and a passage with that path: each is shown once."""
-    if text == heading:
-        return ""
-    return text.removeprefix(f"{heading} › ").removeprefix(f"{heading}\n")
-
-
-@register.filter
 def initials(name: object) -> str:
     letters = [word[0] for word in str(name).split() if word[0].isalpha()]
     return "".join(letters[:1] + letters[1:][-1:]).upper() or "#"

@@ -36,7 +36,7 @@ def test_the_playground_answers_with_a_trace_and_makes_no_conversation(acme):
         "transcript": "oi\n> Olá!",
         "text": "quero trocar um produto <b>",
     }
-    page = acme.browser().post(f"{CASES}playground/", form)
+    page = acme.browser().post("/admin/playground/", form)
     html = page.content.decode()
     assert [turn.author for turn in page.context["turns"]] == ["customer", "ai", "customer", "ai"]
     assert "30 dias" in html and 'class="trace"' in html and "produto <b>" not in html
@@ -46,7 +46,7 @@ def test_the_playground_answers_with_a_trace_and_makes_no_conversation(acme):
 def test_the_playground_reaches_no_other_organizations_site(acme, rival):
     rival.learn(*RETURNS)
     form = {"site": site_of(rival), "text": "quero trocar um produto"}
-    assert "30 dias" not in acme.browser().post(f"{CASES}playground/", form).content.decode()
+    assert "30 dias" not in acme.browser().post("/admin/playground/", form).content.decode()
 
 
 def test_a_real_run_becomes_a_case_that_notices_a_change(acme, rival):

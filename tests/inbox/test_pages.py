@@ -8,7 +8,7 @@ from django.test.utils import CaptureQueriesContext
 from inbox.actions import ai, state
 from inbox.models import Author, Conversation, Draft, HandoffReason, Priority
 from inbox.models.message import MAX_TEXT_LENGTH
-from inbox.templatetags.inbox_format import markdown, without_heading
+from inbox.templatetags.inbox_format import markdown
 from tenants.models import Site
 from tests.api import DELIVERY
 
@@ -153,12 +153,6 @@ def test_markdown_has_no_html_images_or_script_links():
     html = markdown("**hi** <b onclick=x> ![a](https://example.com/a.png) [b](javascript:alert(1))")
     assert "<strong>hi</strong>" in html
     assert not re.search(r'<b |<img|href="javascript', html)
-
-
-def test_a_source_does_not_repeat_its_headings():
-    assert without_heading("Returns › Shoes", "Returns") == "Shoes"
-    assert without_heading("Returns\nWithin 30 days.", "Returns") == "Within 30 days."
-    assert without_heading("Returns are free.", "Returns") == "Returns are free."
 
 
 def test_a_reply_takes_over(acme, admin):

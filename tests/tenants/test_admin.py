@@ -30,7 +30,9 @@ def test_another_organizations_settings_are_out_of_reach(acme, rival):
     assert "rival" not in acme.browser().get(settings_page(rival), follow=True).content.decode()
 
 
-@pytest.mark.parametrize("page", ["", "tenants/site/", "retrieval/document/", "agents/run/"])
+@pytest.mark.parametrize(
+    "page", ["", "playground/", "tenants/site/", "retrieval/document/", "agents/run/"]
+)
 def test_pages_open_for_admins_alone(acme, page):
     acme.ask("oi")
     assert acme.browser().get(f"/admin/{page}", follow=True).status_code == 200
@@ -53,5 +55,6 @@ def test_the_installations_superuser_edits_beats_schedule(acme):
     acme.admin.is_superuser = True
     acme.admin.save()
     page = "/admin/django_celery_beat/intervalschedule/add/"
-    assert acme.browser().post(page, {"every": 7, "period": "days"}).status_code == 302
+    inline = {"periodictask_set-TOTAL_FORMS": 0, "periodictask_set-INITIAL_FORMS": 0}
+    assert acme.browser().post(page, {"every": 7, "period": "days", **inline}).status_code == 302
     assert acme.browser().get("/admin/django_celery_beat/periodictask/add/").status_code == 200
