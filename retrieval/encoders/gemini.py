@@ -41,7 +41,7 @@ class GeminiEmbedder:
         contents = [types.Content(parts=[types.Part(text=prefix + text)]) for text in texts]
         client = gemini_client()
         try:
-            reply = client.models.embed_content(model=self._model, contents=contents, config=config)  # type: ignore[arg-type]
+            reply = client.models.embed_content(model=self._model, contents=contents, config=config)
             vectors = np.array([each.values for each in reply.embeddings or []], np.float32)
         except Exception as error:  # the SDK's, its HTTP client's and JSON's share no base
             raise ModelUnavailable(f"{self.name} failed: {cause_of(error)}") from error
