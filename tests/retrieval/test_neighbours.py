@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from django.db.models import OuterRef
 
 from retrieval.encoders.local import local_embedder
 from retrieval.models import Chunk, Document, Embedding, Revision
@@ -23,8 +24,11 @@ def plant(tenant, size, spread):
     space = {"model": embedder.name, "dimensions": embedder.dimensions, **own}
     live = {"status": "ready", "passage_count": 1, "embedding_model": embedder.name, **own}
     with tenant.scope():
-        revisions = Revision.objects.bulk_create(Revision(size=1, **own) for _ in points)
-        documents = Document.objects.bulk_create(Document(live=r, **live) for r in revisions)
+        documents = Document.objects.bulk_create(Document(**live) for _ in points)
+        revisions = Revision.objects.bulk_create(
+            Revision(document=document, size=1, **own) for document in documents
+        )
+        Document.objects.update(live=Revision.objects.filter(document=OuterRef("id")).values("id"))
         chunks = Chunk.objects.bulk_create(
             Chunk(revision=revision, position=0, text="Texto.", **own) for revision in revisions
         )
