@@ -1,8 +1,7 @@
 """Installs PostgreSQL, pgvector and Valkey from conda-forge into the cache."""
 
-import asyncio
-import os
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -32,29 +31,18 @@ def _install(prefix: Path) -> None:
     print("Downloading PostgreSQL, pgvector and Valkey", flush=True)
     downloads = prefix.parent / "servers-downloads"
     shutil.rmtree(prefix, ignore_errors=True)
+    command = [sys.executable, "-P", "-m", "config.launcher.conda", prefix, downloads, *PACKAGES]
     try:
-        asyncio.run(_solve_and_link(prefix, downloads))
-    except Exception as error:  # rattler's exceptions share no narrower base
-        if is_disk_full(str(error)):
-            raise CannotStart(DISK_FULL) from error
-        cause = " ".join(str(error).split())[:200]
+        result = subprocess.run(
+            list(map(str, command)), stdout=subprocess.PIPE, text=True, start_new_session=True
+        )
+    finally:
+        shutil.rmtree(downloads, ignore_errors=True)
+    if is_disk_full(result.stdout):
+        raise CannotStart(DISK_FULL)
+    if result.returncode:
+        cause = " ".join(result.stdout.split())[:200]
         raise CannotStart(
             f"could not download the database and broker ({cause}). Check the network, "
             "or set DATABASE_URL and REDIS_URL to use your own servers."
-        ) from error
-    finally:
-        shutil.rmtree(downloads, ignore_errors=True)
-
-
-async def _solve_and_link(prefix: Path, downloads: Path) -> None:
-    from rattler import Gateway, VirtualPackage, install, solve
-
-    records = await solve(
-        [os.environ.get("BALCAO_CONDA_CHANNEL") or "conda-forge"],
-        PACKAGES,
-        gateway=Gateway(cache_dir=downloads / "index"),
-        virtual_packages=VirtualPackage.detect(),
-    )
-    await install(
-        records, prefix, cache_dir=downloads / "packages", show_progress=sys.stderr.isatty()
-    )
+        )

@@ -1,9 +1,10 @@
 """Downloads the files that conversion reads from Hugging Face."""
 
 import errno
+import warnings
 from pathlib import Path
 
-from huggingface_hub import errors, hf_hub_download, list_repo_files
+from huggingface_hub import errors, hf_hub_download, list_repo_files, logging
 from tqdm import tqdm
 
 from retrieval.encoders import checkpoint
@@ -13,6 +14,9 @@ _LOCAL_DISK_ERRORS = {errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EACCES}
 
 
 def download(name: str, folder: Path) -> Path:
+    # A failure is reported once, by the caller, rather than for each retry and each file.
+    logging.set_verbosity_error()
+    warnings.filterwarnings("ignore", "Not enough free disk space")
     try:
         offered = set(list_repo_files(name))
         checkpoint.require_files(name, offered)

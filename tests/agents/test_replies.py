@@ -8,7 +8,10 @@ from django.utils import timezone
 from agents import failures, loop
 from agents.claims import claim
 from agents.models import Outcome, Run
+from audit.trail import SYSTEM
+from inbox.actions.intake import Incoming, Sender, receive_message
 from inbox.models import Conversation
+from tenants.models import Site
 from tenants.postgres.functions import across_tenants
 from tests.api import DELIVERY, RETURNS
 
@@ -181,3 +184,23 @@ def test_a_draft_always_covers_the_newest_message(shop, meanwhile):
     id = shop.say("como faço para trocar um produto?")
     assert [shop.run_agent(id), shop.run_agent(id)] == [Outcome.SUPERSEDED, Outcome.DRAFTED]
     assert "5 dias" in shop.conversation(id)["draft"]["text"]
+
+
+def test_a_message_with_no_text_gets_a_request_for_text(shop):
+    with shop.scope():
+        voice_note = Incoming(Sender("api", "ana"), text="")
+        message, _ = receive_message(
+            shop.organization, Site.objects.get(), voice_note, actor=SYSTEM
+        )
+    shop.run_agent(message.conversation_id)
+    (reply,) = shop.messages(message.conversation_id, "ai")
+    assert "texto" in reply["text"]
+
+
+@pytest.mark.parametrize(("seconds_late", "reranks"), [(0, True), (30, False)])
+def test_reranking_is_given_up_under_backlog(shop, seconds_late, reranks):
+    id = shop.say("quero trocar um produto")
+    with shop.scope():
+        Conversation.objects.update(reply_due_at=timezone.now() - timedelta(seconds=seconds_late))
+        assert shop.run_agent(id) == Outcome.REPLIED
+        assert bool(Run.objects.get().steps[0]["reranked"]) == reranks

@@ -41,7 +41,7 @@ class Command(ServiceCommand):
         # An organization keeps the embedder that made its vectors until it is reindexed.
         in_use = {organization.embedding_model for organization in each_organization()}
         try:
-            for name in {settings.EMBEDDING_MODEL, settings.RERANKER_MODEL, *in_use}:
+            for name in [settings.EMBEDDING_MODEL, settings.RERANKER_MODEL, *in_use]:
                 fetch_model(name)
         except ModelUnavailable as error:
             raise CommandError(error) from error
