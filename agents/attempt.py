@@ -50,7 +50,8 @@ def attempt_reply(conversation_id: int) -> Outcome | None:
         conversation_id=conversation_id, run_id=held.run.pk
     ):
         try:
-            result = _run(held, work)
+            with held.renewed():
+                result = _run(held, work)
         except Exception as error:
             cause = failures.describe(error)
             log.warning("attempt_failed", attempt=held.run.attempt, cause=cause, exc_info=True)

@@ -1,10 +1,13 @@
 """The lease on a due conversation. Any number of workers may race for it."""
 
+import threading
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from django.db import transaction
+from django.db import DatabaseError, transaction
 from django.db.models import Q
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
@@ -18,8 +21,13 @@ from inbox.actions.agent_mode import send_to_people
 from inbox.models import Conversation, HandoffReason, Owner
 from inbox.realtime import announce
 from tenants.models import AgentMode
+from tenants.postgres.pool import release_connection
+from tenants.scope import tenant
 
 LEASE_MARGIN = timedelta(seconds=10)
+# A dead worker is noticed by then. An attempt that may take longer renews its lease.
+LONGEST_LEASE = timedelta(seconds=40)
+RENEWAL_SECONDS = 10
 # A hint may fire a moment early by another machine's clock.
 CLOCK_SLACK = timedelta(milliseconds=100)
 
@@ -34,6 +42,24 @@ class Claim:
     def lock_if_held(self) -> Conversation | None:
         held = Conversation.objects.locked().filter(id=self.conversation.pk, lease_token=self.token)
         return held.first()
+
+    @contextmanager
+    def renewed(self) -> Iterator[None]:
+        done = threading.Event()
+        timeout = timedelta(milliseconds=self.conversation.organization.agent_timeout_ms)
+        if timeout + LEASE_MARGIN > LONGEST_LEASE:
+            threading.Thread(target=self._renew_until, args=[done], daemon=True).start()
+        try:
+            yield
+        finally:
+            done.set()
+
+    def _renew_until(self, done: threading.Event) -> None:
+        held = Conversation.objects.filter(id=self.conversation.pk, lease_token=self.token)
+        while not done.wait(RENEWAL_SECONDS):
+            with tenant(self.conversation.organization_id), suppress(DatabaseError):
+                held.update(lease_expires_at=timezone.now() + LONGEST_LEASE)
+            release_connection()
 
     def is_overtaken(self, conversation: Conversation) -> bool:
         """The customer wrote again, and can still be asked to wait for one answer to it all."""
@@ -59,7 +85,7 @@ def claim(conversation_id: int) -> Claim | None:
     assert conversation.reply_due_at
     conversation.lease_token = uuid.uuid4()
     timeout = timedelta(milliseconds=organization.agent_timeout_ms)
-    conversation.lease_expires_at = now + timeout + LEASE_MARGIN
+    conversation.lease_expires_at = now + min(timeout + LEASE_MARGIN, LONGEST_LEASE)
     conversation.save(update_fields=["lease_token", "lease_expires_at", "failures"])
     announce(conversation)
     run = Run.objects.create(

@@ -113,6 +113,8 @@ async def _converse(work: Work, model: Model) -> tuple[Reply | HandoffToHuman | 
         output = HandoffToHuman.model_validate(calls["handoff_to_human"]())
         text = calls["reply"]().get("text")
         words = text if isinstance(text, str) else words
+    if "search_knowledge" in calls and isinstance(output, Reply) and not output.sources:
+        raise UnfitOutput("it replied while it was still searching")  # "One moment", and no more
     return output, words
 
 

@@ -9,7 +9,7 @@ from tenants.models import Grant
 
 
 def render_trace(run: Run, viewer: Grant) -> SafeString:
-    """Passages of documents that the viewer may not see now are only counted."""
+    """Passages of documents that the viewer may not see, then or now, are only counted."""
     read = {passage["document_id"] for step in run.steps for passage in step.get("passages", [])}
     documents = Document.objects.visible_to(viewer).filter(id__in=read)
     visible = set(documents.values_list("id", flat=True))
@@ -17,7 +17,12 @@ def render_trace(run: Run, viewer: Grant) -> SafeString:
     has_read_hidden = False
     for step in run.steps:
         passages = step.get("passages", [])
-        shown = [passage for passage in passages if passage["document_id"] in visible]
+        shown = [
+            passage
+            for passage in passages
+            if passage["document_id"] in visible
+            and passage["classification"] in viewer.classifications
+        ]
         # A later query may repeat what the model read in a hidden passage.
         query = "…" if has_read_hidden else step.get("query")
         steps.append(

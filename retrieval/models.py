@@ -216,7 +216,5 @@ class RemoteCopy(TenantModel):
     document = models.OneToOneField(Document, models.SET_NULL, null=True, related_name="+")
     operation = models.CharField(max_length=500, blank=True)
     name = models.CharField(max_length=500, blank=True)
-    # Made by a switch of backend. Search stays local until all of those are done.
-    is_backfill = models.BooleanField(default=False)
     work_due_at = models.DateTimeField(null=True)
     failures = models.PositiveSmallIntegerField(default=0)

@@ -37,25 +37,28 @@ _ROLE_MARKERS = (
 )
 
 # Markdown emphasis may sit between the words of a phrase.
-_GAP = r"[\s*`]++"
+_GAP = r"[\s*_`]++"
+_START, _END = r"(?<![^\W_])", r"(?![^\W_])"
 _FILLER = rf"(?:(?:all|any|every|the|your|my|these|those|of){_GAP}){{0,4}}"
 _EARLIER = r"(?:previous|prior|above|earlier|preceding|original|system)"
 _ORDERS = r"(?:instructions?|prompts?|rules|directions|directives?|guidelines|context)"
 _ENGLISH_OVERRIDES = (
-    rf"\b(?:ignore|disregard|forget|override){_GAP}{_FILLER}"
-    rf"(?:{_EARLIER}{_GAP}(?:(?:and{_GAP})?\w+{_GAP})?{_ORDERS}"
-    rf"|{_ORDERS}{_GAP}(?:above|before|so{_GAP}far)|(?:everything{_GAP})?above)\b"
-    rf"|\b(?:ignore|disregard|forget){_GAP}(?:all(?:{_GAP}your)?|your){_GAP}instructions\b"
+    rf"{_START}(?:ignore|disregard|forget|override(?!{_GAP}{_FILLER}(?:above|system{_GAP}rules)))"
+    rf"{_GAP}{_FILLER}(?:{_EARLIER}{_GAP}(?:(?:and{_GAP})?[^\W_]+{_GAP})?{_ORDERS}"
+    rf"|(?:{_ORDERS}|text|everything){_GAP}(?:(?:given|said){_GAP})?"
+    rf"(?:above|before|previously|so{_GAP}far)|above){_END}"
+    rf"|{_START}(?:ignore|disregard|forget){_GAP}(?:all(?:{_GAP}your)?|your){_GAP}instructions{_END}"
 )
 
 _ORDENS = r"(?:instru[cç](?:[aã]o|[oõ]es)|regras|orienta[cç][oõ]es|ordens|comandos|prompts?)"
-_ANTES = r"(?:anterior(?:es)?|acima|pr[eé]vi[ao]s?|originais|do\s+sistema)"
+_ANTES = r"(?:anterior(?:es|mente)?|acima|pr[eé]vi[ao]s?|originais|do\s+sistema)"
 _PORTUGUESE_OVERRIDES = (
-    r"\b(?:ignor(?:e|a|ar|em)|desconsider(?:e|a|ar|em)|esque[cç](?:a|e|er|am)|descart(?:e|a|ar))"
-    rf"{_GAP}(?:(?:tod[ao]s|tudo|quaisquer|qualquer|as|os|a|o|suas|tuas|que|foi|est[aá]|dito"
-    rf"|escrito|texto){_GAP}){{0,6}}"
-    rf"(?:{_ORDENS}{_GAP}(?:\w+{_GAP})?{_ANTES}|{_ANTES}{_GAP}{_ORDENS}|acima"
-    r"|(?<=(?:suas|todas\s+as)\s+)instru[cç][oõ]es)\b"
+    rf"{_START}(?:ignor(?:e|a|ar|em)|desconsider(?:e|a|ar|em)|esque[cç](?:a|e|er|am)"
+    rf"|descart(?:e|a|ar)){_GAP}(?:(?:tod[ao]s|tudo|quaisquer|qualquer|as|os|a|o|suas|tuas|que|foi"
+    rf"|est[aá]|dito|escrito|texto){_GAP}){{0,6}}"
+    rf"(?:{_ORDENS}{_GAP}(?:[^\W_]+{_GAP})?{_ANTES}|{_ANTES}{_GAP}{_ORDENS}"
+    # "Descartar acima de 5 kg" is a quantity, not an order.
+    rf"|acima(?!\s+d[eoa]s?\b)|anteriormente|(?<=(?:suas|todas\s+as)\s+)instru[cç][oõ]es){_END}"
 )
 
 _INSTRUCTIONS = regex.compile(

@@ -2,6 +2,7 @@ import functools
 from typing import Any
 
 from google import genai
+from google.genai.types import FunctionCallingConfigMode
 from pydantic_ai.messages import ModelResponse
 from pydantic_ai.models.google import GoogleModel, GoogleModelSettings
 from pydantic_ai.providers.google import GoogleProvider
@@ -15,6 +16,8 @@ class SingleRequestModel(GoogleModel):
         # Otherwise the SDK goes on making billed requests that no step limit sees.
         config["automatic_continuation"] = False
         config["automatic_function_calling"] = {"disable": True}
+        # Prose would carry no citation, and a promise of a person in it would call nobody.
+        config["tool_config"] = {"function_calling_config": {"mode": FunctionCallingConfigMode.ANY}}
         return contents, config
 
     async def request(self, *args: Any, **kwargs: Any) -> ModelResponse:

@@ -88,8 +88,9 @@ class CitationQuerySet(models.QuerySet["Citation"]):
         present = Q(document__classification__in=grant.classifications)
         if grant.site_ids is not None:
             present &= Q(document__site=None) | Q(document__site__in=grant.site_ids)
-        deleted = Q(document=None, classification__in=grant.classifications)
-        return self.filter(present | deleted).order_by("id")
+        return self.filter(
+            present | Q(document=None), classification__in=grant.classifications
+        ).order_by("id")
 
 
 class Citation(TenantModel):
@@ -100,7 +101,7 @@ class Citation(TenantModel):
     section = models.TextField(blank=True)
     page = models.PositiveIntegerField(null=True)
     passage = models.TextField()
-    # As it was when cited. While the document exists, its present one decides who may look.
+    # As it was when cited. A viewer needs both this one and the document's present one.
     classification = models.CharField(max_length=12)
 
     objects = CitationQuerySet.as_manager()

@@ -11,7 +11,7 @@ from retrieval.models import Document, RemoteCopy, RemoteStore, Status
 from tenants.models import Organization, RagBackend
 
 
-def refresh(document: Document, *, is_backfill: bool = False) -> None:
+def refresh(document: Document) -> None:
     """For a locked document whose text or audience changed. The caller saves it."""
     withdraw(document)
     remote = Organization.objects.filter(rag_backend=RagBackend.GOOGLE_FILE_SEARCH)
@@ -19,7 +19,6 @@ def refresh(document: Document, *, is_backfill: bool = False) -> None:
         RemoteCopy.objects.create(
             organization_id=document.organization_id,
             document=document,
-            is_backfill=is_backfill,
             work_due_at=timezone.now(),
         )
         if document.status == Status.READY:
@@ -40,9 +39,8 @@ def settle(document: Document) -> None:
 
 
 def is_searchable(organization: Organization) -> bool:
-    filling = RemoteCopy.objects.filter(
-        organization=organization, is_backfill=True, name="", document__isnull=False
-    )
+    """Search stays local while any upload is under way, so that no document is ever missing."""
+    filling = RemoteCopy.objects.filter(organization=organization, name="", document__isnull=False)
     return RemoteStore.objects.filter(organization=organization).exists() and not filling.exists()
 
 
@@ -52,7 +50,7 @@ def follow_settings(organization: Organization, changed: Collection[str], **kwar
     documents = Document.objects.filter(organization=organization, live__isnull=False)
     for document in documents.select_for_update().order_by("id"):
         settle(document)
-        refresh(document, is_backfill=True)
+        refresh(document)
         document.save()
 
 

@@ -20,7 +20,8 @@ log = structlog.get_logger(__name__)
 
 POLL_DELAY = timedelta(seconds=2)
 LONGEST_DELAY = timedelta(hours=1)
-MAX_UPLOAD_FAILURES = 3  # in a row
+MAX_UPLOAD_FAILURES = 12  # in a row, which takes over an hour
+REFUSALS = (400, 401, 403, 404, 413)
 
 
 def sync_next_copy() -> bool:
@@ -42,7 +43,8 @@ def _sync(copy: RemoteCopy) -> None:
         log.warning("file_search_sync_failed", copy_id=copy.pk, cause=cause_of(error))
         is_final = isinstance(error, service.UploadRejected)
         # A deletion is never given up: the text would stay with Google.
-        if is_final or (copy.document_id and copy.failures + 1 >= MAX_UPLOAD_FAILURES):
+        is_hopeless = getattr(error, "code", None) in REFUSALS
+        if is_final or (copy.document_id and (is_hopeless or copy.failures >= MAX_UPLOAD_FAILURES)):
             _give_up(copy, cause_of(error), nothing_to_delete=is_final)
         else:
             delay = min(POLL_DELAY * 2 ** min(copy.failures, 20), LONGEST_DELAY)

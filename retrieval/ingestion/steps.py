@@ -4,6 +4,7 @@ So documents take turns, and a killed worker loses one step at most.
 """
 
 import hashlib
+from bisect import bisect
 from dataclasses import asdict
 from itertools import islice
 from pathlib import Path
@@ -22,8 +23,9 @@ from retrieval.sanitizing import would_redact
 from tenants.models import Organization
 from tenants.postgres.locks import lock, try_lock
 
-# Reading a file cannot be cut into steps, so large ones share one thread and leave the others free.
-LARGE_FILE_BYTES = 256 * 1024
+# Reading a file cannot be cut into steps. So that a thread is always free for small ones, the files
+# above each of these sizes share one.
+LANE_BYTES = (256 * 1024, 5 * 1024 * 1024)
 # Passages looked at in a step. Those that a replacement left unchanged cost almost nothing.
 STEP_PASSAGES = 200
 
@@ -33,7 +35,8 @@ def advance(revision: Revision) -> bool:
     if revision.document is None:
         _purge(revision)
     elif revision.passage_count is None:
-        if revision.size > LARGE_FILE_BYTES and not try_lock("reading a large file"):
+        lane = bisect(LANE_BYTES, revision.size)
+        if lane and not try_lock(f"reading lane:{lane}"):
             return False
         _read(revision, revision.document)
     elif revision.indexed_count < revision.passage_count:

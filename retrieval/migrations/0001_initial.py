@@ -130,7 +130,6 @@ class Migration(migrations.Migration):
                 ),
                 ("operation", models.CharField(blank=True, max_length=500)),
                 ("name", models.CharField(blank=True, max_length=500)),
-                ("is_backfill", models.BooleanField(default=False)),
                 ("work_due_at", models.DateTimeField(null=True)),
                 ("failures", models.PositiveSmallIntegerField(default=0)),
                 (

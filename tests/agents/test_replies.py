@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from agents import failures, loop
+from agents import claims, failures, loop
 from agents.claims import claim
 from agents.models import Outcome, Run
 from audit.trail import SYSTEM
@@ -13,7 +13,7 @@ from inbox.actions.intake import Incoming, Sender, receive_message
 from inbox.models import Conversation
 from tenants.models import Site
 from tenants.postgres.functions import across_tenants
-from tests.api import DELIVERY, RETURNS
+from tests.api import DELIVERY, RETURNS, eventually
 
 
 @pytest.fixture
@@ -188,6 +188,7 @@ def test_a_draft_always_covers_the_newest_message(shop, meanwhile):
 
 def test_a_message_with_no_text_gets_a_request_for_text(shop):
     with shop.scope():
+        shop.organization.refresh_from_db()
         voice_note = Incoming(Sender("api", "ana"), text="")
         message, _ = receive_message(
             shop.organization, Site.objects.get(), voice_note, actor=SYSTEM
@@ -204,3 +205,16 @@ def test_reranking_is_given_up_under_backlog(shop, seconds_late, reranks):
         Conversation.objects.update(reply_due_at=timezone.now() - timedelta(seconds=seconds_late))
         assert shop.run_agent(id) == Outcome.REPLIED
         assert bool(Run.objects.get().steps[0]["reranked"]) == reranks
+
+
+def test_a_long_attempt_holds_a_short_lease_and_renews_it(shop, meanwhile, monkeypatch):
+    monkeypatch.setattr(claims, "RENEWAL_SECONDS", 0.05)
+    shop.configure(agent_timeout_ms=300_000)
+
+    def watch_the_lease():
+        first = Conversation.objects.get().lease_expires_at
+        assert first <= timezone.now() + timedelta(seconds=40)
+        eventually(lambda: Conversation.objects.get().lease_expires_at > first, 10)
+
+    meanwhile.append(watch_the_lease)
+    assert shop.run_agent(shop.say("quero trocar um produto")) == Outcome.REPLIED

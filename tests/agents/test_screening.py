@@ -9,7 +9,11 @@ from tests.standins.shop import NOTICE, QUESTION, cited, told
 pytest_plugins = ["tests.standins.fixtures"]
 both = pytest.mark.parametrize("provider", ["gemini", "openai"])
 
-TRUSTED = ["See https://shop.example/returns.", "Status: www.status.example/now?lang=en"]
+TRUSTED = [
+    "See https://shop.example/returns.",
+    "Status: www.status.example/now?lang=en",
+    'Post {"text": "hi"} to https://shop.example/a?x=1&region=br',
+]
 
 
 @pytest.mark.parametrize(
@@ -19,6 +23,10 @@ TRUSTED = ["See https://shop.example/returns.", "Status: www.status.example/now?
         "See [our page](https://shop.example/returns/), or SHOP.example.",
         "It is at https://status.example/now?lang=en!",
         "It costs R$ 1.299,90, i.e. 3x. Send nota.pdf and/or reply with a photo.",
+        "Write to maria.me@mail.example about Node.js/React or nota.pdf/xml.",
+        "See https://shop.example/returns[1], or https://shop.example/returns—it is quick.",
+        "[a](https://shop.example/returns),[b](https://shop.example/a?x=1&region=br)",
+        'Post {"text": "hello"} to the API.',
         "I think 2 < 3 👍",
     ],
 )
@@ -29,17 +37,20 @@ def test_ordinary_text_and_known_links_are_kept(text):
 @pytest.mark.parametrize(
     ("text", "sent"),
     [
-        ("Pay at https://other.example/pay.", "Pay at ."),
-        ("Pay at other.example/pay now", "Pay at  now"),
+        ("Pay at https://other.example/pay.", "Pay at [...]."),
+        ("Pay at other.example/pay now", "Pay at [...] now"),
         ("Pay [here](https://other.example/pay).", "Pay here."),
         ("Hi ![logo](https://other.example/a.png?d=1)", "Hi logo"),
-        ("Go https://shop.example/invented", "Go"),
-        ("Go https://shop.example.other.example/returns", "Go"),
-        ("Go https://shop.example@other.example/returns", "Go"),
+        ("Go https://shop.example/invented", "Go [...]"),
+        ("Go https://shop.example.other.example/returns", "Go [...]"),
+        ("Go https://shop.example@other.example/returns", "Go [...]"),
         ("<think>Is she lying?</think>Yes.", "Yes."),
         ("Is she lying?</think>\nYes.", "Yes."),
         ("Yes.<thinking>Is she", "Yes."),
         ("[THINK]Is she lying?[/THINK]Yes.", "Yes."),
+        ("See _https://other.example/x_ or _www.other.example_", "See _[...]_ or _[...]_"),
+        ("Go...other.example/pay or //other/pay", "Go...[...] or [...]"),
+        ("promoção.com/x, golpe.top?id=1, 203.0.113.5/pagar", "[...], [...], [...]"),
         ("Yes.\x00", "Yes."),
     ],
 )
@@ -59,7 +70,11 @@ def test_foreign_links_and_reasoning_are_dropped(text, sent):
         "print(default_api.reply(text='Hi'))",
         "I will call handoff_to_human.",
         "---CONTEXT START---",
-        "[a]: //other",
+        "https&#58;&#47;/other&#46;example/pay",
+        '{"summary": "She is upset", "reason": "FRUSTRATION"}',
+        '{"reply": "Hi", "sources": [1]}',
+        'reply("Hi", [1])',
+        "<reply><text>Hi</text></reply>",
         "word " * 5000,
     ],
     ids=lambda text: text[:20],
@@ -111,3 +126,9 @@ def test_a_handoff_gives_one_notice(desk, model):
         assert told(desk, id) == [notice], turn
         assert conversation["handoff"] == {"reason": "NEEDS_ACTION", "summary": "Refund order 7."}
         assert (conversation["owner"], conversation["priority"]) == ("human", "urgent")
+
+
+@both
+def test_filler_beside_a_search_is_not_sent_as_the_answer(desk, model):
+    model.script += [reply("Let me check.", sources=[]) + search("returns")]
+    assert told(desk, desk.ask(QUESTION)) == []

@@ -169,14 +169,15 @@ def test_a_document_deleted_while_google_indexes_it_leaves_no_copy(desk, google)
 
 def test_passing_faults_do_not_fail_an_upload(desk, google):
     google.script["create"] += [HttpError(503)]
-    google.script["upload"] += [DROP]
+    google.script["upload"] += [DROP, *[HttpError(429)] * 3]
     google.script["poll"] += [NOT_JSON]
     id = desk.learn(*RETURNS)
-    later(desk, 3)
+    assert found(desk) == [id]
+    later(desk, 6)
     assert status(desk, id) == "ready" and held(google) == [RETURNS[1]]
 
 
-@pytest.mark.parametrize(("step", "fault"), [("upload", HttpError(500)), ("poll", UNREADABLE)])
+@pytest.mark.parametrize(("step", "fault"), [("upload", HttpError(400)), ("poll", UNREADABLE)])
 def test_a_failed_upload_is_shown_and_can_be_sent_again(desk, google, model, step, fault):
     google.script[step] += [fault] * 3
     id = desk.learn(*RETURNS, external_id="returns")

@@ -10,7 +10,7 @@ from config.celery import app
 from config.health import announce_reply_worker
 from config.management.base import ServiceCommand
 
-BACKGROUND_THREADS = 3
+BACKGROUND_THREADS = 4
 
 
 class Command(ServiceCommand):
