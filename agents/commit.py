@@ -23,7 +23,7 @@ def commit(claim: Claim, work: Work, result: Decision | Exception | None) -> Out
     """`result` is None if the attempt stood down before asking the model."""
     conversation = claim.lock_if_held()
     if isinstance(result, Exception):
-        claim.run.error = failures.describe(result)
+        claim.run.error = failures.explain(result)
     outcome = _apply(claim, conversation, work, result) if conversation else Outcome.SUPERSEDED
     store(claim.run, work, outcome)
     return outcome

@@ -5,6 +5,7 @@ import re
 from datetime import timedelta
 
 import structlog
+from django.conf import settings
 from django.utils import translation
 from django.utils.translation import gettext as _
 from pydantic import ValidationError
@@ -15,13 +16,17 @@ from inbox.actions import ai
 from inbox.models import Conversation, HandoffReason, Priority
 from retrieval.outside import cause_of
 from tenants.errors import Refused
+from tenants.text import storable
 
 log = structlog.get_logger(__name__)
 
 MAX_ATTEMPTS = 2
 RETRY_DELAY_SECONDS = 0.5
 LONGEST_RETRY_DELAY_SECONDS = 10
-QUESTION_LENGTH = 200
+QUOTE_LENGTH = 200
+BEFORE_QUOTE = " — “"
+# Providers echo keys half masked.
+PART_OF_A_KEY = re.compile(r"\b(?:sk-|AIza)\S+|(?<!\S)\S*?\*{3}\S*")
 # A class name from a library would tell an operator nothing.
 PLAIN_CAUSES = {
     TimeoutError: "timeout: no answer within agent_timeout_ms",
@@ -38,18 +43,19 @@ def note_failure(conversation: Conversation, error: str, run_id: int | None) -> 
     conversation.failures += 1
     if conversation.failures < MAX_ATTEMPTS:
         return True
-    log.error("ai_error_handoff", conversation_id=conversation.pk, run_id=run_id, cause=error)
+    cause = error.partition(BEFORE_QUOTE)[0]
+    log.error("ai_error_handoff", conversation_id=conversation.pk, run_id=run_id, cause=cause)
     waiting = " ".join(conversation.unanswered().values_list("text", flat=True)[:5])
     with translation.override(conversation.organization.language):
         summary = _("Both attempts failed. Last error: %(error)s. The customer wrote: “%(text)s”")
-    summary %= {"error": error.rstrip("."), "text": waiting[:QUESTION_LENGTH]}
+    summary %= {"error": error.rstrip("."), "text": waiting[:QUOTE_LENGTH]}
     handoff = ai.Handoff(HandoffReason.AI_ERROR, summary, Priority.HIGH)
     ai.hand_off(conversation, handoff, run_id=run_id)
     return False
 
 
 def describe(error: Exception) -> str:
-    """Fit for a summary and a log: a provider's own text may echo the key or the customer."""
+    """Fit for a log: a provider's own text may echo the key or the customer."""
     if isinstance(error, UnfitOutput | Refused):
         return str(error)
     if not isinstance(error, exceptions.ModelHTTPError):
@@ -58,6 +64,19 @@ def describe(error: Exception) -> str:
                 return cause
     status = re.search(r"['\"](?:status|code)['\"]: ['\"]([A-Z_]{4,30})['\"]", _body_of(error))
     return f"{cause_of(error)} {status[1]}" if status else cause_of(error)
+
+
+def explain(error: Exception) -> str:
+    """For operators, who also need the provider's reason. It is erased with the conversation."""
+    body = getattr(error, "body", None)
+    detail = body.get("error", body) if isinstance(body, dict) else None
+    said = detail.get("message") if isinstance(detail, dict) else detail
+    if not isinstance(said, str):
+        return describe(error)
+    for key in filter(None, [settings.GEMINI_API_KEY, settings.OPENAI_API_KEY]):
+        said = said.replace(key, "[key]")
+    said = PART_OF_A_KEY.sub("[key]", storable(said[:2000]))
+    return f"{describe(error)}{BEFORE_QUOTE}{' '.join(said.split())[:QUOTE_LENGTH]}”"
 
 
 def retry_delay(error: Exception) -> timedelta:

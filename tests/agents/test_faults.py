@@ -130,3 +130,11 @@ def test_after_an_outage_one_hand_back_answers_what_is_pending(desk, model):
     assert [told(desk, id) for id in waiting] == [[NOTICE, ANSWER]] * 3
     assert told(desk, taken) == [NOTICE]
     assert b"/inbox/hand-back-failed/" not in browser.get("/inbox/").content
+
+
+@pytest.mark.parametrize("provider", ["gemini", "openai"])
+def test_the_summary_gives_the_providers_reason_and_the_log_does_not(desk, model, caplog):
+    model.script += [HttpError(500)] * 2
+    summary = desk.conversation(ask_patiently(desk))["handoff"]["summary"]
+    assert "HTTP 500" in summary and "Failed for key [key]" in summary
+    assert "ai_error_handoff" in caplog.text and "Failed for key" not in caplog.text
