@@ -3,13 +3,14 @@
 from pathlib import Path
 
 from matplotlib.figure import Figure
-from matplotlib.ticker import NullFormatter, ScalarFormatter
+from matplotlib.ticker import LogLocator, NullFormatter, ScalarFormatter
 
 from benchmarks.scale.collections import Caller
 from benchmarks.scale.recall import Trials
 from retrieval.search.tuning import PRIORITIES
 
 TARGET_RECALL = 0.95
+MARKERS = dict(zip([*PRIORITIES, "exact"], "vo^Ds", strict=True))
 
 
 def draw(measured: dict[Caller, dict[str, Trials]], file: Path) -> None:
@@ -17,17 +18,14 @@ def draw(measured: dict[Caller, dict[str, Trials]], file: Path) -> None:
     axes = figure.subplots()
     for number, (caller, trials) in enumerate(measured.items()):
         color = f"C{number}"
-        axes.plot(*_point(trials["exact"]), "s", color=color)
-        if "hnsw" not in trials["medium"].scans:
-            axes.plot([], [], "s", color=color, label=f"{caller.label} (always exact)")
-            continue
-        points = [_point(trials[priority]) for priority in PRIORITIES]
-        axes.plot(*zip(*points, strict=True), "o-", color=color, label=caller.label)
-        for priority, point in zip(PRIORITIES, points, strict=True):
-            axes.annotate(
-                priority, point, (5, -9), textcoords="offset points", color=color, fontsize=8
-            )
-    axes.plot([], [], "s", color="grey", label="exact scan")
+        levels = PRIORITIES if "hnsw" in trials["medium"].scans else []
+        points = [_point(trials[level]) for level in levels]
+        label = caller.label if levels else f"{caller.label} (always exact)"
+        axes.plot([x for x, _ in points], [y for _, y in points], color=color, label=label)
+        for method in [*levels, "exact"]:
+            axes.plot(*_point(trials[method]), MARKERS[method], color=color)
+    for method, marker in MARKERS.items():
+        axes.plot([], [], marker, color="grey", label=method)
     axes.axhline(TARGET_RECALL, color="grey", linestyle=":", label="target at medium")
     axes.set(
         title="Vector query at 100,000 passages, by priority",
@@ -35,10 +33,10 @@ def draw(measured: dict[Caller, dict[str, Trials]], file: Path) -> None:
         ylabel="recall@10 against exact search",
         xscale="log",
     )
-    axes.set_xticks([2, 5, 10, 20, 50, 100])
+    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     axes.xaxis.set(major_formatter=ScalarFormatter(), minor_formatter=NullFormatter())
     axes.spines[["top", "right"]].set_visible(False)
-    axes.legend(loc="lower right", fontsize=8)
+    axes.legend(loc="lower right", bbox_to_anchor=(1, 0.07), fontsize=8)
     figure.savefig(file)
 
 

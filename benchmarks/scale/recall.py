@@ -4,6 +4,7 @@ import random
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import product
 from statistics import fmean
 
 import numpy as np
@@ -44,28 +45,34 @@ class Trials:
         return float(np.percentile(self.times_ms, share))
 
 
-def measure(caller: Caller, questions: Sequence[Question]) -> dict[str, Trials]:
-    """By method: "exact", "plain" and each priority."""
-    trials: dict[str, Trials] = defaultdict(Trials)
+def measure(
+    callers: Sequence[Caller], questions: Sequence[Question]
+) -> dict[Caller, dict[str, Trials]]:
+    """By caller, then by method: "exact", "plain" and each priority. All take turns."""
+    measured: dict[Caller, dict[str, Trials]] = {caller: defaultdict(Trials) for caller in callers}
     methods, chance = ["exact", "plain", *PRIORITIES], random.Random(0)
+    for question, caller in product(questions, callers):
+        # In a new order each time, since one method warms the cache for the next.
+        chance.shuffle(methods)
+        _ask(caller, question, {method: measured[caller][method] for method in methods})
+    return measured
+
+
+def _ask(caller: Caller, question: Question, trials: dict[str, Trials]) -> None:
     with acting_as(caller) as audience:
-        for question in questions:
-            query = VectorQuery(
-                audience,
-                settings.EMBEDDING_MODEL,
-                question.vector,
-                limit=VECTOR_CANDIDATES,
-                visible_rows=caller.visible_rows,
-                ef_search=settings.RAG_EF_SEARCH["medium"],
-            )
-            # In a new order each time, since one method warms the cache for the next.
-            chance.shuffle(methods)
-            answers = {method: timed(_find, method, query, trials[method]) for method in methods}
-            truth = set(answers["exact"][0][:CUTOFF])
-            for method, (found, elapsed_ms) in answers.items():
-                trials[method].recalls.append(len(truth.intersection(found[:CUTOFF])) / CUTOFF)
-                trials[method].times_ms.append(elapsed_ms)
-    return trials
+        query = VectorQuery(
+            audience,
+            settings.EMBEDDING_MODEL,
+            question.vector,
+            limit=VECTOR_CANDIDATES,
+            visible_rows=caller.visible_rows,
+            ef_search=settings.RAG_EF_SEARCH["medium"],
+        )
+        answers = {method: timed(_find, method, query, trials[method]) for method in trials}
+    truth = set(answers["exact"][0][:CUTOFF])
+    for method, (found, elapsed_ms) in answers.items():
+        trials[method].recalls.append(len(truth.intersection(found[:CUTOFF])) / CUTOFF)
+        trials[method].times_ms.append(elapsed_ms)
 
 
 def _find(method: str, query: VectorQuery, trials: Trials) -> list[int]:

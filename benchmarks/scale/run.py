@@ -32,7 +32,7 @@ def run(data: Path, plot_file: Path | None) -> None:
 
 
 def _report_vector_query(questions: Sequence[Question], plot_file: Path | None) -> None:
-    measured = {caller: recall.measure(caller, questions) for caller in SHARERS}
+    measured = recall.measure(SHARERS, questions)
     methods = [*PRIORITIES, "plain"]
     table(
         f"Recall@10 against exact search, {len(questions)} questions",
