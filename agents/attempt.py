@@ -1,6 +1,8 @@
 """One attempt at a due conversation: claim, search, wait out the silence, decide, commit."""
 
+import threading
 import time
+from contextlib import AbstractContextManager, nullcontext
 from datetime import timedelta
 
 import structlog
@@ -33,6 +35,8 @@ BACKLOG_RUNS = 4
 BACKLOG_DELAY = timedelta(seconds=1)
 LOCAL_BACKLOG_DELAY = timedelta(seconds=20)
 
+_local_runs = threading.Semaphore(8)
+
 
 def warm_up() -> None:
     local.warm_up()
@@ -41,6 +45,19 @@ def warm_up() -> None:
 
 def attempt_reply(conversation_id: int) -> Outcome | None:
     """None if nothing was due, or another worker has it."""
+    with _turn_at_the_processor(conversation_id):
+        return _attempt(conversation_id)
+
+
+def _turn_at_the_processor(conversation_id: int) -> AbstractContextManager[object]:
+    """The local model's runs queue before they claim, or waiting would count as a timeout."""
+    conversation = Conversation.objects.filter(id=conversation_id)
+    is_local = conversation.filter(organization__agent_model=LOCAL_MODEL).exists()
+    release_connection()
+    return _local_runs if is_local else nullcontext()
+
+
+def _attempt(conversation_id: int) -> Outcome | None:
     held = claim(conversation_id)
     if held is None:
         return None
