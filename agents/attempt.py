@@ -30,10 +30,10 @@ SEARCH_PRIORITY = {
     Priority.URGENT: "high",
 }
 # Reranking is the first thing to give up when replies queue for the processor. The local model
-# has no other judgement, so it holds on for longer.
+# has no other judgement, and without it hands off far more often, so it holds on for longer.
 BACKLOG_RUNS = 4
 BACKLOG_DELAY = timedelta(seconds=1)
-LOCAL_BACKLOG_DELAY = timedelta(seconds=20)
+LOCAL_BACKLOG_DELAY = timedelta(minutes=5)
 
 _local_runs = threading.Semaphore(8)
 

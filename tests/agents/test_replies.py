@@ -198,7 +198,7 @@ def test_a_message_with_no_text_gets_a_request_for_text(shop):
     assert "texto" in reply["text"]
 
 
-@pytest.mark.parametrize(("seconds_late", "reranks"), [(0, True), (30, False)])
+@pytest.mark.parametrize(("seconds_late", "reranks"), [(30, True), (400, False)])
 def test_reranking_is_given_up_under_backlog(shop, seconds_late, reranks):
     id = shop.say("quero trocar um produto")
     with shop.scope():
