@@ -7,8 +7,8 @@ from django.core.files.base import ContentFile
 from audit.trail import SYSTEM
 from inbox.actions.intake import Incoming, Sender, receive_message
 from inbox.models import Channel
-from retrieval.actions import Upload, put_document
-from retrieval.ingestion.inline import finish_now
+from retrieval.actions import Upload
+from retrieval.ingestion.inline import ingest_now
 from retrieval.management.progress import progress_bar
 from retrieval.models import Document
 from tenants.models import Classification, Organization, Site
@@ -51,6 +51,4 @@ def _add_articles(organization: Organization) -> None:
             )
             is_internal = path.stem.startswith("internal-")
             classification = Classification.INTERNAL if is_internal else Classification.PUBLIC
-            finish_now(
-                put_document(organization, upload, actor=SYSTEM, classification=classification)
-            )
+            ingest_now(organization, upload, classification=classification)
