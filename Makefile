@@ -9,7 +9,7 @@ run: .venv/.installed ## Start everything, with the demo shop
 	@exec $(BIN)/balcao up --demo $(ARGS)
 
 test: .venv/.installed-dev ## Run the tests on throwaway services
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses=2 --dist=loadfile $(ARGS)
 
 # Loading the settings generates secrets, which must not land in a real home.
 lint messages: export BALCAO_HOME := $(CURDIR)/.venv/home

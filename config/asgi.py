@@ -14,6 +14,7 @@ from channels.routing import ProtocolTypeRouter, URLRouter  # noqa: E402
 from django.urls import re_path  # noqa: E402
 
 from config.body_limit import BodyLimit  # noqa: E402
+from inbox.chat.urls import sockets as chat_sockets  # noqa: E402
 from inbox.consumers import InboxConsumer, RefuseSocket  # noqa: E402
 from tenants.postgres.roles import exit_unless_role_is_bound  # noqa: E402
 
@@ -21,6 +22,7 @@ exit_unless_role_is_bound()
 
 sockets = [
     re_path(r"^ws/inbox/$", InboxConsumer.as_asgi()),
+    *chat_sockets,
     re_path(r"", RefuseSocket.as_asgi()),
 ]
 application = ProtocolTypeRouter(

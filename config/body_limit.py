@@ -10,14 +10,21 @@ from typing import IO, Any
 
 from django.conf import settings
 
+from inbox.attachments import MAX_ATTACHED_BYTES
 from retrieval.extraction.limits import MAX_FILE_BYTES, MEGABYTE
 
 Event = dict[str, Any]
 Receive = Callable[[], Awaitable[Event]]
 Send = Callable[[Event], Awaitable[None]]
 
-UPLOAD_PATHS = re.compile(r"/api/v1/documents/?$|/admin/retrieval/document/")
-MAX_UPLOAD_BYTES = MAX_FILE_BYTES + MEGABYTE  # room for the multipart envelope
+LARGER_BODIES = {
+    r"/api/v1/documents/?$|/admin/retrieval/document/": MAX_FILE_BYTES,
+    r"/inbox/\d+/send/$|/chat/[^/]+/send/$": MAX_ATTACHED_BYTES,
+    r"/channels/": 3 * MEGABYTE,
+}
+# JSON goes to these as well, and keeps the ordinary limit.
+LARGER_IF_MULTIPART = {r"/api/v1/(conversations/\d+/)?messages/?$": MAX_ATTACHED_BYTES}
+ENVELOPE_BYTES = MEGABYTE
 DISCARD_SECONDS = 2
 LENGTH_HEADERS = (b"content-length", b"transfer-encoding")
 
@@ -29,10 +36,8 @@ class BodyLimit:
         self.application = application
 
     async def __call__(self, scope: Event, receive: Receive, send: Send) -> None:
-        limit = stated_limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
-        if UPLOAD_PATHS.match(scope["path"]):
-            limit, stated_limit = MAX_UPLOAD_BYTES, MAX_FILE_BYTES
         given = dict(scope["headers"])
+        limit, stated_limit = _limits(scope["path"], given.get(b"content-type", b""))
         if int(given.get(b"content-length", 0)) > limit:
             if b"expect" not in given:  # otherwise it waits for our word before it sends
                 await _discard_rest(receive)
@@ -52,6 +57,15 @@ class BodyLimit:
             headers = [pair for pair in scope["headers"] if pair[0] not in LENGTH_HEADERS]
             headers.append((b"content-length", b"%d" % body.tell()))
             return await self.application({**scope, "headers": headers}, _replay(body), send)
+
+
+def _limits(path: str, content_type: bytes) -> tuple[int, int]:
+    """What is let through, and the figure to state, which leaves out the envelope."""
+    is_multipart = content_type.lower().startswith(b"multipart/")
+    for pattern, limit in (LARGER_BODIES | (LARGER_IF_MULTIPART if is_multipart else {})).items():
+        if re.match(pattern, path):
+            return limit + ENVELOPE_BYTES, limit
+    return settings.DATA_UPLOAD_MAX_MEMORY_SIZE, settings.DATA_UPLOAD_MAX_MEMORY_SIZE
 
 
 def _replay(body: IO[bytes]) -> Receive:

@@ -24,6 +24,11 @@ app.conf.beat_schedule = {
         "schedule": 10,
         "options": {"expire_seconds": 30},
     },
+    "End snoozes and resolve silent conversations": {
+        "task": "inbox.tasks.keep_time",
+        "schedule": 5,
+        "options": {"expire_seconds": 30},
+    },
     "Apply retention": {
         "task": "inbox.tasks.sweep_retention",
         "schedule": crontab(hour=6, minute=0),

@@ -24,6 +24,8 @@ ASSETS_DIR = PACKAGE_DIR / "assets" if (PACKAGE_DIR / "assets").is_dir() else PA
 DEBUG = False
 SECRET_KEY = env.str("BALCAO_SECRET_KEY", "") or HOME.secret("secret_key")
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("BALCAO_ALLOWED_HOSTS", default=[])]
+# Addresses or networks whose X-Forwarded-For is believed.
+TRUSTED_PROXIES = env.list("BALCAO_TRUSTED_PROXIES", default=[])
 ROOT_URLCONF = "config.urls"
 
 INSTALLED_APPS = [
@@ -53,6 +55,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "csp.middleware.CSPMiddleware",
     "django_structlog.middlewares.RequestMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
@@ -143,7 +146,10 @@ CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_PUBLISH_RETRY = False
 CELERY_RESULT_EXPIRES = None
 CELERY_TASK_DEFAULT_QUEUE = "background"
-CELERY_TASK_ROUTES = {"agents.tasks.*": {"queue": "replies"}}
+CELERY_TASK_ROUTES = {
+    "agents.tasks.*": {"queue": "replies"},
+    "inbox.outbox.*": {"queue": "outbox"},
+}
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_REDIRECT_STDOUTS = False
@@ -157,6 +163,19 @@ AUTH_PASSWORD_VALIDATORS = [
 LOGIN_URL = "login"
 LOGIN_REDIRECT_URL = "inbox"
 LOGOUT_REDIRECT_URL = "login"
+
+# The admin and the API reference are other packages' pages, which need inline scripts.
+CONTENT_SECURITY_POLICY = {
+    "EXCLUDE_URL_PREFIXES": ["/admin/", "/api/docs/"],
+    "DIRECTIVES": {
+        "default-src": ["'self'"],
+        "img-src": ["'self'", "blob:"],
+        "base-uri": ["'none'"],
+        "object-src": ["'none'"],
+        "form-action": ["'self'"],
+        "frame-ancestors": ["'none'"],
+    },
+}
 
 LANGUAGE_CODE = "en"
 LANGUAGES = [("pt-br", "Português (Brasil)"), ("en", "English")]
@@ -220,6 +239,10 @@ OPENAI_API_KEY = env.str("OPENAI_API_KEY", "")
 OPENAI_BASE_URL = env.str("OPENAI_BASE_URL", "")
 # {"gemini:NAME": [input, output]} in USD per million tokens, over the genai-prices package's.
 MODEL_PRICES = env.json("BALCAO_MODEL_PRICES", default={})
+
+WHATSAPP_API_BASE_URL = env.str("WHATSAPP_API_BASE_URL", "") or "https://graph.facebook.com"
+WHATSAPP_API_VERSION = env.str("WHATSAPP_API_VERSION", "v26.0")
+ALLOW_PRIVATE_URLS = env.bool("BALCAO_ALLOW_PRIVATE_URLS", False)
 
 LOGGING = logs.configure(env.str("BALCAO_LOG_LEVEL", "INFO").upper())
 DJANGO_STRUCTLOG_CELERY_ENABLED = True

@@ -1,5 +1,4 @@
 from django.contrib import admin
-from django.contrib.auth.views import LogoutView
 from django.urls import include, path, re_path
 from django.views.generic import RedirectView
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
@@ -8,20 +7,28 @@ from agents.admin.playground import playground
 from agents.api import routes as agent_routes
 from config.health import healthz
 from inbox.api.views import routes as inbox_routes
+from inbox.outbox.api import routes as outbox_routes
+from inbox.privacy.api import routes as privacy_routes
 from retrieval.api import routes as retrieval_routes
 from tenants.api.errors import unknown_route
 from tenants.api.views import routes as tenant_routes
-from tenants.views import LoginView, set_language
 
-api_routes = [*inbox_routes, *retrieval_routes, *agent_routes, *tenant_routes]
+api_routes = [
+    *inbox_routes,
+    *privacy_routes,
+    *outbox_routes,
+    *retrieval_routes,
+    *agent_routes,
+    *tenant_routes,
+]
 api = [path(route + slash, view) for route, view in api_routes for slash in ("", "/")]
 
 urlpatterns = [
     path("", RedirectView.as_view(pattern_name="inbox")),
     path("healthz", healthz),
-    path("login/", LoginView.as_view(), name="login"),
-    path("logout/", LogoutView.as_view(), name="logout"),
-    path("language/", set_language, name="set_language"),
+    path("", include("tenants.urls")),
+    path("chat/", include("inbox.chat.urls")),
+    path("channels/", include("inbox.channels.urls")),
     path("inbox/", include("inbox.urls")),
     path("inbox/", include("agents.urls")),
     path("admin/playground/", admin.site.admin_view(playground), name="playground"),

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
+from django.contrib.sessions.backends.base import SessionBase
 from django.core.management import CommandError
 from django.utils.translation import gettext as _
 
@@ -27,6 +28,11 @@ def find_member(user: User) -> Member | None:
         member.user = user
         return member
     return None
+
+
+def member_in_session(user: User, session: SessionBase) -> Member | None:
+    """The membership that this login works under, for pages and sockets alike."""
+    return find_member(user)
 
 
 def find_organization(slug: str) -> Organization | None:

@@ -17,6 +17,8 @@ from tenants.scope import tenant
 
 # The seam to the apps above. Sent in the transaction, with `organization`, `changed` and `actor`.
 settings_changed = Signal()
+# Sent in the transaction that deactivates a member or changes their sites, with `member`, `actor`.
+member_changed = Signal()
 
 KEY_PREFIX = "blc_"
 DEFAULT_TIME_ZONES = {"pt-br": "America/Sao_Paulo", "en": "UTC"}

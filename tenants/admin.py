@@ -56,6 +56,8 @@ class SettingsAdmin(TenantAdmin):
             {"fields": ["opening_days", "opening_time", "closing_time", "holidays"]},
         ),
         (_("Waiting for silence"), _settings_named("inbox_debounce")),
+        (_("Inbox"), {"fields": ["inbox_auto_resolve_hours"]}),
+        (_("Customer chat"), _settings_named("chat_")),
         (_("Search"), {"fields": [*_settings_named("rag_")["fields"], "embedding_model"]}),
         (_("Retention"), _settings_named("inbox_retention")),
     ]

@@ -3,11 +3,14 @@ from collections.abc import Callable
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone, translation
 
-from tenants.access import find_member
+from tenants.access import member_in_session
 from tenants.models import Member, User
 from tenants.scope import tenant
 
 Handler = Callable[[HttpRequest], HttpResponse]
+
+# Keys, visitors and signatures name the tenant here. A session cookie must not.
+PATHS_WITHOUT_LOGIN = ("/api/v1/", "/chat/", "/channels/")
 
 
 class MemberRequest(HttpRequest):
@@ -21,9 +24,8 @@ def membership(get_response: Handler) -> Handler:
     """Sets `request.member`, and runs the view and its template inside that member's tenant."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
-        # The API knows only keys: a session cookie must not put it inside a tenant.
-        user = None if request.path.startswith("/api/v1/") else request.user
-        member = find_member(user) if isinstance(user, User) else None
+        user = None if request.path.startswith(PATHS_WITHOUT_LOGIN) else request.user
+        member = member_in_session(user, request.session) if isinstance(user, User) else None
         request.member = member  # type: ignore[attr-defined]
         if member is None:
             return get_response(request)

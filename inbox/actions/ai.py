@@ -19,6 +19,7 @@ from inbox.models import (
     Priority,
 )
 from inbox.notices import handoff_notice
+from inbox.outbox import publishing
 from tenants.models import AgentMode
 
 
@@ -66,7 +67,7 @@ def propose(
 
 
 def hand_off(conversation: Conversation, handoff: Handoff, *, run_id: int | None) -> None:
-    state.give_to_people(conversation)
+    state.call_the_team(conversation)
     conversation.handoff_reason = handoff.reason
     conversation.handoff_summary = handoff.summary
     conversation.handed_off_at = timezone.now()
@@ -87,6 +88,7 @@ def hand_off(conversation: Conversation, handoff: Handoff, *, run_id: int | None
         )
     else:
         state.add_activity(conversation, Activity.HANDED_OFF, run_id=run_id)
+    publishing.conversation_handed_off(conversation)
     record("conversation.handed_off", conversation, actor=AI, reason=handoff.reason, run_id=run_id)
     state.save_and_announce(conversation)
 

@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from audit.trail import Actor, apply_changes, record
 from inbox.actions import state
+from inbox.attachments import Upload
 from inbox.models import Activity, Author, Contact, Conversation, Identity, Message, Owner, Status
 from tenants.models import AgentMode, Organization, Site
 
@@ -38,6 +39,7 @@ class Incoming:
     external_id: str = ""
     sent_at: datetime | None = None
     priority: str | None = None
+    files: tuple[Upload, ...] = ()
 
 
 def receive_message(
@@ -72,6 +74,7 @@ def _store(organization: Organization, site: Site, incoming: Incoming, actor: Ac
         conversation,
         Author.CUSTOMER,
         incoming.text,
+        files=incoming.files,
         external_id=incoming.external_id,
         sent_at=sent_at,
         is_history=now - sent_at > HISTORY_AGE,
@@ -80,7 +83,9 @@ def _store(organization: Organization, site: Site, incoming: Incoming, actor: Ac
         conversation.priority = incoming.priority
     elif incoming.priority:  # what a handoff or an operator set is never lowered from outside
         conversation.raise_priority(incoming.priority)
-    if not message.is_history:
+    if contact.is_blocked_on(site.pk):  # kept as evidence, and brought before nobody
+        conversation.answered_through = conversation.asked_through = message.pk
+    elif not message.is_history:
         _await_answer(conversation, message)
     record("message.received", message, actor=actor, conversation_id=conversation.pk)
     state.save_and_announce(conversation)
@@ -119,6 +124,11 @@ def _lock_conversation(
     conversation = newest.first()
     if conversation and conversation.resolved_at is None:
         return conversation
+    if contact.is_blocked_on(site.pk):
+        closed = {"status": Status.RESOLVED, "resolved_at": timezone.now()}
+        return conversation or Conversation.objects.create(
+            **place, **closed, last_message_at=sent_at
+        )
     resolved_at = conversation and conversation.resolved_at
     if conversation and resolved_at and timezone.now() - resolved_at <= REOPENING_WINDOW:
         state.set_open(conversation)
@@ -129,7 +139,7 @@ def _lock_conversation(
 
 
 def _await_answer(conversation: Conversation, message: Message) -> None:
-    conversation.status = Status.OPEN
+    state.set_open(conversation)
     conversation.asked_through = message.pk
     conversation.last_asked_at = message.created_at
     if conversation.has_draft or not conversation.waiting_since:  # a new burst begins

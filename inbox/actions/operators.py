@@ -1,6 +1,6 @@
 """What operators do to a conversation, from the inbox or with a key."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from django.db import IntegrityError, transaction
@@ -11,27 +11,37 @@ from audit.trail import apply_changes, record
 from inbox.access import lock_for
 from inbox.actions import state
 from inbox.actions.intake import repeated
+from inbox.attachments import Upload
 from inbox.models import Activity, Author, Conversation, Draft, Message, Owner, Status
+from inbox.outbox import publishing
 from tenants.errors import Conflict
 from tenants.models import AgentMode, Grant
 
 
 def post_message(
-    grant: Grant, conversation_id: int, text: str, *, private: bool = False, external_id: str = ""
+    grant: Grant,
+    conversation_id: int,
+    text: str,
+    *,
+    private: bool = False,
+    external_id: str = "",
+    files: Sequence[Upload] = (),
 ) -> tuple[Message, bool]:
     """Returns the message and whether it is new. A public one takes the conversation over."""
-    with _changing(grant, conversation_id) as conversation:
+    with changing(grant, conversation_id) as conversation:
         if first := repeated(grant.organization_id, Author.OPERATOR, external_id):
             if first.conversation_id != conversation.pk:
                 raise _external_id_taken()
             return first, False
         if not private:
-            _take_over(conversation, grant)
+            publishing.require_open_window(conversation)
+            take_over_locked(conversation, grant)
             state.mark_answered(conversation, conversation.asked_through)
         message = state.add_message(
             conversation,
             Author.OPERATOR,
             text,
+            files=files,
             private=private,
             external_id=external_id,
             member=state.member_or_none(grant),
@@ -43,11 +53,12 @@ def post_message(
 
 def send_draft(grant: Grant, conversation_id: int, draft_id: int, text: str = "") -> Message:
     """Sends the AI's draft, as it is or edited. The AI keeps the conversation, to draft again."""
-    with _changing(grant, conversation_id) as conversation:
+    with changing(grant, conversation_id) as conversation:
         draft = Draft.objects.filter(conversation=conversation, id=draft_id).first()
         if draft is None:
             message = _("That draft is out of date: it was sent, or the conversation moved on.")
             raise Conflict("stale_draft", message, "draft_id")
+        publishing.require_open_window(conversation)
         edited = bool(text) and text.split() != draft.text.split()
         sent = state.add_message(
             conversation,
@@ -64,13 +75,13 @@ def send_draft(grant: Grant, conversation_id: int, draft_id: int, text: str = ""
 
 
 def take_over(grant: Grant, conversation_id: int) -> None:
-    with _changing(grant, conversation_id) as conversation:
-        _take_over(conversation, grant)
+    with changing(grant, conversation_id) as conversation:
+        take_over_locked(conversation, grant)
         conversation.assignee = state.member_or_none(grant) or conversation.assignee
 
 
 def hand_back(grant: Grant, conversation_id: int) -> None:
-    with _changing(grant, conversation_id) as conversation:
+    with changing(grant, conversation_id) as conversation:
         _hand_back(conversation, grant)
 
 
@@ -96,7 +107,7 @@ def reopen(grant: Grant, conversation_id: int) -> None:
 
 
 def update(grant: Grant, conversation_id: int, *, status: str = "", priority: str = "") -> None:
-    with _changing(grant, conversation_id) as conversation:
+    with changing(grant, conversation_id) as conversation:
         if priority and (changes := apply_changes(conversation, {"priority": priority})):
             record("conversation.prioritized", conversation, actor=grant.actor, changes=changes)
             if conversation.reply_due_at:
@@ -106,7 +117,7 @@ def update(grant: Grant, conversation_id: int, *, status: str = "", priority: st
 
 
 @contextmanager
-def _changing(grant: Grant, conversation_id: int) -> Iterator[Conversation]:
+def changing(grant: Grant, conversation_id: int) -> Iterator[Conversation]:
     try:
         with transaction.atomic():
             conversation = lock_for(grant, conversation_id)
@@ -126,7 +137,7 @@ def _external_id_taken() -> Conflict:
     return Conflict("external_id_taken", message, "external_id")
 
 
-def _take_over(conversation: Conversation, grant: Grant) -> None:
+def take_over_locked(conversation: Conversation, grant: Grant) -> None:
     if conversation.status == Status.RESOLVED:
         _set_status(conversation, Status.OPEN, grant)
     if conversation.taken_over_at is None:
@@ -154,11 +165,10 @@ def _set_status(conversation: Conversation, status: Status, grant: Grant) -> Non
         Status.SNOOZED: Activity.SNOOZED,
         Status.RESOLVED: Activity.RESOLVED,
     }[status]
-    conversation.status = status
-    conversation.resolved_at = None
     if status == Status.RESOLVED:
-        conversation.resolved_at = timezone.now()
-        state.stop_ai(conversation)
-        state.mark_answered(conversation, conversation.asked_through)
+        state.set_resolved(conversation)
+    else:
+        state.set_open(conversation)
+        conversation.status = status
     state.add_activity(conversation, activity, grant)
     record(f"conversation.{activity.value}", conversation, actor=grant.actor)

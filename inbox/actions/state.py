@@ -1,11 +1,14 @@
 """Steps that actions share. Each expects the conversation locked; `save_and_announce` ends them."""
 
+from collections.abc import Sequence
 from datetime import timedelta
 from typing import Any
 
 from django.utils import timezone, translation
 
+from inbox.attachments import Upload, attach
 from inbox.models import Activity, Author, Conversation, Draft, Kind, Message, Owner, Status
+from inbox.outbox import publishing
 from inbox.realtime import announce
 from tenants.hints import enqueue
 from tenants.models import Grant, Member
@@ -16,7 +19,14 @@ HEAD_START = timedelta(seconds=1)
 PREVIEW_LENGTH = 140
 
 
-def add_message(conversation: Conversation, author: Author, text: str, **fields: Any) -> Message:
+def add_message(
+    conversation: Conversation,
+    author: Author,
+    text: str,
+    *,
+    files: Sequence[Upload] = (),
+    **fields: Any,
+) -> Message:
     fields.setdefault("sent_at", timezone.now())
     message = Message.objects.create(
         organization_id=conversation.organization_id,
@@ -25,10 +35,13 @@ def add_message(conversation: Conversation, author: Author, text: str, **fields:
         text=text,
         **fields,
     )
+    attachments = attach(message, files)
     if message.kind == Kind.TEXT and message.sent_at >= conversation.last_message_at:
         conversation.last_message_at = message.sent_at
         if not message.private:
-            conversation.preview = " ".join(text[: PREVIEW_LENGTH * 2].split())[:PREVIEW_LENGTH]
+            shown = text or ", ".join(attachment.name for attachment in attachments)
+            conversation.preview = " ".join(shown[: PREVIEW_LENGTH * 2].split())[:PREVIEW_LENGTH]
+    publishing.message_created(conversation, message)
     return message
 
 
@@ -95,11 +108,28 @@ def give_to_ai(conversation: Conversation) -> None:
     conversation.handoff_reason = conversation.handoff_summary = ""
     conversation.assignee = conversation.taken_over_at = None
     conversation.failures = 0
+    if not conversation.has_unanswered:  # it was the team that something waited for
+        conversation.waiting_since = None
+
+
+def call_the_team(conversation: Conversation) -> None:
+    """Puts it in the queue of those that need a person, even if no question is open."""
+    give_to_people(conversation)
+    conversation.waiting_since = conversation.waiting_since or timezone.now()
 
 
 def set_open(conversation: Conversation) -> None:
     conversation.status = Status.OPEN
-    conversation.resolved_at = None
+    conversation.resolved_at = conversation.snoozed_until = None
+
+
+def set_resolved(conversation: Conversation) -> None:
+    conversation.status = Status.RESOLVED
+    conversation.resolved_at = timezone.now()
+    conversation.snoozed_until = None
+    stop_ai(conversation)
+    mark_answered(conversation, conversation.asked_through)
+    publishing.conversation_resolved(conversation)
 
 
 def save_and_announce(conversation: Conversation) -> None:

@@ -6,9 +6,11 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from inbox.models import (
+    Attachment,
     Citation,
     Contact,
     Conversation,
+    Delivery,
     Draft,
     HandoffReason,
     Message,
@@ -19,7 +21,6 @@ from inbox.models.message import MAX_TEXT_LENGTH
 from tenants.api.fields import RefusesUnknownFields, Text, id_field
 from tenants.models import Role
 
-DELIVERY_STATES = ["pending", "sent", "delivered", "read", "failed", "unknown"]
 OPTIONAL: dict[str, Any] = {"required": False, "allow_null": True}
 OPTIONAL_TEXT: dict[str, Any] = {**OPTIONAL, "allow_blank": True}
 
@@ -95,12 +96,22 @@ class CitationSerializer(serializers.ModelSerializer[Citation]):
         fields = ["document_id", "title", "snippet", "section", "page"]
 
 
+class AttachmentSerializer(serializers.ModelSerializer[Attachment]):
+    url = serializers.SerializerMethodField(help_text="A path on this server. It needs a key.")
+
+    class Meta:
+        model = Attachment
+        fields = ["id", "name", "content_type", "size", "url"]
+
+    def get_url(self, attachment: Attachment) -> str:
+        return f"/api/v1/attachments/{attachment.pk}"
+
+
 class MessageSerializer(serializers.ModelSerializer[Message]):
     conversation_id = serializers.IntegerField()
     citations = CitationSerializer(many=True)
-    delivery = serializers.ChoiceField(
-        DELIVERY_STATES, allow_null=True, default=None, help_text="Null on the API channel."
-    )
+    attachments = AttachmentSerializer(many=True)
+    delivery = serializers.SerializerMethodField(help_text="Null on the API and chat channels.")
 
     class Meta:
         model = Message
@@ -115,8 +126,13 @@ class MessageSerializer(serializers.ModelSerializer[Message]):
             "sent_at",
             "created_at",
             "citations",
+            "attachments",
             "delivery",
         ]
+
+    @extend_schema_field(serializers.ChoiceField(Delivery.values, allow_null=True))
+    def get_delivery(self, message: Message) -> str | None:
+        return message.delivery or None
 
 
 class ContactSerializer(serializers.ModelSerializer[Contact]):

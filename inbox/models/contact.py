@@ -1,3 +1,4 @@
+from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -7,16 +8,24 @@ from tenants.models import TenantModel
 
 class Channel(models.TextChoices):
     API = "api", _("API")
+    CHAT = "chat", _("Web chat")
+    WHATSAPP = "whatsapp", "WhatsApp"
 
 
 class Contact(TenantModel):
     name = models.CharField(max_length=200, blank=True)
     phone = models.CharField(max_length=50, blank=True)
     email = models.CharField(max_length=254, blank=True)
+    # An operator who is limited to some sites blocks a person on those only.
+    is_blocked_everywhere = models.BooleanField(default=False)
+    blocked_site_ids = ArrayField(models.BigIntegerField(), default=list)
     created_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
         return self.name or self.email or self.phone or _("Customer %(id)s") % {"id": self.pk}
+
+    def is_blocked_on(self, site_id: int) -> bool:
+        return self.is_blocked_everywhere or site_id in self.blocked_site_ids
 
 
 class Identity(TenantModel):

@@ -2,7 +2,7 @@ from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Self
 
 from django.db import models
-from django.db.models import Q
+from django.db.models import Case, Q, When
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -10,6 +10,7 @@ from inbox.models.contact import Channel, Contact
 from tenants.models import Grant, Member, Site, TenantModel
 
 if TYPE_CHECKING:
+    from inbox.models.label import Label, Labelling
     from inbox.models.message import Message
 
 
@@ -42,6 +43,20 @@ class HandoffReason(models.TextChoices):
     LIMIT = "LIMIT", _("The AI reached a limit")
 
 
+IS_OPEN = Q(status=Status.OPEN)
+WITH_THE_TEAM = Q(owner=Owner.HUMAN) | Q(has_draft=True)
+IS_WAITING = Q(waiting_since__isnull=False)
+_CURRENT = Q(archived_at=None)
+
+
+def _list_index(name: str, condition: Q, *order: str) -> models.Index:
+    """Each list is one range of an index, however many conversations lie outside it."""
+    fields = ["organization", *order, "id"]
+    return models.Index(
+        fields=fields, include=["site"], condition=condition & _CURRENT, name=f"list_{name}"
+    )
+
+
 class ConversationQuerySet(models.QuerySet["Conversation"]):
     def visible_to(self, grant: Grant) -> Self:
         visible = self.filter(organization_id=grant.organization_id, archived_at=None)
@@ -64,7 +79,22 @@ class Conversation(TenantModel):
     status = models.CharField(max_length=8, choices=Status, default=Status.OPEN.value)
     owner = models.CharField(max_length=5, choices=Owner, default=Owner.AI.value)
     priority = models.CharField(max_length=6, choices=Priority, default=Priority.NORMAL.value)
+    # 0 for urgent, so that a queue reads its index in one direction.
+    priority_rank = models.GeneratedField(
+        expression=Case(
+            *(When(priority=name, then=n) for n, name in enumerate(Priority.values[::-1]))
+        ),
+        output_field=models.IntegerField(),
+        db_persist=True,
+    )
     assignee = models.ForeignKey(Member, models.SET_NULL, null=True, related_name="+")
+    labels: "models.ManyToManyField[Label, Labelling]" = models.ManyToManyField(
+        "inbox.Label", through="inbox.Labelling", related_name="conversations"
+    )
+    # Empty while snoozed means until the customer writes.
+    snoozed_until = models.DateTimeField(null=True)
+    # On a channel that takes free text only for a while after the customer's last message.
+    reply_window_ends_at = models.DateTimeField(null=True)
 
     handoff_reason = models.CharField(max_length=16, choices=HandoffReason, blank=True)
     handoff_summary = models.TextField(blank=True)
@@ -88,10 +118,17 @@ class Conversation(TenantModel):
     updated_at = models.DateTimeField(auto_now=True)
     resolved_at = models.DateTimeField(null=True)
     archived_at = models.DateTimeField(null=True)
+    legal_hold = models.BooleanField(_("legal hold"), default=False)
+
+    rating = models.PositiveSmallIntegerField(null=True)  # from 1 to 5
+    rating_comment = models.TextField(blank=True)
+    rated_at = models.DateTimeField(null=True)
 
     objects = ConversationQuerySet.as_manager()
 
     class Meta:
+        verbose_name = _("conversation")
+        verbose_name_plural = _("conversations")
         constraints = [
             models.UniqueConstraint(
                 fields=["contact", "site", "channel"],
@@ -109,6 +146,20 @@ class Conversation(TenantModel):
                 condition=Q(status=Status.OPEN) & ~Q(handoff_reason=""),
                 name="open_handoffs",
             ),
+            models.Index(
+                fields=["snoozed_until"], condition=Q(snoozed_until__isnull=False), name="snoozes"
+            ),
+            _list_index("by_status", Q(), "status", "last_message_at"),
+            _list_index("ai", IS_OPEN & ~WITH_THE_TEAM, "last_message_at"),
+            _list_index(
+                "waiting", IS_OPEN & WITH_THE_TEAM & IS_WAITING, "priority_rank", "waiting_since"
+            ),
+            _list_index(
+                "unassigned", IS_OPEN & WITH_THE_TEAM & Q(assignee=None), "last_message_at"
+            ),
+            _list_index(
+                "assigned", IS_OPEN & Q(assignee__isnull=False), "assignee", "last_message_at"
+            ),
         ]
 
     def __str__(self) -> str:
@@ -117,6 +168,11 @@ class Conversation(TenantModel):
     @property
     def has_unanswered(self) -> bool:
         return self.asked_through > self.answered_through
+
+    @property
+    def waits_for_the_team(self) -> bool:
+        is_ours = self.owner == Owner.HUMAN or self.has_draft
+        return is_ours and self.status == Status.OPEN and self.waiting_since is not None
 
     @property
     def ai_is_writing(self) -> bool:

@@ -1,9 +1,11 @@
 from typing import Self
 
+from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
 from django.db.models import Prefetch, Q
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from inbox.models.conversation import Conversation
 from tenants.models import Grant, Member, Role, TenantModel
@@ -34,12 +36,35 @@ class Activity(models.TextChoices):
     RESOLVED = "resolved", _("Marked as resolved")
     REOPENED = "reopened", _("Reopened")
     SNOOZED = "snoozed", _("Set aside until the customer writes")
+    SNOOZED_UNTIL = "snoozed_until", _("Snoozed")
+    SNOOZE_ENDED = "snooze_ended", _("The snooze ended")
+    AUTO_RESOLVED = "auto_resolved", _("Resolved after the customer fell silent")
+    ASSIGNED = "assigned", _("Assigned")
+    UNASSIGNED = "unassigned", _("Returned to the team")
+    BLOCKED = "blocked", _("Contact blocked")
+    UNBLOCKED = "unblocked", _("Contact unblocked")
+    RATED = "rated", _("Rated by the customer")
+    LEFT_CONTACT = "left_contact", _("The customer left an e-mail or a phone number")
+    MARKED_WRONG = "marked_wrong", _("An answer was marked as wrong")
+    UNDELIVERED = "undelivered", _("A message did not reach the customer")
+    UNCONFIRMED = "unconfirmed", _("Nobody knows yet whether a message reached the customer")
+    ARRIVED_LATE = "arrived_late", _("Sent to the team, because a message arrived over a day late")
+
+
+class Delivery(models.TextChoices):
+    PENDING = "pending", _("Sending")
+    SENT = "sent", _("Sent")
+    DELIVERED = "delivered", _("Delivered")
+    READ = "read", pgettext_lazy("a message's state", "Read")
+    FAILED = "failed", _("Not delivered")
+    UNKNOWN = "unknown", _("Not confirmed")
 
 
 class MessageQuerySet(models.QuerySet["Message"]):
     def readable_by(self, grant: Grant) -> Self:
         readable = self if grant.has_role(Role.OPERATOR) else self.filter(private=False)
-        return readable.prefetch_related(Prefetch("citations", Citation.objects.visible_to(grant)))
+        citations = Prefetch("citations", Citation.objects.visible_to(grant))
+        return readable.prefetch_related(citations, "attachments")
 
 
 class Message(TenantModel):
@@ -50,6 +75,8 @@ class Message(TenantModel):
     kind = models.CharField(max_length=8, choices=Kind, default=Kind.TEXT.value)
     # Lets each operator read an activity line in their own language.
     activity = models.CharField(max_length=20, choices=Activity, blank=True)
+    # What an activity line is about: {"assignee": "Bia"}, {"until": time} or {"rating": 5}.
+    particulars = models.JSONField(null=True, encoder=DjangoJSONEncoder)
     member = models.ForeignKey(Member, models.SET_NULL, null=True, related_name="+", db_index=False)
     text = models.TextField(blank=True)
     private = models.BooleanField(default=False)
@@ -58,6 +85,8 @@ class Message(TenantModel):
     external_id = models.CharField(max_length=255, blank=True)
     # The agent's run behind it. Not a foreign key, since the inbox knows nothing of runs.
     run_id = models.BigIntegerField(null=True)
+    # Empty where customers fetch their messages themselves.
+    delivery = models.CharField(max_length=9, choices=Delivery, blank=True)
     sent_at = models.DateTimeField()
     created_at = models.DateTimeField(default=timezone.now)
 

@@ -61,7 +61,7 @@ export function rememberRegions(root) {
 export function patchRegions(fragment) {
   for (const { id, innerHTML } of fragment.querySelectorAll("[data-region]")) {
     const region = document.getElementById(id);
-    if (lastSent.get(region) === innerHTML) continue;
+    if (!region || lastSent.get(region) === innerHTML) continue;
     lastSent.set(region, innerHTML);
     region.dispatchEvent(new Event("region:replacing"));
     const focusedId = region.contains(document.activeElement) && document.activeElement.id;

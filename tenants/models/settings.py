@@ -51,6 +51,15 @@ def validate_time_zone(value: str) -> None:
         raise ValidationError(_("Use a time zone name such as America/Sao_Paulo."), code="invalid")
 
 
+def validate_origin(value: str) -> None:
+    # It goes into a response header, so nothing but an origin may pass.
+    if not re.fullmatch(
+        r"https?://(\*\.)?[a-z0-9]([a-z0-9.-]*[a-z0-9])?(:\d{1,5})?/?", value, re.A | re.I
+    ):
+        message = _("Write a website as https://shop.example.com, with nothing after the name.")
+        raise ValidationError(message, code="invalid")
+
+
 def _whole_number(
     label: Any, default: int | None, lowest: int, highest: int, help_text: Any
 ) -> "models.IntegerField[Any, Any]":
@@ -117,6 +126,13 @@ class Settings(models.Model):
         3_600_000,
         _("Someone who never stops typing is answered by then."),
     )
+    inbox_auto_resolve_hours = _whole_number(
+        _("resolve after silence (hours)"),
+        24,
+        0,
+        8760,
+        _("Only conversations that the AI owns and has answered. 0 means never."),
+    )
     inbox_retention_days = _whole_number(
         _("keep conversations for (days)"),
         365,
@@ -130,6 +146,20 @@ class Settings(models.Model):
         0,
         36_500,
         _("After this they are deleted for good."),
+    )
+
+    chat_enabled = models.BooleanField(
+        _("customer chat"),
+        default=False,
+        help_text=_("Lets anyone who has its address write to you, with no login."),
+    )
+    chat_origins = ArrayField(
+        models.CharField(max_length=255, validators=[validate_origin]),
+        verbose_name=_("websites that may embed it"),
+        size=50,
+        default=list,
+        blank=True,
+        help_text=_("Addresses such as https://shop.example.com, separated by commas."),
     )
 
     agent_mode = models.CharField(

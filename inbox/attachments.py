@@ -1,0 +1,75 @@
+"""Files that come and go with messages: what is accepted, and how one is served."""
+
+import unicodedata
+from collections.abc import Sequence
+from pathlib import PurePath
+from typing import Any
+
+import filetype
+from django.core.files import File
+from django.http import FileResponse
+from django.utils.translation import gettext as _
+
+from inbox.models import Attachment, Message
+from tenants.errors import Refused, TooLarge
+
+Upload = File[Any]
+
+MAX_FILES = 5
+MAX_ATTACHED_MEGABYTES = 20
+MAX_ATTACHED_BYTES = MAX_ATTACHED_MEGABYTES * 1024 * 1024
+MAX_NAME_LENGTH = 200
+UNKNOWN_TYPE = "application/octet-stream"
+SIGNATURE_BYTES = 8192
+
+
+def check_message(text: str, files: Sequence[Upload]) -> None:
+    if not text and not files:
+        raise Refused("required", _("Write something first."), "text")
+    if len(files) > MAX_FILES:
+        message = _("A message may have %(limit)d files.") % {"limit": MAX_FILES}
+        raise Refused("too_many_files", message, "files")
+    if sum(file.size for file in files) > MAX_ATTACHED_BYTES:
+        message = _("The files of one message may add up to %(limit)d MB.")
+        raise TooLarge("too_large", message % {"limit": MAX_ATTACHED_MEGABYTES}, "files")
+    for file in files:
+        if not file.size:
+            message = _("“%(name)s” is empty.") % {"name": _shown_name(file)}
+            raise Refused("empty_file", message, "files")
+
+
+def attach(message: Message, files: Sequence[Upload]) -> list[Attachment]:
+    return [_store(message, file) for file in files]
+
+
+def serve(attachment: Attachment) -> FileResponse:
+    """The caller has checked who is asking. Only pictures and sound open in the browser."""
+    opens = attachment.is_image or attachment.is_audio
+    response = FileResponse(
+        attachment.file.open("rb"),
+        as_attachment=not opens,
+        filename=attachment.name,
+        content_type=attachment.content_type if opens else UNKNOWN_TYPE,
+    )
+    response["Content-Security-Policy"] = "default-src 'none'; sandbox"
+    response["Cache-Control"] = "private, no-store"
+    return response
+
+
+def _store(message: Message, file: Upload) -> Attachment:
+    file.seek(0)
+    attachment = Attachment(
+        organization_id=message.organization_id,
+        message=message,
+        name=_shown_name(file),
+        content_type=filetype.guess_mime(file.read(SIGNATURE_BYTES)) or UNKNOWN_TYPE,
+        size=file.size,
+    )
+    attachment.file.save("upload", file)
+    return attachment
+
+
+def _shown_name(file: Upload) -> str:
+    # A right-to-left override can make "gpj.exe" read as "exe.jpg".
+    name = "".join(c for c in file.name or "" if not unicodedata.category(c).startswith("C"))
+    return PurePath(name.replace("\\", "/")).name[-MAX_NAME_LENGTH:] or "file"
