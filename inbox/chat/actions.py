@@ -1,0 +1,74 @@
+"""What a visitor does: write, leave a way to be reached, and rate."""
+
+from collections.abc import Sequence
+
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from audit.trail import SYSTEM, apply_changes, record
+from inbox.actions import state
+from inbox.actions.intake import Incoming, Sender, receive_message, repeated
+from inbox.attachments import Upload, check_message
+from inbox.chat.allowances import count_message
+from inbox.chat.standing import is_rated, is_reachable, latest_first, looks_resolved
+from inbox.chat.visitors import Visitor
+from inbox.models import Activity, Author, Channel, Contact, Message
+from tenants.errors import Conflict, NotFound
+
+
+def send(
+    visitor: Visitor, client_id: str, text: str, files: Sequence[Upload]
+) -> tuple[Message, bool]:
+    """Returns the message and whether it is new. A repeat spends none of their allowance."""
+    organization, external_id = visitor.site.organization, visitor.namespace + client_id
+    if first := repeated(organization.pk, Author.CUSTOMER, external_id):
+        return first, False
+    check_message(text, files)
+    count_message(visitor, files)
+    sender = Sender(Channel.CHAT.value, visitor.digest)
+    incoming = Incoming(sender, text, external_id, files=tuple(files))
+    return receive_message(organization, visitor.site, incoming, actor=SYSTEM)
+
+
+@transaction.atomic
+def leave_contact(visitor: Visitor, details: dict[str, str]) -> None:
+    """Nobody has proved that these are theirs, so they never lead to another contact."""
+    contact = _lock_contact(visitor)
+    conversation = latest_first(visitor).select_for_update(no_key=True).first()
+    if conversation is None:
+        raise NotFound
+    if is_reachable(contact):  # a repeat
+        return
+    changed = apply_changes(contact, details)
+    contact.save(update_fields=list(changed))
+    state.add_activity(conversation, Activity.LEFT_CONTACT)
+    record("contact.details_left", contact, actor=SYSTEM, fields=sorted(changed))
+    state.save_and_announce(conversation)
+
+
+@transaction.atomic
+def rate(visitor: Visitor, conversation_id: int, rating: int, comment: str) -> None:
+    contact = _lock_contact(visitor)
+    conversation = (
+        visitor.conversations().select_for_update(no_key=True).filter(id=conversation_id).first()
+    )
+    if conversation is None:
+        raise NotFound
+    if not looks_resolved(conversation, contact):
+        raise Conflict("not_resolved", _("You can rate this conversation once it is resolved."))
+    if is_rated(conversation):  # a repeat
+        return
+    conversation.rating, conversation.rating_comment = rating, comment
+    conversation.rated_at = timezone.now()
+    state.add_activity(conversation, Activity.RATED, particulars={"rating": rating})
+    record("conversation.rated", conversation, actor=SYSTEM, rating=rating)
+    state.save_and_announce(conversation)
+
+
+def _lock_contact(visitor: Visitor) -> Contact:
+    """Before the conversation, which is the order that intake takes them in."""
+    if visitor.contact:
+        for contact in Contact.objects.select_for_update(no_key=True).filter(id=visitor.contact.pk):
+            return contact
+    raise NotFound

@@ -1,0 +1,81 @@
+"""The chat's page, and the script that puts it on another website. Neither knows the visitor."""
+
+import json
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from csp.constants import NONE
+from csp.decorators import csp_replace
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import render
+from django.templatetags.static import static
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import cache_control
+from django.views.decorators.clickjacking import xframe_options_exempt
+from django.views.decorators.http import require_safe
+
+from inbox import attachments
+from inbox.chat.allowances import ADDRESS_REQUESTS
+from inbox.chat.forms import MAX_COMMENT_LENGTH
+from inbox.chat.requests import View, enter_chat, headers_of
+from inbox.chat.visitors import address_key
+from tenants.errors import Refused
+from tenants.models import AgentMode, Site
+
+
+def _for_anyone(view: Callable[[HttpRequest, Site], HttpResponseBase]) -> View:
+    @require_safe
+    @cache_control(no_cache=True)
+    @wraps(view)
+    def wrapper(request: HttpRequest, slug: str) -> HttpResponseBase:
+        try:
+            site = enter_chat(request, slug)
+            ADDRESS_REQUESTS.spend(address_key(site, request.META["REMOTE_ADDR"]))
+        except Refused as refusal:
+            context = {"reason": refusal.message}
+            response = render(request, "chat/unavailable.html", context, status=refusal.status)
+            for name, value in headers_of(refusal).items():
+                response[name] = value
+            return response
+        return view(request, site)
+
+    return wrapper
+
+
+@_for_anyone
+def page(request: HttpRequest, site: Site) -> HttpResponseBase:
+    origins = site.organization.chat_origins
+    # X-Frame-Options cannot name origins, so it stays only while there are none.
+    view: Any = xframe_options_exempt(_render_page) if origins else _render_page
+    framed: View = csp_replace({"frame-ancestors": origins or [NONE]})(view)
+    return framed(request, site)
+
+
+def _render_page(request: HttpRequest, site: Site) -> HttpResponse:
+    context = {
+        "site": site,
+        "ai_answers": site.organization.agent_mode == AgentMode.AUTO,
+        "max_files": attachments.MAX_FILES,
+        "max_megabytes": attachments.MAX_ATTACHED_MEGABYTES,
+        "max_comment_length": MAX_COMMENT_LENGTH,
+    }
+    return render(request, "chat/page.html", context)
+
+
+@_for_anyone
+def embed_script(request: HttpRequest, site: Site) -> HttpResponse:
+    organization = site.organization
+    config = {
+        "page": f"{reverse('chat', args=[organization.slug])}?site={site.slug}&embedded=1",
+        "styles": static("chat/launcher.css"),
+        "origins": organization.chat_origins,
+        "key": f"balcao.launcher.{organization.slug}.{site.slug}",
+        "title": _("Chat with %(name)s") % {"name": site.name},
+        "open": _("Open the chat"),
+        "close": _("Close the chat"),
+        "unread": _("Open the chat. New messages:"),
+    }
+    context = {"config": json.dumps(config)}
+    return render(request, "chat/embed.js", context, "text/javascript; charset=utf-8")

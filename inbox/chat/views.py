@@ -1,0 +1,58 @@
+"""What the chat's page asks for on its visitor's behalf."""
+
+from dataclasses import asdict
+
+from django.http import FileResponse, HttpRequest, JsonResponse
+from django.views.decorators.http import require_GET, require_POST
+
+from inbox import attachments
+from inbox.chat import actions
+from inbox.chat.feed import page_of
+from inbox.chat.forms import ContactForm, MessageForm, PageForm, RatingForm
+from inbox.chat.requests import for_visitor
+from inbox.chat.standing import standing_of
+from inbox.chat.visitors import Visitor
+from inbox.models import Attachment
+from tenants.errors import NotFound
+
+
+@for_visitor
+@require_GET
+def messages(request: HttpRequest, visitor: Visitor) -> JsonResponse:
+    cursors = PageForm(request.GET).checked()
+    # Read first, so that "resolved" or the end of "writing" never comes ahead of its message.
+    standing = asdict(standing_of(visitor))
+    return JsonResponse({**page_of(visitor, **cursors), **standing})
+
+
+@for_visitor
+@require_POST
+def send(request: HttpRequest, visitor: Visitor) -> JsonResponse:
+    given = MessageForm(request.POST).checked()
+    files = request.FILES.getlist("files")
+    message, is_new = actions.send(visitor, given["client_id"], given["text"], files)
+    return JsonResponse({"id": message.pk}, status=201 if is_new else 200)
+
+
+@for_visitor
+@require_POST
+def leave_contact(request: HttpRequest, visitor: Visitor) -> JsonResponse:
+    details = ContactForm(request.POST).details(visitor.site.organization.language)
+    actions.leave_contact(visitor, details)
+    return JsonResponse({})
+
+
+@for_visitor
+@require_POST
+def rate(request: HttpRequest, visitor: Visitor) -> JsonResponse:
+    given = RatingForm(request.POST).checked()
+    actions.rate(visitor, given["conversation"], given["rating"], given["comment"])
+    return JsonResponse({})
+
+
+@for_visitor
+@require_GET
+def attachment(request: HttpRequest, visitor: Visitor, attachment_id: int) -> FileResponse:
+    for found in Attachment.objects.filter(id=attachment_id, message__in=visitor.messages()):
+        return attachments.serve(found)
+    raise NotFound

@@ -1,0 +1,98 @@
+"""Who is at the chat. A visitor is a random token that their browser made and keeps."""
+
+import hashlib
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from inbox.models import Channel, Contact, Conversation, Kind, Message
+from tenants.access import find_organization
+from tenants.errors import NotFound, Refused
+from tenants.models import Site
+from tenants.models.organization import DEFAULT_SITE
+from tenants.rates import network_of
+from tenants.scope import tenant
+
+TOKEN = re.compile(r"[0-9a-f]{64}")
+SLUG = re.compile(r"[a-z0-9_-]{1,50}")
+
+
+class NoToken(Refused):
+    status = 401
+
+    def __init__(self) -> None:
+        super().__init__("no_token", _("Reload the page and try again."))
+
+
+def find_chat(slug: str, site_slug: str) -> Site:
+    """A chat that is off looks like one that never existed."""
+    site_slug = site_slug or DEFAULT_SITE
+    is_well_formed = SLUG.fullmatch(slug) and SLUG.fullmatch(site_slug)
+    organization = find_organization(slug) if is_well_formed else None
+    if organization and organization.chat_enabled:
+        with tenant(organization.pk):
+            for site in Site.objects.filter(organization=organization, slug=site_slug):
+                site.organization = organization
+                return site
+    raise NotFound(_("This chat is not available."))
+
+
+@dataclass(frozen=True)
+class Visitor:
+    site: Site
+    # The contact's external id. Operators and webhooks see it, and it opens nothing.
+    digest: str
+    # Leads the external ids of their messages, which keeps those apart from everybody else's.
+    namespace: str
+    address: str
+
+    @classmethod
+    def holding(cls, token: str, site: Site, address: str) -> "Visitor":
+        if not TOKEN.fullmatch(token):
+            raise NoToken
+        return cls(
+            site,
+            digest=_digest(f"visitor:{site.organization_id}:{token}"),
+            namespace=f"chat:{_digest(f'messages:{site.pk}:{token}')[:32]}:",
+            address=address_key(site, address),
+        )
+
+    @cached_property
+    def contact(self) -> Contact | None:
+        """None until they write."""
+        known = Contact.objects.filter(
+            identities__organization_id=self.site.organization_id,
+            identities__channel=Channel.CHAT,
+            identities__external_id=self.digest,
+        )
+        return next(iter(known), None)
+
+    def conversations(self) -> QuerySet[Conversation]:
+        if self.contact is None:
+            return Conversation.objects.none()
+        return Conversation.objects.filter(
+            organization_id=self.site.organization_id,
+            contact=self.contact,
+            site=self.site,
+            channel=Channel.CHAT,
+            archived_at=None,
+        )
+
+    def messages(self) -> QuerySet[Message]:
+        """Everything that a visitor is ever shown comes through here."""
+        return Message.objects.filter(
+            conversation_id__in=list(self.conversations().values_list("id", flat=True)),
+            private=False,
+            kind__in=[Kind.TEXT, Kind.NOTICE],
+        )
+
+
+def address_key(site: Site, address: str) -> str:
+    return f"{site.organization_id}:{network_of(address)}"
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
