@@ -9,12 +9,13 @@ from audit.models import Event
 
 @dataclass(frozen=True)
 class Actor:
-    kind: Literal["user", "key", "ai", "system"]
+    kind: Literal["user", "key", "ai", "system", "anonymous"]
     id: int | None = None
 
 
 AI = Actor("ai")
 SYSTEM = Actor("system")
+ANONYMOUS = Actor("anonymous")
 
 
 def record(action: str, target: Model, *, actor: Actor, **data: Any) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
+from django.contrib.auth import HASH_SESSION_KEY
 from django.contrib.sessions.backends.base import SessionBase
 from django.core.management import CommandError
 from django.utils.translation import gettext as _
@@ -13,6 +14,8 @@ from tenants.models.organization import DEFAULT_SITE
 from tenants.postgres.functions import across_tenants
 from tenants.scope import tenant
 
+MEMBER_SESSION_KEY = "member"
+
 
 def find_key(secret: str) -> ApiKey | None:
     for organization_id, key_id in across_tenants("key_by_digest", ApiKey.digest_of(secret)):
@@ -21,18 +24,33 @@ def find_key(secret: str) -> ApiKey | None:
     return None
 
 
-def find_member(user: User) -> Member | None:
+def memberships(user: User) -> Iterator[Member]:
+    """The active ones, oldest first."""
     for organization_id, member_id in across_tenants("members_of_user", user.pk):
-        with tenant(organization_id):
-            member = Member.objects.select_related("organization").get(id=member_id)
-        member.user = user
-        return member
-    return None
+        yield _load_member(organization_id, member_id)
+
+
+def find_member(user: User) -> Member | None:
+    return next(memberships(user), None)
 
 
 def member_in_session(user: User, session: SessionBase) -> Member | None:
-    """The membership that this login works under, for pages and sockets alike."""
-    return find_member(user)
+    """The membership that this login works under, for pages and sockets alike.
+
+    None once the session has ended, the password has changed or the member was deactivated.
+    """
+    chosen_id, deactivations = session.get(MEMBER_SESSION_KEY, (None, 0))
+    for organization_id, member_id in across_tenants("members_of_user", user.pk):
+        if chosen_id in (None, member_id):
+            member = _load_member(organization_id, member_id)
+            has_password = session.get(HASH_SESSION_KEY) == member.user.get_session_auth_hash()
+            return member if has_password and member.deactivations == deactivations else None
+    return None
+
+
+def _load_member(organization_id: int, member_id: int) -> Member:
+    with tenant(organization_id):
+        return Member.objects.select_related("organization", "user").get(id=member_id)
 
 
 def find_organization(slug: str) -> Organization | None:
@@ -92,3 +110,9 @@ def require_classifications(grant: Grant, wanted: Iterable[str], field: str) -> 
     if not set(wanted) <= set(grant.classifications):
         message = _("You cannot use a classification that you do not have yourself.")
         raise Forbidden("beyond_classifications", message, field)
+
+
+def require_cover(grant: Grant, other: Grant) -> None:
+    if not grant.covers(other):
+        message = _("You cannot give or change access that goes beyond your own.")
+        raise Forbidden("beyond_own_access", message)

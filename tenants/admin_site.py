@@ -1,4 +1,3 @@
-from http import HTTPStatus
 from typing import Any
 from urllib.parse import urlencode
 
@@ -10,8 +9,8 @@ from django.urls import reverse
 from unfold.admin import ModelAdmin
 from unfold.sites import UnfoldAdminSite
 
-from audit.trail import record
-from tenants.admin_base import KeepsNoLog, TenantAdmin, member_of
+from tenants import views
+from tenants.admin_base import KeepsNoLog, TenantAdmin
 
 
 class TenantAdminSite(UnfoldAdminSite):
@@ -26,10 +25,12 @@ class TenantAdminSite(UnfoldAdminSite):
         super().register(model_or_iterable, admin_class, **options)
 
     def password_change(self, request: HttpRequest, extra_context: Any = None) -> Any:
-        response = super().password_change(request, extra_context)
-        if request.method == "POST" and response.status_code == HTTPStatus.FOUND:
-            record("member.password_changed", member_of(request), actor=member_of(request).actor)
-        return response
+        return redirect(reverse("profile", fragment="password"))
+
+    password_change_done = password_change
+
+    def logout(self, request: HttpRequest, extra_context: Any = None) -> Any:
+        return views.logout(request)
 
     def has_permission(self, request: HttpRequest) -> bool:
         member = getattr(request, "member", None)

@@ -31,7 +31,8 @@ def membership(get_response: Handler) -> Handler:
             return get_response(request)
         organization = member.organization
         translation.activate(member.user.language or organization.language)
-        with tenant(organization.pk), timezone.override(organization.time_zone):
+        zone = member.user.time_zone or organization.time_zone
+        with tenant(organization.pk), timezone.override(zone):
             return get_response(request)
 
     return middleware

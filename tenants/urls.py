@@ -1,10 +1,15 @@
-from django.contrib.auth.views import LogoutView
 from django.urls import path
 
-from tenants.views import LoginView, set_language
+from tenants.accounts import link_views, profile_views
+from tenants.views import LoginView, logout, set_language
 
 urlpatterns = [
     path("login/", LoginView.as_view(), name="login"),
-    path("logout/", LogoutView.as_view(), name="logout"),
+    path("logout/", logout, name="logout"),
     path("language/", set_language, name="set_language"),
+    path("profile/", profile_views.profile, name="profile"),
+    path("profile/password/", profile_views.change_password, name="change_password"),
+    path("profile/organization/", profile_views.switch, name="switch_organization"),
+    path("join/", link_views.join, name="join"),
+    path("reset/", link_views.reset_password, name="reset_password"),
 ]

@@ -4,23 +4,18 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib.auth import views as auth_views
-from django.contrib.auth.forms import AuthenticationForm
-from django.core.exceptions import ValidationError
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBadRequest
 from django.shortcuts import redirect
 from django.urls import reverse
-from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
-from audit.trail import record
-from tenants.access import find_member
+from tenants.accounts.forms import LoginForm
+from tenants.accounts.sessions import log_in, log_out
 from tenants.actions import choose_language
 from tenants.errors import NotFound
 from tenants.middleware import MemberRequest
-from tenants.models import Member
-from tenants.scope import tenant
 
 
 def member_required(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
@@ -38,29 +33,23 @@ def member_required(view: Callable[..., HttpResponse]) -> Callable[..., HttpResp
     return never_cache(guarded)
 
 
-class LoginForm(AuthenticationForm):
-    error_messages = {
-        **AuthenticationForm.error_messages,
-        "invalid_login": _("That e-mail and password do not match."),
-    }
-    member: Member
-
-    def confirm_login_allowed(self, user: Any) -> None:
-        super().confirm_login_allowed(user)
-        member = find_member(user)
-        if member is None:
-            raise ValidationError(_("This login belongs to no organization. Ask an admin."))
-        self.member = member
-
-
 class LoginView(auth_views.LoginView):
     template_name = "login.html"
     form_class = LoginForm
 
     def form_valid(self, form: Any) -> HttpResponse:
-        with tenant(form.member.organization_id):
-            record("member.logged_in", form.member, actor=form.member.actor)
-        return super().form_valid(form)
+        response = redirect(self.get_success_url())
+        log_in(self.request, response, form.member, form.cleaned_data["time_zone"])
+        return response
+
+    def form_invalid(self, form: Any) -> HttpResponse:
+        return form.with_retry_after(super().form_invalid(form))
+
+
+@require_POST
+def logout(request: HttpRequest) -> HttpResponse:
+    log_out(request)
+    return redirect("login")
 
 
 @require_POST

@@ -47,7 +47,8 @@ def database(services):
     connection.close()
     owner = connections["owner"]
     tables = set(owner.introspection.table_names()) - set(SHARED_TABLES)
-    deletes = [f"DELETE FROM {table}" for table in [*tables, "tenants_user", "django_session"]]
+    tables |= {"tenants_user", "tenants_loginfailure", "django_session"}
+    deletes = [f"DELETE FROM {table}" for table in tables]
     with owner.cursor() as cursor:
         cursor.execute("; ".join(["SET LOCAL session_replication_role = replica", *deletes]))
 

@@ -56,12 +56,7 @@ class SitesView(ApiView):
 
 
 def _keys_within(key: ApiKey) -> QuerySet[ApiKey]:
-    keys = ApiKey.objects.filter(
-        organization_id=key.organization_id,
-        revoked_at=None,
-        classifications__contained_by=key.classifications,
-    )
-    return keys if key.site_ids is None else keys.filter(site_ids__contained_by=key.site_ids)
+    return ApiKey.within(key).filter(revoked_at=None)
 
 
 class KeysView(ApiView):

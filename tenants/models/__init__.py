@@ -1,5 +1,7 @@
 from tenants.models.choices import Classification, Role
 from tenants.models.grants import ApiKey, Grant, Member
+from tenants.models.links import Invitation, PasswordReset
+from tenants.models.login_failure import LoginFailure
 from tenants.models.organization import Organization, Site, TenantModel
 from tenants.models.settings import AgentMode, RagBackend
 from tenants.models.user import User
@@ -9,8 +11,11 @@ __all__ = [
     "ApiKey",
     "Classification",
     "Grant",
+    "Invitation",
+    "LoginFailure",
     "Member",
     "Organization",
+    "PasswordReset",
     "RagBackend",
     "Role",
     "Site",

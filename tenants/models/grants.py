@@ -1,6 +1,7 @@
 """Who may act in an organization: people as members, programs as keys."""
 
 import hashlib
+from typing import Self
 
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
@@ -8,7 +9,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from audit.trail import Actor
-from tenants.models.choices import Role, classifications_field
+from tenants.models.choices import Classification, Role, classifications_field
 from tenants.models.organization import Site, TenantModel
 from tenants.models.user import User
 
@@ -37,12 +38,41 @@ class Grant(TenantModel):
         sites = Site.objects.filter(organization_id=self.organization_id)
         return sites if self.site_ids is None else sites.filter(id__in=self.site_ids)
 
+    @property
+    def is_unlimited(self) -> bool:
+        return self.site_ids is None and set(self.classifications) >= set(Classification.values)
+
+    def covers(self, other: "Grant") -> bool:
+        """Whether the other may do nothing that this one may not."""
+        has_sites = self.site_ids is None or (
+            other.site_ids is not None and set(other.site_ids) <= set(self.site_ids)
+        )
+        has_classifications = set(other.classifications) <= set(self.classifications)
+        return has_sites and has_classifications and self.has_role(Role(other.role))
+
+    @classmethod
+    def within(cls, grant: "Grant") -> models.QuerySet[Self]:
+        """Those that reach no site or classification beyond the grant's."""
+        rows = cls._default_manager.filter(
+            organization_id=grant.organization_id,
+            classifications__contained_by=grant.classifications,
+        )
+        if grant.site_ids is None:
+            return rows
+        return rows.filter(site_ids__contained_by=grant.site_ids)
+
 
 class Member(Grant):
     user = models.ForeignKey(User, models.CASCADE)
     is_active = models.BooleanField(_("active"), default=True)
+    # The installation's superuser, who let themself in and is not one of the team.
+    is_guest = models.BooleanField(default=False, db_default=False)
+    # A session notes it and ends when it moves, so reactivating revives no old login.
+    deactivations = models.IntegerField(default=0, db_default=0)
 
     class Meta:
+        verbose_name = _("member")
+        verbose_name_plural = _("members")
         constraints = [
             models.UniqueConstraint("organization", "user", name="one_member_per_user"),
             models.CheckConstraint(condition=~models.Q(role=Role.CLIENT), name="members_are_staff"),
@@ -66,6 +96,11 @@ class ApiKey(Grant):
     prefix = models.CharField(max_length=12)
     digest = models.CharField(max_length=64, unique=True)
     revoked_at = models.DateTimeField(null=True)
+    last_used_at = models.DateTimeField(_("last used"), null=True)
+
+    class Meta:
+        verbose_name = _("API key")
+        verbose_name_plural = _("API keys")
 
     def __str__(self) -> str:
         return self.name

@@ -1,5 +1,6 @@
 """What an organization's admin may tune. Field names are the API's setting names."""
 
+import functools
 import re
 import zoneinfo
 from typing import Any
@@ -46,8 +47,17 @@ def validate_agent_model(value: str) -> None:
         raise ValidationError(_("Use local, gemini:NAME or openai:NAME."), code="invalid")
 
 
+@functools.cache
+def time_zones() -> list[str]:
+    return sorted(zoneinfo.available_timezones())
+
+
+def time_zone_choices() -> list[tuple[str, str]]:
+    return [(zone, zone.replace("_", " ")) for zone in time_zones()]
+
+
 def validate_time_zone(value: str) -> None:
-    if value not in zoneinfo.available_timezones():
+    if value not in time_zones():
         raise ValidationError(_("Use a time zone name such as America/Sao_Paulo."), code="invalid")
 
 

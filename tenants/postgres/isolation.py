@@ -22,6 +22,7 @@ SHARED_TABLES = {
     # A person logs in before any organization is known, and may belong to several.
     "tenants_user": WRITE,
     "django_session": WRITE,
+    "tenants_loginfailure": WRITE,
     # Stays empty: it would copy names across organizations, so the admin writes audit events.
     "django_admin_log": READ,
     # Django's own catalogues. Roles live on members, so groups go unused.

@@ -1,0 +1,1 @@
+document.getElementById("browser-time-zone").value = Intl.DateTimeFormat().resolvedOptions().timeZone ?? "";

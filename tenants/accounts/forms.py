@@ -1,0 +1,152 @@
+from collections.abc import Callable
+from typing import Any
+
+from django import forms
+from django.conf import settings
+from django.contrib.auth import authenticate
+from django.contrib.auth.password_validation import validate_password
+from django.http import HttpRequest, HttpResponse
+from django.utils.translation import gettext_lazy as _
+
+from tenants.accounts.sessions import first_member, record_failed_login
+from tenants.accounts.throttle import TooManyGuesses, guess
+from tenants.models import Member, User
+from tenants.models.settings import time_zone_choices
+
+
+def _password(label: Any, autocomplete: str, **options: Any) -> forms.CharField:
+    widget = forms.PasswordInput({"autocomplete": autocomplete})
+    return forms.CharField(label=label, strip=False, max_length=1000, widget=widget, **options)
+
+
+def _name() -> forms.CharField:
+    return forms.CharField(
+        label=_("Name"), max_length=200, widget=forms.TextInput({"autocomplete": "name"})
+    )
+
+
+class AccountForm(forms.Form):
+    """A form whose every look at a password counts against the login limits."""
+
+    refusal: TooManyGuesses | None = None
+
+    def __init__(self, request: HttpRequest, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, label_suffix="", **kwargs)
+        self.request = request
+
+    def check(self, email: str, is_right: Callable[[], bool]) -> bool:
+        try:
+            was_right = guess(self.request, email, is_right)
+        except TooManyGuesses as refusal:
+            self.refusal = refusal
+            raise forms.ValidationError(refusal.message) from refusal
+        if not was_right:
+            record_failed_login(email)
+        return was_right
+
+    def with_retry_after(self, response: HttpResponse) -> HttpResponse:
+        if self.refusal:
+            response.status_code = self.refusal.status
+            response["Retry-After"] = self.refusal.seconds
+        return response
+
+
+class LoginForm(AccountForm):
+    username = forms.CharField(max_length=254)
+    password = _password(_("Password"), "current-password")
+    time_zone = forms.CharField(required=False)
+
+    user: Any = None
+    member: Member
+
+    def clean(self) -> None:
+        if self.errors:
+            return
+        if not self.check(self.cleaned_data["username"].lower(), self._authenticate):
+            raise forms.ValidationError(_("That e-mail and password do not match."))
+        member = first_member(self.user)
+        if member is None:
+            raise forms.ValidationError(_("This login belongs to no organization. Ask an admin."))
+        self.member = member
+
+    def _authenticate(self) -> bool:
+        credentials = {name: self.cleaned_data[name] for name in ("username", "password")}
+        self.user = authenticate(self.request, **credentials)
+        return self.user is not None
+
+
+class NewPasswordForm(AccountForm):
+    new_password = _password(
+        _("New password"),
+        "new-password",
+        help_text=_("At least 8 characters, and not a common one."),
+        validators=[validate_password],
+    )
+    repeated_password = _password(_("New password again"), "new-password")
+
+    def clean_repeated_password(self) -> str:
+        repeated = self.cleaned_data["repeated_password"]
+        if repeated != self.cleaned_data.get("new_password", repeated):
+            raise forms.ValidationError(_("The two passwords differ."))
+        return repeated
+
+
+class PasswordChangeForm(NewPasswordForm):
+    current_password = _password(_("Current password"), "current-password")
+    field_order = ["current_password"]
+
+    def clean_current_password(self) -> str:
+        user, password = self.request.user, self.cleaned_data["current_password"]
+        if not self.check(user.get_username(), lambda: user.check_password(password)):
+            raise forms.ValidationError(_("That is not your current password."))
+        return password
+
+
+class JoinForm(NewPasswordForm):
+    """The same for an address that has a login and one that has none."""
+
+    name = _name()
+    current_password = _password(
+        _("Current password"),
+        "current-password",
+        required=False,
+        help_text=_("The new password will replace it, in all of your organizations."),
+    )
+
+    proven: User | None = None
+
+    def __init__(self, request: HttpRequest, email: str, *args: Any) -> None:
+        super().__init__(request, *args)
+        self.email = email
+
+    def clean(self) -> None:
+        user = User.objects.filter(email=self.email).first()
+        if self.errors or user is None:
+            return
+        current = self.cleaned_data["current_password"]
+        if not self.check(self.email, lambda: user.is_active and user.check_password(current)):
+            message = _("If you already have a login with this e-mail, give its current password.")
+            self.add_error("current_password", message)
+        elif current == self.cleaned_data["new_password"]:
+            self.add_error("new_password", _("Choose one that differs from the current one."))
+        else:
+            self.proven = user
+
+
+class ProfileForm(AccountForm):
+    name = _name()
+    language = forms.ChoiceField(
+        label=_("Language"),
+        choices=[("", _("Same as the organization")), *settings.LANGUAGES],
+        required=False,
+    )
+    time_zone = forms.ChoiceField(
+        label=_("Time zone"),
+        choices=time_zone_choices,
+        help_text=_("Times are shown to you in this zone."),
+    )
+
+
+class SwitchForm(forms.Form):
+    organization = forms.SlugField()
+    to_admin = forms.BooleanField(required=False)

@@ -1,0 +1,62 @@
+"""The pages behind one-time links. The token rides in the query string, which is never logged."""
+
+import functools
+from collections.abc import Callable
+from http import HTTPStatus
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
+
+from tenants.accounts import links
+from tenants.accounts.forms import JoinForm, NewPasswordForm
+from tenants.accounts.sessions import log_in
+from tenants.errors import Refused
+from tenants.models import Member
+from tenants.scope import tenant
+
+
+def address_of(request: HttpRequest, url_name: str, token: str) -> str:
+    return request.build_absolute_uri(reverse(url_name, query={"token": token}))
+
+
+def behind_link(view: Callable[[HttpRequest, str], HttpResponse]) -> Callable[..., HttpResponse]:
+    @functools.wraps(view)
+    def opened(request: HttpRequest) -> HttpResponse:
+        token = request.GET.get("token", "")
+        try:
+            with tenant(links.organization_id_in(token)):
+                return view(request, token)
+        except Refused:
+            return render(request, "accounts/dead_link.html", status=HTTPStatus.NOT_FOUND)
+
+    return never_cache(opened)
+
+
+@behind_link
+def join(request: HttpRequest, token: str) -> HttpResponse:
+    invitation = links.open_invitation(token)
+    form = JoinForm(request, invitation.email, request.POST or None)
+    if not form.is_valid():
+        context = {"form": form, "invitation": invitation}
+        return form.with_retry_after(render(request, "accounts/join.html", context))
+    name, password = form.cleaned_data["name"], form.cleaned_data["new_password"]
+    member = links.accept_invitation(token, name=name, password=password, proven=form.proven)
+    return _enter(request, member)
+
+
+@behind_link
+def reset_password(request: HttpRequest, token: str) -> HttpResponse:
+    reset = links.open_reset(token)
+    form = NewPasswordForm(request, request.POST or None)
+    if not form.is_valid():
+        context = {"form": form, "email": reset.member.user.email}
+        return render(request, "accounts/reset.html", context)
+    return _enter(request, links.finish_reset(token, form.cleaned_data["new_password"]))
+
+
+def _enter(request: HttpRequest, member: Member) -> HttpResponse:
+    response = redirect("inbox")
+    log_in(request, response, member, request.POST.get("time_zone", ""))
+    return response

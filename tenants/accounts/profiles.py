@@ -1,0 +1,34 @@
+"""What belongs to the person, whichever organization they are in."""
+
+from typing import Any
+
+from django.db import transaction
+
+from audit.trail import Actor, apply_changes, record
+from tenants.models import Member, PasswordReset, User
+from tenants.postgres.functions import across_tenants
+from tenants.scope import tenant
+from tenants.sockets import recheck_sockets
+
+
+@transaction.atomic
+def change_profile(member: Member, values: dict[str, Any]) -> None:
+    if changed := list(apply_changes(member.user, values)):
+        member.user.save(update_fields=changed)
+        record("member.profile_changed", member, actor=member.actor, fields=changed)
+
+
+@transaction.atomic
+def set_password(user: User, password: str, *, actor: Actor) -> None:
+    user.set_password(password)
+    user.save(update_fields=["password"])
+    note_new_password(user, actor=actor)
+
+
+def note_new_password(user: User, *, actor: Actor) -> None:
+    """Ends the person's sockets and reset links, in every organization."""
+    for organization_id, member_id in across_tenants("members_ever_of_user", user.pk):
+        with tenant(organization_id):
+            PasswordReset.objects.filter(member_id=member_id).delete()
+            record("member.password_changed", Member.objects.get(id=member_id), actor=actor)
+    recheck_sockets(user.pk)

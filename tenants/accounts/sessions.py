@@ -1,0 +1,89 @@
+"""Logging in, logging out, and moving between organizations."""
+
+from django.contrib import auth
+from django.http import HttpRequest, HttpResponse
+from django.middleware.csrf import rotate_token
+
+from audit.trail import ANONYMOUS, record
+from tenants.access import (
+    MEMBER_SESSION_KEY,
+    each_organization,
+    find_member,
+    find_organization,
+    memberships,
+)
+from tenants.accounts.team import admit_superuser
+from tenants.accounts.throttle import remember_browser
+from tenants.errors import NotFound
+from tenants.models import Member, Organization, User
+from tenants.models.settings import time_zones
+from tenants.scope import tenant
+from tenants.sockets import recheck_sockets
+
+
+def first_member(user: User) -> Member | None:
+    member = find_member(user)
+    if member is None and user.is_superuser and (first := next(each_organization(), None)):
+        return admit_superuser(first, user)
+    return member
+
+
+def log_in(request: HttpRequest, response: HttpResponse, member: Member, browser_zone: str) -> None:
+    user = member.user
+    if not user.time_zone and browser_zone in time_zones():
+        user.time_zone = browser_zone
+        user.save(update_fields=["time_zone"])
+    if request.user.is_authenticated and request.user != user:
+        log_out(request)
+    with tenant(member.organization_id):
+        record("member.logged_in", member, actor=member.actor)
+    auth.login(request, user)
+    _work_as(request, member)
+    remember_browser(request, response, user.email)
+
+
+def record_failed_login(email: str) -> None:
+    user = User.objects.filter(email=email).first()
+    for member in memberships(user) if user else ():
+        with tenant(member.organization_id):
+            record("member.login_failed", member, actor=ANONYMOUS)
+
+
+def log_out(request: HttpRequest) -> None:
+    member = getattr(request, "member", None)
+    auth.logout(request)
+    if member:
+        with tenant(member.organization_id):
+            record("member.logged_out", member, actor=member.actor)
+        recheck_sockets(member.user_id)
+
+
+def organizations_open_to(user: User) -> list[Organization]:
+    if user.is_superuser:
+        return list(each_organization())
+    return [member.organization for member in memberships(user)]
+
+
+def switch_organization(request: HttpRequest, user: User, slug: str) -> Member:
+    member = _member_at(user, slug)
+    with tenant(member.organization_id):
+        record("organization.entered", member.organization, actor=member.actor)
+    _work_as(request, member)
+    # A form left open in another tab must not be saved into the organization just entered.
+    rotate_token(request)
+    return member
+
+
+def _member_at(user: User, slug: str) -> Member:
+    if user.is_superuser and (organization := find_organization(slug)):
+        return admit_superuser(organization, user)
+    for member in memberships(user):
+        if member.organization.slug == slug:
+            return member
+    raise NotFound
+
+
+def _work_as(request: HttpRequest, member: Member) -> None:
+    request.session[MEMBER_SESSION_KEY] = (member.pk, member.deactivations)
+    request.session.save()  # before the sockets read it
+    recheck_sockets(member.user_id)

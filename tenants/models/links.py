@@ -1,0 +1,50 @@
+"""One-time links that an admin passes on by hand, so that no mail server is needed."""
+
+import secrets
+from datetime import timedelta
+from typing import ClassVar
+
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from tenants.models.grants import ApiKey, Grant, Member
+from tenants.models.organization import TenantModel
+
+
+class Link(TenantModel):
+    LIFETIME: ClassVar[timedelta]
+
+    issued_by = models.ForeignKey(Member, models.CASCADE, related_name="+")
+    digest = models.CharField(max_length=64, unique=True)
+    expires_at = models.DateTimeField(_("expires"))
+
+    class Meta:
+        abstract = True
+
+    def mint_token(self) -> str:
+        """It starts with the organization, which whoever opens the link has no other way into."""
+        token = f"{self.organization_id}-{secrets.token_hex(24)}"
+        self.digest = ApiKey.digest_of(token)
+        self.expires_at = timezone.now() + self.LIFETIME
+        return token
+
+
+class Invitation(Link, Grant):
+    LIFETIME = timedelta(days=7)
+
+    email = models.EmailField(_("e-mail"))
+
+    class Meta:
+        verbose_name = _("invitation")
+        verbose_name_plural = _("invitations")
+        indexes = [models.Index(fields=["organization", "email"])]
+
+    def __str__(self) -> str:
+        return self.email
+
+
+class PasswordReset(Link):
+    LIFETIME = timedelta(hours=24)
+
+    member = models.OneToOneField(Member, models.CASCADE, related_name="+")
