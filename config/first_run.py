@@ -46,6 +46,8 @@ def set_up(url: str, *, demo: bool) -> str:
         f"  Admin     {url}/admin/",
         f"  API docs  {url}/api/docs/",
     ]
+    if organization and organization.chat_enabled:
+        lines.insert(1, f"  Chat      {url}/chat/{slug}/")
     admin = User.objects.filter(email=admin_email_for(slug)).first()
     if admin and admin.check_password(password):  # shown until it is changed
         lines += [f"  E-mail    {admin.email}", f"  Password  {password}"]

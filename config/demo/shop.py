@@ -5,6 +5,7 @@ from pathlib import Path
 from django.core.files.base import ContentFile
 
 from audit.trail import SYSTEM
+from config.demo.desk import furnish
 from inbox.actions.intake import Incoming, Sender, receive_message
 from inbox.models import Channel
 from retrieval.actions import Upload
@@ -29,6 +30,7 @@ BURSTS = {
 
 def stock(organization: Organization) -> None:
     """Adds what is missing. External ids keep a repeat from adding anything twice."""
+    furnish(organization)
     _add_articles(organization)
     site = Site.objects.get(organization=organization, slug=DEFAULT_SITE)
     for number, (name, texts) in enumerate(BURSTS.items(), 1):

@@ -46,7 +46,7 @@ def _for_anyone(view: Callable[[HttpRequest, Site], HttpResponseBase]) -> View:
 
 @_for_anyone
 def page(request: HttpRequest, site: Site) -> HttpResponseBase:
-    origins = site.organization.chat_origins
+    origins = _origins(site)
     # X-Frame-Options cannot name origins, so it stays only while there are none.
     view: Any = xframe_options_exempt(_render_page) if origins else _render_page
     framed: View = csp_replace({"frame-ancestors": origins or [NONE]})(view)
@@ -70,7 +70,7 @@ def embed_script(request: HttpRequest, site: Site) -> HttpResponse:
     config = {
         "page": f"{reverse('chat', args=[organization.slug])}?site={site.slug}&embedded=1",
         "styles": static("chat/launcher.css"),
-        "origins": organization.chat_origins,
+        "origins": _origins(site),
         "key": f"balcao.launcher.{organization.slug}.{site.slug}",
         "title": _("Chat with %(name)s") % {"name": site.name},
         "open": _("Open the chat"),
@@ -79,3 +79,7 @@ def embed_script(request: HttpRequest, site: Site) -> HttpResponse:
     }
     context = {"config": json.dumps(config)}
     return render(request, "chat/embed.js", context, "text/javascript; charset=utf-8")
+
+
+def _origins(site: Site) -> list[str]:
+    return [origin.lower().rstrip("/") for origin in site.organization.chat_origins]

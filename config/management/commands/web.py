@@ -1,9 +1,12 @@
+import os
 from argparse import ArgumentParser
 from typing import Any
 
 import uvicorn
+from django.conf import settings
 
 from config.management.base import ServiceCommand
+from config.proxies import SchemeFromLocalProxy
 
 
 class Command(ServiceCommand):
@@ -16,10 +19,13 @@ class Command(ServiceCommand):
     def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
         from config.asgi import application
 
+        # uvicorn's own variable and default, which installations behind a proxy rely on.
+        local_proxies = os.environ.get("FORWARDED_ALLOW_IPS", "127.0.0.1,::1")
         uvicorn.run(
-            application,
+            SchemeFromLocalProxy(application, local_proxies),
             host=host,
             port=port,
+            forwarded_allow_ips=[proxy.strip() for proxy in settings.TRUSTED_PROXIES],
             lifespan="off",
             log_config=None,
             access_log=False,

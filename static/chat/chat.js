@@ -1,0 +1,67 @@
+import { complain, focusComposer, startComposer, takeBack } from "./composer.js";
+import { offerFiles } from "./files.js";
+import { isEmbedded, isWatched, meetHost, shareMemory, tellHost } from "./host.js";
+import { stayCurrent } from "./live.js";
+import { randomHex, seen, token } from "./memory.js";
+import { send, settle, startOutbox } from "./outbox.js";
+import { ask, dropThanks } from "./questions.js";
+import { toEnd } from "./scrolling.js";
+import { fetchNewer, lastId, offerOlder, repliesAfter } from "./thread.js";
+
+const TITLE = document.title;
+const welcome = document.getElementById("welcome");
+
+async function fetchNews() {
+  const standing = await fetchNewer((message) => {
+    if (message.client_id) settle(message.client_id);
+    else dropThanks();
+  });
+  document.getElementById("writing").hidden = !standing.ai_is_writing;
+  welcome.hidden = Boolean(document.querySelector(".message"));
+  ask(standing);
+  countUnread();
+  return standing.conversation;
+}
+
+function countUnread() {
+  if (isWatched() && lastId() > seen.get()) seen.set(lastId());
+  const count = repliesAfter(seen.get() ?? 0);
+  document.title = count ? `(${count}) ${TITLE}` : TITLE;
+  tellHost("unread", { count });
+  shareMemory();
+}
+
+function write(text, files) {
+  // Until now there was nobody to remember.
+  if (!token.get()) token.set(randomHex(32));
+  shareMemory();
+  welcome.hidden = true;
+  send(text, files);
+  toEnd();
+}
+
+function offerClosing() {
+  const button = document.getElementById("close");
+  button.hidden = false;
+  button.addEventListener("click", () => tellHost("close"));
+  addEventListener("keydown", ({ key }) => {
+    if (key === "Escape" && !document.querySelector("dialog[open]")) tellHost("close");
+  });
+}
+
+// Pressing Enter before the host has answered must not submit the form as a page would.
+document.getElementById("composer").addEventListener("submit", (event) => event.preventDefault());
+await meetHost((isOpen) => {
+  if (!isOpen) return;
+  countUnread();
+  focusComposer();
+});
+if (isEmbedded) offerClosing();
+if (parent === window) focusComposer();
+welcome.hidden = Boolean(token.get());
+startComposer(write);
+startOutbox(takeBack);
+offerOlder(complain);
+offerFiles(complain);
+stayCurrent(fetchNews);
+document.body.dataset.ready = true;

@@ -1,0 +1,55 @@
+/** What the chat asks its visitor: a way to reach them, and a rating. */
+
+import { focusComposer } from "./composer.js";
+import { shareMemory } from "./host.js";
+import { refresh } from "./live.js";
+import { skipped } from "./memory.js";
+import { explain, request } from "./server.js";
+
+const contact = document.getElementById("contact");
+const contactThanks = document.getElementById("contact-thanks");
+const rating = document.getElementById("rating");
+let conversation;
+
+export function ask(standing) {
+  conversation = standing.conversation;
+  contact.hidden = !standing.asks_for_contact || skipped.get() === conversation;
+  rating.hidden = !standing.is_resolved || standing.is_rated;
+  document.getElementById("rating-thanks").hidden = !standing.is_resolved || !standing.is_rated;
+  if (standing.is_resolved) dropThanks();
+}
+
+export function dropThanks() {
+  contactThanks.hidden = true;
+}
+
+function submits(form, path, onSaved) {
+  const problem = form.querySelector(".problem");
+  form.addEventListener("submit", async (event) => {
+    event.preventDefault();
+    const body = new FormData(form);
+    body.set("conversation", conversation);
+    problem.textContent = "";
+    try {
+      await request(path, { body });
+    } catch (error) {
+      problem.textContent = explain(error);
+      return;
+    }
+    form.hidden = true;
+    form.reset();
+    onSaved?.();
+    focusComposer();
+    refresh();
+  });
+}
+
+submits(contact, "contact", () => (contactThanks.hidden = false));
+submits(rating, "rating");
+
+document.getElementById("skip").addEventListener("click", () => {
+  skipped.set(conversation);
+  shareMemory();
+  contact.hidden = true;
+  focusComposer();
+});

@@ -1,0 +1,270 @@
+"""The customer's side, in Chromium. The team acts through the API."""
+
+import base64
+import threading
+from datetime import datetime
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from zoneinfo import ZoneInfo
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from inbox.chat.feed import PAGE_SIZE
+from tests.api import RETURNS, eventually
+from tests.inbox.chat.visitor import PNG
+
+HOSTILE = "<img src=x onerror=alert(1)> **{{ 7 }}** </script>"
+PHONE = {"viewport": {"width": 375, "height": 667}, "is_mobile": True, "has_touch": True}
+# What Chromium does to a third party's frame when its cookies are blocked.
+BLOCK_STORAGE_IN_FRAMES = """
+    if (parent !== window) for (const name of ["localStorage", "sessionStorage"])
+        Object.defineProperty(window, name, { get() { throw new DOMException("denied"); } });
+"""
+PASTE = """(field, content) => {
+    const clipboardData = new DataTransfer();
+    const bytes = Uint8Array.from(atob(content), (letter) => letter.charCodeAt(0));
+    clipboardData.items.add(new File([bytes], "image.png", { type: "image/png" }));
+    field.dispatchEvent(new ClipboardEvent("paste", { clipboardData, cancelable: true }));
+}"""
+
+
+@pytest.fixture(scope="module")
+def organization(chromium_path, live):
+    return live.tenant("en")
+
+
+@pytest.fixture
+def shop(organization):
+    settings = {"agent_mode": "off", "inbox_debounce_ms": 0, "chat_origins": []}
+    organization.configure(chat_enabled=True, **settings)
+    return organization
+
+
+@pytest.fixture
+def visit(chromium, live):
+    """Opens a page in a new browser. A console error that was not `expected` fails the test."""
+    contexts, errors = [], []
+
+    def visit(url, *, script="", expected=(), **options):
+        def note(line):
+            if line.type == "error" and not any(words in line.text for words in expected):
+                errors.append(line.text)
+
+        contexts.append(chromium.new_context(base_url=live.url, **{"locale": "en"} | options))
+        page = contexts[-1].new_page()
+        page.set_default_timeout(60_000)
+        page.add_init_script(script)
+        page.on("pageerror", errors.append)
+        page.on("dialog", errors.append)
+        page.on("console", note)
+        page.goto(url)
+        return page
+
+    yield visit
+    for context in contexts:
+        context.close()
+    assert errors == []
+
+
+@pytest.fixture
+def website(live, shop):
+    """The shop's own page. To a browser, localhost and 127.0.0.1 are different sites."""
+    page = f"""<!doctype html><html lang="en"><title>Shop</title><link rel="icon" href="data:,">
+        <meta name="viewport" content="width=device-width"><main><h1>Shop</h1></main>
+        <script src="{live.url}/chat/{shop.slug}/embed.js" async></script>"""
+
+    class Website(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(200)
+            self.send_header("Content-Type", "text/html")
+            self.end_headers()
+            self.wfile.write(page.encode())
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Website) as server:
+        threading.Thread(target=server.serve_forever, args=[0.05]).start()
+        yield f"http://localhost:{server.server_port}"
+        server.shutdown()
+
+
+def type_in(chat, text):
+    expect(chat.locator("body[data-ready]")).to_be_attached()
+    chat.get_by_label("Your message").fill(text)
+    chat.get_by_role("button", name="Send", exact=True).click()
+
+
+def start(chat, shop, text="hello"):
+    """Returns the conversation's id, once the page is listening to it."""
+    type_in(chat, text)
+    expect(chat.locator("body[data-live=true]")).to_be_attached()
+    return max(conversation["id"] for conversation in shop.get("conversations")["results"])
+
+
+def reply(shop, id, text, **fields):
+    shop.post(f"conversations/{id}/messages", text=text, **fields)
+
+
+def bubbles(chat):
+    return chat.locator(".bubble")
+
+
+def assert_accessible(page):
+    for scheme in ("dark", "light"):
+        page.emulate_media(color_scheme=scheme)
+        found = Axe().run(page).response["violations"]
+        assert [each for each in found if each["impact"] in ("serious", "critical")] == []
+
+
+def test_from_an_answer_through_a_handoff_to_a_rating(shop, visit):
+    shop.configure(agent_mode="auto")
+    shop.learn(*RETURNS)
+    page = visit(f"/chat/{shop.slug}/")
+    expect(page.get_by_text("How can we help?")).to_be_visible()
+
+    id = start(page, shop, "Em quantos dias posso trocar um produto?")
+    expect(page.locator(".message.ai")).to_contain_text("AI assistant")
+    expect(page.get_by_role("list", name="Sources")).to_have_text(RETURNS[0])
+
+    type_in(page, "quero falar com uma pessoa")
+    page.get_by_label("E-mail or phone").fill(HOSTILE)
+    assert_accessible(page)
+    page.get_by_label("E-mail or phone").fill("ana@example.com")
+    page.get_by_label("Name (optional)").fill(HOSTILE)
+    page.get_by_role("button", name="Save").click()
+    expect(page.get_by_text("knows how to reach you")).to_be_visible()
+    assert shop.conversation(id)["contact"]["email"] == "ana@example.com"
+
+    reply(shop, id, "only for the team", private=True)
+    reply(shop, id, HOSTILE)
+    expect(page.locator(".message.operator strong")).to_have_text("{{ 7 }}")
+    type_in(page, HOSTILE)
+    expect(page.locator("#messages .plain").last).to_have_text(HOSTILE)
+
+    shop.post(f"conversations/{id}/resolve")
+    page.get_by_label("4 out of 5").check()
+    page.get_by_label("Comment (optional)").fill(HOSTILE)
+    assert_accessible(page)
+    page.get_by_role("button", name="Send rating").click()
+    expect(page.get_by_text("Thank you for your rating")).to_be_visible()
+
+    page.reload()
+    expect(bubbles(page)).to_have_count(6)
+    expect(page.get_by_text("Thank you for your rating")).to_be_visible()
+    assert "only for the team" not in page.content()
+
+
+def test_a_bad_link_loses_nothing_and_repeats_nothing(shop, visit):
+    page = visit("about:blank", expected=["net::ERR_"])
+    sockets, lost = [], []
+    page.route_web_socket("**/ws/chat/**", lambda ours: sockets.append(ours.connect_to_server()))
+    page.goto(f"/chat/{shop.slug}/")
+    id = start(page, shop, "first")
+
+    def lose_the_answer(route):
+        lost.append(route.fetch().status)
+        route.abort()
+
+    page.route("**/messages/*", lambda route: route.abort())
+    page.route("**/send/*", lose_the_answer)
+    sockets[-1].close()
+    expect(page.get_by_text("Reconnecting")).to_be_visible()
+    type_in(page, "second")
+    expect(page.get_by_text("Not sent yet")).to_be_visible()
+    eventually(lambda: page.title() and len(lost) > 1)
+    page.get_by_label("Your message").fill("half a thou")
+    reply(shop, id, "meanwhile")
+    page.unroute_all(behavior="wait")
+
+    expect(page.get_by_text("Reconnecting")).to_be_hidden()
+    expect(bubbles(page)).to_have_text(["first", "second", "meanwhile"])
+    expect(page.get_by_label("Your message")).to_be_focused()
+    assert lost[:2] == [201, 200]
+    page.reload()
+    expect(page.get_by_label("Your message")).to_have_value("half a thou")
+
+
+def test_what_is_refused_comes_back_with_the_reason(shop, visit):
+    page = visit(f"/chat/{shop.slug}/", expected=["status of 400", "status of 404", "WebSocket"])
+    start(page, shop)
+
+    page.get_by_label("E-mail or phone").fill("12")
+    page.get_by_role("button", name="Save").click()
+    expect(page.get_by_text("Write an e-mail, or a phone number")).to_be_visible()
+    page.get_by_role("button", name="Not now").click()
+    type_in(page, "x" * 16_001)
+    expect(page.get_by_text("at most 16000 characters")).to_be_visible()
+    expect(page.get_by_label("Your message")).to_have_value("x" * 16_001)
+
+    page.reload()
+    expect(bubbles(page)).to_have_text(["hello"])
+    expect(page.get_by_label("E-mail or phone")).to_be_hidden()
+    shop.configure(chat_enabled=False)
+    expect(page.get_by_text("This chat is not available")).to_be_visible()
+
+
+def test_a_pasted_screenshot_is_shown_and_another_file_downloads(shop, visit):
+    page = visit(f"/chat/{shop.slug}/")
+    start(page, shop)
+    name = "<img src=x onerror=alert(1)>.html"
+
+    page.get_by_label("Your message").evaluate(PASTE, base64.b64encode(PNG).decode())
+    chosen = {"name": name, "mimeType": "text/html", "buffer": HOSTILE.encode()}
+    page.locator("input[type=file]").set_input_files(chosen)
+    page.get_by_label("Your message").press("Enter")
+
+    expect(page.get_by_role("img", name="image.png")).to_have_js_property("naturalWidth", 1)
+    with page.expect_download() as download:
+        page.get_by_role("log").get_by_role("button", name=name).click()
+    assert download.value.path().read_text() == HOSTILE
+
+
+def test_older_messages_come_on_demand_and_news_leaves_the_reader_in_place(shop, visit):
+    page = visit(f"/chat/{shop.slug}/", timezone_id="Asia/Kathmandu", locale="en-GB")
+    id = start(page, shop)
+    for number in range(PAGE_SIZE):
+        reply(shop, id, f"reply {number}")
+    page.reload()
+    expect(bubbles(page).last).to_be_in_viewport()
+    expect(bubbles(page)).to_have_count(PAGE_SIZE)
+
+    page.get_by_role("button", name="Show earlier messages").click()
+    expect(bubbles(page).first).to_have_text("hello")
+    reply(shop, id, "news")
+
+    expect(page.get_by_role("button", name="New messages")).to_be_visible()
+    expect(page.get_by_text("reply 0", exact=True)).to_be_in_viewport()
+    sent = datetime.fromisoformat(shop.messages(id)[0]["sent_at"])
+    local = sent.astimezone(ZoneInfo("Asia/Kathmandu"))
+    expect(page.locator("time").first).to_contain_text(f"{local.hour}:{local:%M}")
+
+
+def test_embedded_on_a_phone_that_lets_the_frame_store_nothing(shop, visit, website):
+    shop.configure(chat_origins=[website])
+    page = visit(website, script=BLOCK_STORAGE_IN_FRAMES, **PHONE)
+    chat, launcher = page.frame_locator("iframe"), page.get_by_role("button", name="Open the chat")
+
+    launcher.click()
+    id = start(chat, shop)
+    assert page.locator("iframe").bounding_box()["width"] == PHONE["viewport"]["width"]
+    chat.get_by_role("button", name="Close the chat").click()
+    reply(shop, id, "one")
+    expect(launcher).to_have_text("1")
+
+    page.reload()
+    reply(shop, id, "two")
+    expect(launcher).to_have_text("2")
+    assert_accessible(page)
+    launcher.click()
+    expect(bubbles(chat)).to_have_text(["hello", "one", "two"])
+    chat.get_by_role("button", name="Close the chat").click()
+    expect(launcher).to_have_accessible_name("Open the chat")
+
+
+def test_another_website_gets_no_button_and_no_frame(live, shop, visit, website):
+    shop.configure(chat_origins=["https://shop.example.com"])
+    page = visit(website, expected=["frame-ancestors"])
+    expect(page.get_by_role("button")).to_have_count(0)
+
+    with page.expect_console_message(lambda line: "frame-ancestors" in line.text):
+        frame = f'<iframe src="{live.url}/chat/{shop.slug}/"></iframe>'
+        page.evaluate("frame => document.body.innerHTML = frame", frame)
