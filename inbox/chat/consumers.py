@@ -84,7 +84,7 @@ class VisitorConsumer(AsyncJsonWebsocketConsumer):
         headers = [(name.encode(), value.encode()) for name, value in headers_of(refusal).items()]
         start = {"status": refusal.status, "headers": headers}
         await self.base_send({"type": "websocket.http.response.start", **start})
-        await self.base_send({"type": "websocket.http.response.body"})
+        await self.base_send({"type": "websocket.http.response.body", "body": b""})
 
     @database_sync_to_async
     def _admit(self) -> tuple[Visitor, list[str]]:
