@@ -1,22 +1,29 @@
 from inbox.models.attachment import Attachment
+from inbox.models.channel import Arrival, Breakage, ChannelAccount, Route
 from inbox.models.contact import Channel, Contact, Identity
 from inbox.models.conversation import Conversation, HandoffReason, Owner, Priority, Status
 from inbox.models.label import Colour, Label, Labelling
 from inbox.models.message import Activity, Author, Citation, Delivery, Draft, Kind, Message
+from inbox.models.outbox import Dispatch, EventType, Webhook
 from inbox.models.read_mark import ReadMark
 from inbox.models.saved_reply import SavedReply
 
 __all__ = [
     "Activity",
+    "Arrival",
     "Attachment",
     "Author",
+    "Breakage",
     "Channel",
+    "ChannelAccount",
     "Citation",
     "Colour",
     "Contact",
     "Conversation",
     "Delivery",
+    "Dispatch",
     "Draft",
+    "EventType",
     "HandoffReason",
     "Identity",
     "Kind",
@@ -26,6 +33,8 @@ __all__ = [
     "Owner",
     "Priority",
     "ReadMark",
+    "Route",
     "SavedReply",
     "Status",
+    "Webhook",
 ]

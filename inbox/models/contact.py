@@ -1,9 +1,13 @@
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
+from django.db.models import F, Func, Value
+from django.db.models.functions import Right
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from tenants.models import TenantModel
+
+PHONE_ENDING_DIGITS = 8
 
 
 class Channel(models.TextChoices):
@@ -15,11 +19,23 @@ class Channel(models.TextChoices):
 class Contact(TenantModel):
     name = models.CharField(max_length=200, blank=True)
     phone = models.CharField(max_length=50, blank=True)
+    # What every spelling of a number has in common.
+    phone_ending = models.GeneratedField(
+        expression=Right(
+            Func(F("phone"), Value(r"\D"), Value(""), Value("g"), function="regexp_replace"),
+            PHONE_ENDING_DIGITS,
+        ),
+        output_field=models.TextField(),
+        db_persist=True,
+    )
     email = models.CharField(max_length=254, blank=True)
     # An operator who is limited to some sites blocks a person on those only.
     is_blocked_everywhere = models.BooleanField(default=False)
     blocked_site_ids = ArrayField(models.BigIntegerField(), default=list)
     created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        indexes = [models.Index(fields=["organization", "phone_ending"])]
 
     def __str__(self) -> str:
         return self.name or self.email or self.phone or _("Customer %(id)s") % {"id": self.pk}
@@ -36,6 +52,7 @@ class Identity(TenantModel):
     external_id = models.CharField(max_length=255)
 
     class Meta:
+        ordering = ["channel", "id"]  # the id that a program gave comes first
         constraints = [
             models.UniqueConstraint(
                 "organization", "external_id", "channel", name="one_contact_per_identity"

@@ -1,0 +1,104 @@
+import secrets
+from typing import Self
+
+from django.db import models
+from django.db.models import Q
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from inbox.models.contact import Channel
+from inbox.models.conversation import Conversation
+from inbox.models.message import Message
+from tenants.models import Grant, Site, TenantModel
+
+
+def new_path_key() -> str:
+    return secrets.token_urlsafe(18)
+
+
+class Breakage(models.TextChoices):
+    TOKEN = "token", _("The access token has expired or was revoked. Enter a new one.")
+    UNREADABLE = (
+        "unreadable",
+        _(
+            "The stored secrets cannot be read, because this installation’s secret key "
+            "has changed. Enter them again."
+        ),
+    )
+
+
+class ChannelAccountQuerySet(models.QuerySet["ChannelAccount"]):
+    def visible_to(self, grant: Grant) -> Self:
+        visible = self.filter(organization_id=grant.organization_id, removed_at=None)
+        return visible if grant.site_ids is None else visible.filter(site_id__in=grant.site_ids)
+
+
+class ChannelAccount(TenantModel):
+    """The organization's own address on an outside channel, such as one WhatsApp number."""
+
+    site = models.ForeignKey(Site, models.CASCADE, verbose_name=_("site"))
+    kind = models.CharField(max_length=20, choices=Channel)
+    external_id = models.CharField(max_length=100)
+    # The provider's account that holds this address and its templates.
+    parent_id = models.CharField(max_length=100, blank=True)
+    address = models.CharField(max_length=100, blank=True)  # as customers see it
+    path_key = models.CharField(max_length=32, unique=True, default=new_path_key)
+    sealed_secrets = models.TextField()
+    breakage = models.CharField(max_length=10, choices=Breakage, blank=True)
+    templates = models.JSONField(default=list)
+    last_heard_at = models.DateTimeField(null=True)
+    created_at = models.DateTimeField(default=timezone.now)
+    # The row outlives its secrets, so that connecting it again resumes its conversations.
+    removed_at = models.DateTimeField(null=True)
+
+    objects = ChannelAccountQuerySet.as_manager()
+
+    class Meta:
+        verbose_name = _("WhatsApp number")
+        verbose_name_plural = _("WhatsApp numbers")
+        constraints = [
+            models.UniqueConstraint(
+                "organization", "kind", "external_id", name="one_account_per_id"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.address or self.external_id
+
+    @property
+    def webhook_path(self) -> str:
+        return reverse("channel_webhook", args=[self.kind, self.path_key])
+
+
+class Route(TenantModel):
+    """The way back to a customer: from the address they last wrote to, to the one they used."""
+
+    conversation = models.OneToOneField(Conversation, models.CASCADE, related_name="route")
+    account = models.ForeignKey(ChannelAccount, models.CASCADE, related_name="+")
+    recipient = models.CharField(max_length=255)
+    last_external_id = models.CharField(max_length=255)
+    last_sent_at = models.DateTimeField()
+
+
+class Arrival(TenantModel):
+    """What a channel told us, from when it is acknowledged until it has been stored."""
+
+    account = models.ForeignKey(ChannelAccount, models.CASCADE, related_name="+", db_index=False)
+    # Those that share it are taken in order.
+    lane = models.CharField(max_length=255)
+    event = models.JSONField()
+    # Set once the message is stored, while its file is still to be fetched.
+    message = models.ForeignKey(Message, models.CASCADE, null=True, related_name="arrivals")
+    is_claimed = models.BooleanField(default=False)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    due_at = models.DateTimeField(default=timezone.now)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["account", "id"]),
+            models.Index(
+                fields=["account", "lane", "id"], condition=Q(message=None), name="arrival_lanes"
+            ),
+        ]
