@@ -10,12 +10,8 @@ from agents.work import Answer, Decision, Work
 from inbox.actions import ai, state
 from inbox.models import Citation, Conversation
 from retrieval.chunking import HEADING_SEPARATOR
-from retrieval.search.sql import select
+from retrieval.search import can_read_all
 from tenants.models import AgentMode
-
-STILL_VISIBLE = """
-    SELECT id FROM retrieval_document document WHERE id = ANY(%(ids)s::bigint[]) AND {visible}
-"""
 
 
 @transaction.atomic
@@ -57,9 +53,9 @@ def _apply(
         ai.hand_off(conversation, result, run_id=run.pk)
         return Outcome.HANDED_OFF
     if conversation.organization.agent_mode == AgentMode.DRAFT:
-        ai.propose(conversation, result.text, _citations(result), run_id=run.pk)
+        ai.propose(conversation, result.text, citations_of(result), run_id=run.pk)
         return Outcome.DRAFTED
-    ai.answer(conversation, result.text, _citations(result), through=run.through, run_id=run.pk)
+    ai.answer(conversation, result.text, citations_of(result), through=run.through, run_id=run.pk)
     return Outcome.REPLIED
 
 
@@ -70,12 +66,11 @@ def _stand_down(conversation: Conversation) -> None:
 
 
 def _lost_a_source(work: Work) -> bool:
-    """A document that the model read was deleted or reclassified while it thought."""
-    read = {hit.document_id for hit in work.passages}
-    return bool(read) and len(select(work.audience, STILL_VISIBLE, ids=list(read))) < len(read)
+    """A document that the model read was deleted, unpublished or reclassified meanwhile."""
+    return not can_read_all(work.audience, {hit.document_id for hit in work.passages})
 
 
-def _citations(answer: Answer) -> list[Citation]:
+def citations_of(answer: Answer) -> list[Citation]:
     return [
         Citation(
             document_id=hit.document_id,

@@ -15,11 +15,11 @@ from retrieval.ingestion.revisions import retire, wake_worker
 from retrieval.models import MAX_TITLE_LENGTH, Document, Revision, Status
 from tenants.access import require_classifications, require_every_site
 from tenants.errors import NotFound, Refused, TooLarge
-from tenants.models import Grant, Organization
+from tenants.models import Grant, Organization, Role
 from tenants.postgres.locks import lock
 from tenants.text import storable
 
-AUDIENCE_FIELDS = {"classification", "site_id"}
+AUDIENCE_FIELDS = {"classification", "site_id", "is_published"}
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ def put_document(
 ) -> Document:
     """Adds a document, or replaces the one that has the upload's external id.
 
-    `audience` may hold `classification` and `site_id`; a replacement keeps those left out.
+    `audience` may hold any of AUDIENCE_FIELDS; a replacement keeps those left out.
     """
     upload.check()
     existing = _lock_by_external_id(organization.pk, upload.external_id)
@@ -77,7 +77,7 @@ def put_document(
 def change_document(
     grant: Grant, document_id: int, values: dict[str, Any], file: File[bytes] | None = None
 ) -> Document:
-    """Changes any of `title`, `classification` and `site_id` and, given a file, the content."""
+    """Changes any of `title` and AUDIENCE_FIELDS and, given a file, the content."""
     document = _lock_for_change(grant, document_id)
     audience = {name: values[name] for name in AUDIENCE_FIELDS & values.keys()}
     planned = Document(classification=document.classification, site_id=document.site_id)
@@ -134,6 +134,8 @@ def _put(document: Document, upload: Upload, audience: dict[str, Any], actor: Ac
 def _change_audience(document: Document, audience: dict[str, Any], actor: Actor) -> None:
     if changes := apply_changes(document, audience):
         record("document.changed", document, actor=actor, changes=changes)
+        if not document.is_published:
+            copies.settle(document)  # it may have been waiting for its upload to Google
         copies.refresh(document)
         document.save()
 
@@ -184,6 +186,11 @@ def _lock_for_change(grant: Grant, document_id: int) -> Document:
         raise NotFound
     _check_may_change(grant, document)
     return document
+
+
+def may_change(grant: Grant, document: Document) -> bool:
+    """For a document that the grant sees. One that every site shares takes every site."""
+    return grant.has_role(Role.ADMIN) and (document.site_id is not None or grant.site_ids is None)
 
 
 def _check_may_change(grant: Grant, document: Document) -> None:

@@ -23,6 +23,19 @@ class DocumentChangeSerializer(RefusesUnknownFields):
     site = serializers.CharField(
         max_length=50, required=False, allow_null=True, help_text="A slug, or null for every site."
     )
+    published = serializers.BooleanField(
+        source="is_published",
+        required=False,
+        # A form leaves out a box that is not ticked, which must not read as false.
+        allow_null=True,
+        help_text="False keeps the document, and takes it out of every search.",
+    )
+
+    def to_internal_value(self, data: Any) -> Any:
+        values = super().to_internal_value(data)
+        if values.get("is_published") is None:
+            values.pop("is_published", None)
+        return values
 
 
 class NewDocumentSerializer(DocumentChangeSerializer):
@@ -58,6 +71,7 @@ class DocumentQuery(serializers.Serializer[Any]):
 
 class DocumentSerializer(serializers.ModelSerializer[Document]):
     site = serializers.CharField(source="site.slug", allow_null=True)
+    published = serializers.BooleanField(source="is_published")
     error = serializers.CharField(allow_null=True)
     warnings = serializers.ListField(source="warning_messages", child=serializers.CharField())
     passages = serializers.IntegerField(source="passage_count")
@@ -73,6 +87,7 @@ class DocumentSerializer(serializers.ModelSerializer[Document]):
             "external_id",
             "classification",
             "site",
+            "published",
             "status",
             "error",
             "warnings",
@@ -135,7 +150,7 @@ class DocumentView(KnowledgeView):
 
     @extend_schema(request=DocumentChangeSerializer)
     def patch(self, request: Request, id: int) -> Response:
-        """A new classification or site holds from the next search on."""
+        """A new classification or site, or unpublishing, holds from the next search on."""
         values = self.with_site_id(self.body(DocumentChangeSerializer))
         return self.one(actions.change_document(self.key, id, values))
 

@@ -54,6 +54,8 @@ class Document(TenantModel):
         verbose_name=_("site"),
         help_text=_("Leave it empty for every site."),
     )
+    # Unpublished, it keeps its text and passages, and no search reads them.
+    is_published = models.BooleanField(_("published"), default=True, db_default=True)
     status = models.CharField(
         _("status"), max_length=10, choices=Status, default=Status.PROCESSING.value
     )

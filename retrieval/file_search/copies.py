@@ -15,7 +15,8 @@ def refresh(document: Document) -> None:
     """For a locked document whose text or audience changed. The caller saves it."""
     withdraw(document)
     remote = Organization.objects.filter(rag_backend=RagBackend.GOOGLE_FILE_SEARCH)
-    if document.live_id and remote.filter(id=document.organization_id).exists():
+    is_searched = document.live_id and document.is_published
+    if is_searched and remote.filter(id=document.organization_id).exists():
         RemoteCopy.objects.create(
             organization_id=document.organization_id,
             document=document,

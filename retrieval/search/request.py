@@ -26,7 +26,7 @@ class Audience:
     def condition(self) -> str:
         """Over `retrieval_document AS document`, with `parameters()`. Every query has it."""
         return """
-            document.organization_id = %(organization)s
+            document.organization_id = %(organization)s AND document.is_published
             AND document.classification = ANY(%(classifications)s::text[])
             AND (document.site_id IS NULL OR %(sites)s::bigint[] IS NULL
                  OR document.site_id = ANY(%(sites)s::bigint[]))
