@@ -11,6 +11,14 @@ def _link(title: Any, icon: str, name: str, **extra: Any) -> dict[str, Any]:
     return {"title": title, "icon": icon, "link": reverse_lazy(name), **extra}
 
 
+def _is_superuser(request: Any) -> bool:
+    return bool(request.user.is_superuser)
+
+
+def _has_several(request: Any) -> bool:
+    return _is_superuser(request) or request.user.has_several_organizations
+
+
 UNFOLD = {
     "SITE_TITLE": "Balcão",
     "SITE_HEADER": "Balcão",
@@ -19,6 +27,8 @@ UNFOLD = {
     "SITE_FAVICONS": [{"rel": "icon", "href": lambda request: static("logo.svg")}],
     "SITE_URL": "/inbox/",
     "SHOW_HISTORY": False,
+    "STYLES": [lambda request: static("admin.css")],
+    "ACCOUNT": {"navigation": [{"title": _("Your profile"), "link": reverse_lazy("profile")}]},
     "COLORS": {
         "primary": {
             "50": "#effaf7",
@@ -41,9 +51,19 @@ UNFOLD = {
                 "title": _("Agent"),
                 "items": [
                     _link(_("Documents"), "description", "admin:retrieval_document_changelist"),
+                    _link(_("Try a search"), "manage_search", "try_search"),
                     _link(_("Playground"), "forum", "playground"),
                     _link(_("Test cases"), "checklist", "admin:agents_case_changelist"),
                     _link(_("Runs"), "route", "admin:agents_run_changelist"),
+                ],
+            },
+            {
+                "title": _("Team"),
+                "items": [
+                    _link(_("Members"), "group", "admin:tenants_member_changelist"),
+                    _link(_("Invitations"), "person_add", "admin:tenants_invitation_changelist"),
+                    _link(_("Labels"), "label", "admin:inbox_label_changelist"),
+                    _link(_("Saved replies"), "quickreply", "admin:inbox_savedreply_changelist"),
                 ],
             },
             {
@@ -51,7 +71,18 @@ UNFOLD = {
                 "items": [
                     _link(_("Settings"), "settings", "admin:tenants_organization_changelist"),
                     _link(_("Sites"), "storefront", "admin:tenants_site_changelist"),
+                    _link(_("API keys"), "key", "admin:tenants_apikey_changelist"),
                     _link(_("API reference"), "code", "api_docs"),
+                    _link(_("Audit trail"), "history", "admin:audit_event_changelist"),
+                    _link(
+                        _("Organizations"), "swap_horiz", "organizations", permission=_has_several
+                    ),
+                    _link(
+                        _("Scheduled tasks"),
+                        "schedule",
+                        "admin:django_celery_beat_periodictask_changelist",
+                        permission=_is_superuser,
+                    ),
                 ],
             },
         ]

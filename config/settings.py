@@ -163,6 +163,8 @@ AUTH_PASSWORD_VALIDATORS = [
 LOGIN_URL = "login"
 LOGIN_REDIRECT_URL = "inbox"
 LOGOUT_REDIRECT_URL = "login"
+# The database keeps events for 180 days whatever this says.
+AUDIT_RETENTION_DAYS = env.int("BALCAO_AUDIT_RETENTION_DAYS", 730)
 
 # The admin and the API reference are other packages' pages, which need inline scripts.
 CONTENT_SECURITY_POLICY = {

@@ -9,7 +9,9 @@ from config.health import healthz
 from inbox.api.views import routes as inbox_routes
 from inbox.outbox.api import routes as outbox_routes
 from inbox.privacy.api import routes as privacy_routes
+from retrieval.admin.try_search import try_search
 from retrieval.api import routes as retrieval_routes
+from tenants.admin.organizations import organizations
 from tenants.api.errors import unknown_route
 from tenants.api.views import routes as tenant_routes
 
@@ -32,6 +34,8 @@ urlpatterns = [
     path("inbox/", include("inbox.urls")),
     path("inbox/", include("agents.urls")),
     path("admin/playground/", admin.site.admin_view(playground), name="playground"),
+    path("admin/organizations/", admin.site.admin_view(organizations), name="organizations"),
+    path("admin/try-search/", admin.site.admin_view(try_search), name="try_search"),
     path("admin/", admin.site.urls),
     path("api/schema/", SpectacularAPIView.as_view(), name="schema"),
     path("api/docs/", SpectacularSwaggerSplitView.as_view(), name="api_docs"),

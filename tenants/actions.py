@@ -1,5 +1,6 @@
 import secrets
 from collections.abc import Sequence
+from datetime import timedelta
 from typing import Any
 
 from django.conf import settings
@@ -19,8 +20,12 @@ from tenants.scope import tenant
 settings_changed = Signal()
 # Sent in the transaction that deactivates a member or changes their sites, with `member`, `actor`.
 member_changed = Signal()
+# Asked before the settings form saves, with `organization` as it is and the `values` that would
+# change. Receivers return a list of sentences, and any sentence makes the admin confirm.
+settings_warnings = Signal()
 
 KEY_PREFIX = "blc_"
+KEY_USE_PRECISION = timedelta(minutes=1)
 DEFAULT_TIME_ZONES = {"pt-br": "America/Sao_Paulo", "en": "UTC"}
 
 
@@ -57,6 +62,11 @@ def change_settings(organization: Organization, values: dict[str, Any], *, actor
         organization.save(update_fields=list(changes))
         record("settings.changed", organization, actor=actor, changes=changes)
         settings_changed.send(Organization, organization=organization, changed=changes, actor=actor)
+
+
+def warnings_about(organization: Organization, values: dict[str, Any]) -> list[str]:
+    answers = settings_warnings.send(Organization, organization=organization, values=values)
+    return [warning for _receiver, warnings in answers for warning in warnings or ()]
 
 
 def create_site(organization: Organization, *, slug: str, name: str, actor: Actor) -> Site:
@@ -116,6 +126,13 @@ def create_key(
     )
     record("key.created", key, actor=actor, **rights)
     return key, secret
+
+
+def note_key_use(key: ApiKey) -> None:
+    now = timezone.now()
+    if key.last_used_at is None or now - key.last_used_at > KEY_USE_PRECISION:
+        with tenant(key.organization_id):
+            ApiKey.objects.filter(id=key.pk, last_used_at=key.last_used_at).update(last_used_at=now)
 
 
 @transaction.atomic

@@ -1,9 +1,12 @@
 from typing import Any
 
+from django.contrib import messages
 from django.db.models import QuerySet
 from django.http import HttpRequest
+from django.shortcuts import redirect
 from unfold.admin import ModelAdmin
 
+from tenants.errors import Refused
 from tenants.models import Member
 
 
@@ -16,6 +19,14 @@ class KeepsNoLog:
         """Actions write audit events. Django's log is shared by every organization."""
 
     log_addition = log_change = log_deletions = _leave_to_the_audit_trail
+
+
+class Introduced:
+    """Says above a list what its rows are for."""
+
+    introduction: Any
+    add_label: Any
+    list_before_template: Any = "admin/tenants/introduction.html"
 
 
 class TenantAdmin(KeepsNoLog, ModelAdmin):
@@ -31,6 +42,16 @@ class TenantAdmin(KeepsNoLog, ModelAdmin):
         form = super().get_form(request, *args, **kwargs)
         form.member = member_of(request)
         return form
+
+    def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        """An action can still refuse what the form accepted, when someone else was quicker."""
+        try:
+            return super().changeform_view(request, *args, **kwargs)
+        except Refused as error:
+            if request.method != "POST":
+                raise
+            messages.error(request, error.message)
+            return redirect(request.get_full_path())
 
     def allows(self, request: HttpRequest, verb: str) -> bool:
         return self.admin_site.has_permission(request) and verb in self.allowed

@@ -106,6 +106,12 @@ def finish_reset(token: str, password: str) -> Member:
     return member
 
 
+def require_newcomer(organization_id: int, email: str) -> None:
+    if Member.objects.filter(organization_id=organization_id, user__email=email).exists():
+        message = _("This person is already on the team. If they were deactivated, activate them.")
+        raise Conflict("already_member", message, "email")
+
+
 def organization_id_in(token: str) -> int:
     prefix = token.partition("-")[0]
     return int(prefix) if prefix.isdecimal() and len(prefix) < 18 else 0
@@ -125,10 +131,7 @@ def _lock(organization_id: int, email: str) -> None:
 
 def _check_invitation(invitation: Invitation) -> None:
     require_cover(current_admin(invitation.issued_by), invitation)
-    team = Member.objects.filter(organization_id=invitation.organization_id)
-    if team.filter(user__email=invitation.email).exists():
-        message = _("This person is already on the team. If they were deactivated, activate them.")
-        raise Conflict("already_member", message, "email")
+    require_newcomer(invitation.organization_id, invitation.email)
 
 
 def _check_reset(reset: PasswordReset) -> None:

@@ -4,6 +4,7 @@ from rest_framework.exceptions import AuthenticationFailed, NotAuthenticated
 from rest_framework.request import Request
 
 from tenants.access import find_key
+from tenants.actions import note_key_use
 from tenants.models import ApiKey
 
 
@@ -15,6 +16,7 @@ class KeyAuthentication(BaseAuthentication):
         key = find_key(secret.strip())
         if key is None:
             raise AuthenticationFailed(_("This API key is unknown or was revoked."))
+        note_key_use(key)
         return None, key
 
     def authenticate_header(self, request: Request) -> str:

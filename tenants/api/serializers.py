@@ -46,7 +46,16 @@ class KeySerializer(serializers.ModelSerializer[ApiKey]):
 
     class Meta:
         model = ApiKey
-        fields = ["id", "name", "prefix", "role", "classifications", "sites", "created_at"]
+        fields = [
+            "id",
+            "name",
+            "prefix",
+            "role",
+            "classifications",
+            "sites",
+            "created_at",
+            "last_used_at",
+        ]
 
     def get_sites(self, key: ApiKey) -> list[str] | None:
         return None if key.site_ids is None else [site.slug for site in key.sites()]

@@ -7,6 +7,8 @@ from django.db.models.functions import Lower
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from tenants.postgres.functions import across_tenants
+
 
 class UserManager(BaseUserManager["User"]):
     def get_by_natural_key(self, username: str | None) -> "User":
@@ -44,6 +46,10 @@ class User(AbstractBaseUser):
 
     def __str__(self) -> str:
         return self.name or self.email
+
+    @property
+    def has_several_organizations(self) -> bool:
+        return len(across_tenants("members_of_user", self.pk)) > 1
 
     # Django's permissions guard only the installation's own admin pages, such as beat's.
     def has_perm(self, perm: str, obj: object = None) -> bool:

@@ -1,5 +1,10 @@
+import re
+
 import pytest
 from django.test import Client
+
+from tenants.actions import settings_warnings
+from tenants.models.settings import SETTING_NAMES
 
 
 def settings_page(tenant):
@@ -58,3 +63,39 @@ def test_the_installations_superuser_edits_beats_schedule(acme):
     inline = {"periodictask_set-TOTAL_FORMS": 0, "periodictask_set-INITIAL_FORMS": 0}
     assert acme.browser().post(page, {"every": 7, "period": "days", **inline}).status_code == 302
     assert acme.browser().get("/admin/django_celery_beat/periodictask/add/").status_code == 200
+
+
+@pytest.fixture
+def warning_on_top_k():
+    def warn(organization, values, **rest):
+        if "rag_top_k" in values:
+            return [f"From {organization.rag_top_k} to {values['rag_top_k']}."]
+        return []
+
+    settings_warnings.connect(warn)
+    yield
+    settings_warnings.disconnect(warn)
+
+
+def test_a_warning_holds_the_save_until_those_values_are_confirmed(acme, warning_on_top_k):
+    browser, page = acme.browser(), settings_page(acme)
+    warned = browser.post(page, form_of(acme, rag_top_k=3))
+    assert "From 10 to 3." in warned.text
+    confirmed = re.search(r'name="confirmed" value="(\w+)"', warned.text)[1]
+    assert "to 2." in browser.post(page, form_of(acme, rag_top_k=2, confirmed=confirmed)).text
+    assert acme.get("settings")["rag_top_k"] == 10
+    browser.post(page, form_of(acme, rag_top_k=3, confirmed=confirmed))
+    assert acme.get("settings")["rag_top_k"] == 3
+
+
+def test_the_form_has_every_setting_and_wants_both_opening_times(acme):
+    page = acme.browser().post(settings_page(acme), form_of(acme, opening_time="09:00"))
+    form = page.context["adminform"].form
+    assert set(form.fields) == {"name", *SETTING_NAMES}
+    assert list(form.errors) == ["closing_time"]
+
+
+def test_an_admin_of_some_sites_only_reads_the_settings(acme):
+    browser = acme.browser("admin", sites=["default"])
+    assert browser.get(settings_page(acme)).status_code == 200
+    assert browser.post(settings_page(acme), form_of(acme, rag_top_k=3)).status_code == 403

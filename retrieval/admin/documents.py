@@ -1,101 +1,93 @@
 from typing import Any
 
-from django import forms
 from django.contrib import admin, messages
-from django.core.files.uploadedfile import UploadedFile
+from django.core.paginator import Paginator
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.defaultfilters import linebreaksbr, truncatechars
+from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 from unfold.decorators import display
 
 from retrieval import actions
-from retrieval.extraction import SUPPORTED_SUFFIXES
-from retrieval.models import Document, Status
-from tenants.admin_base import TenantAdmin, member_of
+from retrieval.admin.citations import times_cited, with_times_cited
+from retrieval.admin.document_form import DocumentForm
+from retrieval.models import Chunk, Document, Status
+from tenants.admin_base import Introduced, TenantAdmin, member_of
 from tenants.errors import Refused
-from tenants.models import Classification, Member
+from tenants.text import storable
 
 PREVIEW_LENGTH = 20_000
-STATUS_COLOURS = {Status.READY: "success", Status.PROCESSING: "info", Status.FAILED: "danger"}
-PICKER = {"accept": ",".join(sorted(SUPPORTED_SUFFIXES)), "class": "file-picker"}
+PASSAGES_PER_PAGE = 25
+EVERY_SITE = "*"
+STATUS_COLOURS: dict[str, str] = {
+    Status.READY: "success",
+    Status.PROCESSING: "info",
+    Status.FAILED: "danger",
+}
 
 
-class SeveralFilesInput(forms.FileInput):
-    allow_multiple_selected = True
+class SiteFilter(admin.SimpleListFilter):
+    title = _("site")
+    parameter_name = "site"
 
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
+        sites = member_of(request).sites().order_by("name")
+        return [(EVERY_SITE, _("Every site")), *((site.slug, site.name) for site in sites)]
 
-class SeveralFilesField(forms.FileField):
-    def clean(self, data: Any, initial: Any = None) -> list[UploadedFile]:
-        clean_one = super().clean
-        return [clean_one(file) for file in data or [None]]
-
-
-class DocumentForm(forms.ModelForm[Document]):
-    member: Member
-
-    uploads = SeveralFilesField(
-        label=_("Files"),
-        help_text=_("PDF, DOCX, HTML, Markdown, TXT, JSON or CSV; up to 50 MB at a time."),
-        allow_empty_file=True,
-        required=False,
-        widget=SeveralFilesInput({**PICKER}),
-    )
-    replacement = forms.FileField(
-        label=_("Replace the file"),
-        help_text=_("The present text is used until the new one is ready."),
-        allow_empty_file=True,
-        required=False,
-        widget=forms.FileInput(PICKER),
-    )
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.fields["uploads"].required = self.instance.pk is None
-        if "site" in self.fields:
-            site: Any = self.fields["site"]
-            site.queryset, site.required = self.member.sites(), self.member.site_ids is not None
-            site.empty_label = None if site.required else _("Every site")
-            classification: Any = self.fields["classification"]
-            classification.choices = [
-                choice
-                for choice in Classification.choices
-                if choice[0] in self.member.classifications
-            ]
-
-    def clean_replacement(self) -> UploadedFile | None:
-        file = self.cleaned_data["replacement"]
-        try:
-            if file:
-                actions.Upload(file).check()
-        except Refused as error:
-            raise forms.ValidationError(error.message) from error
-        return file
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Document]) -> QuerySet[Document]:
+        if self.value() == EVERY_SITE:
+            return queryset.filter(site=None)
+        return queryset.filter(site__slug=storable(slug)) if (slug := self.value()) else queryset
 
 
 @admin.register(Document)
-class DocumentAdmin(TenantAdmin):
+class DocumentAdmin(Introduced, TenantAdmin):
+    introduction = _("The agent answers from these, as far as its settings let it quote them.")
+    add_label = _("Add documents")
     form = DocumentForm
-    list_display = ["title", "state", "remarks", "classification", "site", "passage_count"]
-    list_filter = ["status", "classification"]
+    list_display = [
+        "title",
+        "state",
+        "remarks",
+        "classification",
+        "reach",
+        "passage_count",
+        "cited",
+    ]
+    list_filter = ["status", "classification", SiteFilter]
     list_select_related = ["site"]
     search_fields = ["title", "external_id"]
     ordering = ["-id"]
-    readonly_fields = ["state", "remarks", "passage_count", "extracted_text"]
+    readonly_fields = ["state", "remarks", "passage_count", "cited", "extracted_text"]
+    change_form_outer_after_template = "admin/retrieval/passages.html"
 
     class Media:
-        css = {"all": ["admin.css"]}
+        js = ["accounts/live_status.js"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Document]:
-        return Document.objects.visible_to(member_of(request))
+        member = member_of(request)
+        return with_times_cited(Document.objects.visible_to(member), member)
 
-    def get_fields(self, request: HttpRequest, obj: Document | None = None) -> Any:
+    def get_fieldsets(self, request: HttpRequest, obj: Document | None = None) -> Any:
         if obj is None:
-            return ["uploads", "classification", "site"]
+            return [(None, {"fields": ["uploads", "classification", "site"]})]
         editable = ["replacement"] if self.has_change_permission(request, obj) else []
-        return ["title", "classification", "site", *editable, *self.readonly_fields]
+        return [
+            (None, {"fields": ["title", "classification", "site", *editable]}),
+            (None, {"fields": ["state", "remarks", "passage_count", "cited"]}),
+            (_("Whole text"), {"fields": ["extracted_text"], "classes": ["collapse"]}),
+        ]
+
+    def render_change_form(self, request: HttpRequest, context: Any, **options: Any) -> Any:
+        if document := options["obj"]:
+            chunks = Chunk.objects.filter(revision_id=document.live_id).order_by("position")
+            page = Paginator(chunks, PASSAGES_PER_PAGE).get_page(request.GET.get("passages"))
+            counts = times_cited(document, list(page), member_of(request))
+            context |= {"passage_page": page, "passages": list(zip(page, counts, strict=True))}
+        return super().render_change_form(request, context, **options)
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return super().has_change_permission(request) and _is_theirs(request, obj)
@@ -103,9 +95,23 @@ class DocumentAdmin(TenantAdmin):
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return super().has_delete_permission(request) and _is_theirs(request, obj)
 
-    @display(description=_("status"), ordering="status", label=STATUS_COLOURS)
-    def state(self, document: Document) -> tuple[str, str]:
-        return document.status, document.get_status_display()
+    @display(description=_("status"), ordering="status")
+    def state(self, document: Document) -> str:
+        return format_html(
+            '<span class="pill {}" data-status="{}" data-document="{}">{}</span>',
+            STATUS_COLOURS[document.status],
+            document.status,
+            document.pk,
+            document.get_status_display(),
+        )
+
+    @display(description=_("site"), ordering="site__name")
+    def reach(self, document: Document) -> str:
+        return str(document.site or _("Every site"))
+
+    @display(description=_("replies that cite it"), ordering="times_cited")
+    def cited(self, document: Any) -> int:
+        return int(document.times_cited)
 
     @display(description=_("remarks"))
     def remarks(self, document: Document) -> str:

@@ -1,0 +1,74 @@
+"""Events in plain words. An action that is not listed is shown by its own name."""
+
+import json
+from typing import Any
+
+from django.apps import apps
+from django.utils.text import capfirst
+from django.utils.translation import gettext_lazy as _
+
+from audit.models import Event
+
+ACTOR_KINDS = {
+    "user": _("Member"),
+    "key": _("API key"),
+    "ai": _("AI"),
+    "system": _("System"),
+    "anonymous": _("Someone not logged in"),
+}
+TARGETS = {
+    "inbox.contact": _("Contact"),
+    "inbox.conversation": _("Conversation"),
+    "inbox.message": _("Message"),
+}
+ACTIONS = {
+    "audit.expired": _("Audit trail: old events expired"),
+    "audit.exported": _("Audit trail exported"),
+    "invitation.accepted": _("Invitation accepted"),
+    "invitation.cancelled": _("Invitation cancelled"),
+    "invitation.created": _("Invitation created"),
+    "key.created": _("API key created"),
+    "key.revoked": _("API key revoked"),
+    "label.deleted": _("Label deleted"),
+    "label.saved": _("Label saved"),
+    "member.added": _("Member added"),
+    "member.changed": _("Member’s access changed"),
+    "member.deactivated": _("Member deactivated"),
+    "member.language_chosen": _("Language chosen"),
+    "member.logged_in": _("Login"),
+    "member.logged_out": _("Logout"),
+    "member.login_failed": _("Login failed"),
+    "member.password_changed": _("Password changed"),
+    "member.profile_changed": _("Profile changed"),
+    "member.reset_link_created": _("Password reset link created"),
+    "member.reset_link_used": _("Password reset link used"),
+    "organization.created": _("Organization created"),
+    "organization.entered": _("Organization entered"),
+    "saved_reply.deleted": _("Saved reply deleted"),
+    "saved_reply.saved": _("Saved reply saved"),
+    "settings.changed": _("Settings changed"),
+    "site.created": _("Site created"),
+    "site.renamed": _("Site renamed"),
+}
+
+
+def actor_name(event: Event) -> str:
+    kind = ACTOR_KINDS.get(event.actor_kind, event.actor_kind)
+    return f"{kind} #{event.actor_id}" if event.actor_id else str(kind)
+
+
+def target_name(target_type: str, target_id: int) -> str:
+    names = {model._meta.label_lower: model._meta.verbose_name for model in apps.get_models()}
+    return f"{capfirst(str((names | TARGETS).get(target_type) or target_type))} #{target_id}"
+
+
+def details(event: Event) -> list[tuple[str, str]]:
+    data = dict(event.data)
+    changes = data.pop("changes", {})
+    return [(name, _describe(value)) for name, value in (changes | data).items()]
+
+
+def _describe(value: Any) -> str:
+    if isinstance(value, dict) and value.keys() == {"old", "new"}:
+        return f"{_describe(value['old'])} → {_describe(value['new'])}"
+    return json.dumps(value, ensure_ascii=False)

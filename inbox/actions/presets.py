@@ -1,0 +1,41 @@
+"""Labels and saved replies, which every site of an organization shares."""
+
+from django.db import IntegrityError, transaction
+from django.utils.translation import gettext as _
+
+from audit.trail import Actor, record
+from inbox.models import Label, SavedReply
+from tenants.errors import Conflict
+
+
+def save_label(label: Label, *, actor: Actor) -> None:
+    try:
+        with transaction.atomic():
+            label.save()
+            record("label.saved", label, actor=actor)
+    except IntegrityError as error:
+        raise Conflict(
+            "name_taken", _("There is already a label with this name."), "name"
+        ) from error
+
+
+@transaction.atomic
+def delete_label(label: Label, *, actor: Actor) -> None:
+    record("label.deleted", label, actor=actor)
+    label.delete()
+
+
+def save_saved_reply(reply: SavedReply, *, actor: Actor) -> None:
+    try:
+        with transaction.atomic():
+            reply.save()
+            record("saved_reply.saved", reply, actor=actor)
+    except IntegrityError as error:
+        message = _("There is already a saved reply with this shortcut.")
+        raise Conflict("shortcut_taken", message, "shortcut") from error
+
+
+@transaction.atomic
+def delete_saved_reply(reply: SavedReply, *, actor: Actor) -> None:
+    record("saved_reply.deleted", reply, actor=actor)
+    reply.delete()

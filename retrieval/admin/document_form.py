@@ -1,0 +1,65 @@
+from typing import Any
+
+from django import forms
+from django.core.files.uploadedfile import UploadedFile
+from django.utils.translation import gettext_lazy as _
+
+from retrieval import actions
+from retrieval.extraction import SUPPORTED_SUFFIXES
+from retrieval.models import Document
+from tenants.errors import Refused
+from tenants.models import Classification, Member
+
+PICKER = {"accept": ",".join(sorted(SUPPORTED_SUFFIXES)), "class": "file-picker"}
+
+
+class SeveralFilesInput(forms.FileInput):
+    allow_multiple_selected = True
+
+
+class SeveralFilesField(forms.FileField):
+    def clean(self, data: Any, initial: Any = None) -> list[UploadedFile]:
+        clean_one = super().clean
+        return [clean_one(file) for file in data or [None]]
+
+
+class DocumentForm(forms.ModelForm[Document]):
+    member: Member
+
+    uploads = SeveralFilesField(
+        label=_("Files"),
+        help_text=_("PDF, DOCX, HTML, Markdown, TXT, JSON or CSV; up to 50 MB at a time."),
+        allow_empty_file=True,
+        required=False,
+        widget=SeveralFilesInput({**PICKER}),
+    )
+    replacement = forms.FileField(
+        label=_("Replace the file"),
+        help_text=_("The present text is used until the new one is ready."),
+        allow_empty_file=True,
+        required=False,
+        widget=forms.FileInput(PICKER),
+    )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["uploads"].required = self.instance.pk is None
+        if "site" in self.fields:
+            site: Any = self.fields["site"]
+            site.queryset, site.required = self.member.sites(), self.member.site_ids is not None
+            site.empty_label = None if site.required else _("Every site")
+            classification: Any = self.fields["classification"]
+            classification.choices = [
+                choice
+                for choice in Classification.choices
+                if choice[0] in self.member.classifications
+            ]
+
+    def clean_replacement(self) -> UploadedFile | None:
+        file = self.cleaned_data["replacement"]
+        try:
+            if file:
+                actions.Upload(file).check()
+        except Refused as error:
+            raise forms.ValidationError(error.message) from error
+        return file

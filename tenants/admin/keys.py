@@ -1,0 +1,88 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.db.models import F
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import URLPattern, path
+from django.utils.html import format_html
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_POST
+from unfold.decorators import display
+from unfold.widgets import UnfoldAdminSelectWidget
+
+from tenants import actions
+from tenants.admin.grants import RIGHTS, GrantAdmin, RightsForm
+from tenants.admin_base import member_of
+from tenants.models import ApiKey, Role
+
+
+class KeyForm(RightsForm):
+    role = forms.ChoiceField(
+        label=_("Role"),
+        help_text=_(
+            "A client posts customers’ messages, reads the replies and searches. An operator also "
+            "works conversations. An admin does everything."
+        ),
+        choices=Role.choices,
+        widget=UnfoldAdminSelectWidget,
+    )
+
+    class Meta:
+        help_texts = {"name": _("The program that will use it.")}
+
+
+@admin.register(ApiKey)
+class KeyAdmin(GrantAdmin):
+    introduction = _("Programs use these to reach the API. Give each its own, with the least role.")
+    add_label = _("Create a key")
+    allowed = frozenset({"view", "add"})
+    form = KeyForm
+    list_display = [
+        "name",
+        "beginning",
+        "role",
+        "site_names",
+        "classification_names",
+        "last_used_at",
+        "state",
+    ]
+    ordering = [F("revoked_at").desc(nulls_first=True), "-id"]
+    change_form_outer_after_template = "admin/tenants/revoke_key.html"
+
+    def get_fields(self, request: HttpRequest, obj: ApiKey | None = None) -> Any:
+        return self.list_display if obj else ["name", *RIGHTS]
+
+    def get_readonly_fields(self, request: HttpRequest, obj: ApiKey | None = None) -> Any:
+        return self.list_display if obj else []
+
+    def get_urls(self) -> list[URLPattern]:
+        view = self.admin_site.admin_view(require_POST(self.revoke))
+        revoke = path("<int:object_id>/revoke/", view, name="tenants_apikey_revoke")
+        return [revoke, *super().get_urls()]
+
+    @display(description=_("starts with"))
+    def beginning(self, key: ApiKey) -> str:
+        return format_html("<code>{}…</code>", key.prefix)
+
+    @display(description=_("status"), label={"in_use": "success"})
+    def state(self, key: ApiKey) -> tuple[str, Any]:
+        return ("revoked", _("Revoked")) if key.revoked_at else ("in_use", _("Valid"))
+
+    def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
+        member = member_of(request)
+        _key, obj.secret = actions.create_key(
+            member.organization, name=obj.name, actor=member.actor, **form.rights
+        )
+
+    def response_add(self, request: HttpRequest, obj: Any, *args: Any) -> HttpResponse:
+        title = _("Key for %(name)s") % {"name": obj.name}
+        return self.show_once(request, title=title, secret=obj.secret)
+
+    def revoke(self, request: HttpRequest, object_id: int) -> HttpResponse:
+        key = get_object_or_404(self.get_queryset(request), id=object_id)
+        if key.revoked_at is None:
+            actions.revoke_key(key, actor=member_of(request).actor)
+        messages.success(request, _("The key “%(name)s” no longer works.") % {"name": key.name})
+        return redirect("admin:tenants_apikey_changelist")

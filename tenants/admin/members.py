@@ -1,0 +1,87 @@
+from typing import Any
+
+from django.contrib import admin, messages
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import URLPattern, path
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_POST
+from unfold.decorators import display
+
+from tenants.accounts.link_views import address_of
+from tenants.accounts.links import start_reset
+from tenants.accounts.team import change_member
+from tenants.admin.grants import RIGHTS, GrantAdmin, RightsForm
+from tenants.admin_base import member_of
+from tenants.errors import Refused
+from tenants.models import Member
+
+STATE_COLOURS = {"active": "success", "guest": "info"}
+
+
+class MemberForm(RightsForm):
+    class Meta:
+        help_texts = {
+            "is_active": _(
+                "Turning it off logs them out and returns their conversations to the team."
+            )
+        }
+
+
+@admin.register(Member)
+class MemberAdmin(GrantAdmin):
+    introduction = _("The people who can log in here, and what each of them may see.")
+    add_label = _("Invite someone")
+    allowed = frozenset({"view", "add", "change"})
+    form = MemberForm
+    fields = ["email", *RIGHTS, "is_active"]
+    readonly_fields = ["email"]
+    list_display = ["name", "email", "role", "site_names", "classification_names", "state"]
+    list_filter = ["is_active"]
+    search_fields = ["user__name", "user__email"]
+    ordering = ["-is_active", "user__name", "id"]
+    change_form_outer_after_template = "admin/tenants/reset_link.html"
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Member]:
+        return super().get_queryset(request).select_related("user")
+
+    def get_urls(self) -> list[URLPattern]:
+        view = self.admin_site.admin_view(require_POST(self.reset_link))
+        reset = path("<int:object_id>/reset-link/", view, name="tenants_member_reset_link")
+        return [reset, *super().get_urls()]
+
+    @display(description=_("name"), ordering="user__name")
+    def name(self, member: Member) -> str:
+        return str(member)
+
+    @display(description=_("e-mail"), ordering="user__email")
+    def email(self, member: Member) -> str:
+        return member.user.email
+
+    @display(description=_("status"), ordering="is_active", label=STATE_COLOURS)
+    def state(self, member: Member) -> tuple[str, Any]:
+        if not member.is_active:
+            return "inactive", _("Deactivated")
+        return ("guest", _("Runs the installation")) if member.is_guest else ("active", _("Active"))
+
+    def add_view(self, request: HttpRequest, form_url: str = "", extra_context: Any = None) -> Any:
+        return redirect("admin:tenants_invitation_add")
+
+    def save_model(self, request: HttpRequest, obj: Member, form: Any, change: bool) -> None:
+        values = {**form.rights, "is_active": form.cleaned_data["is_active"]}
+        change_member(obj, values, by=member_of(request))
+
+    def reset_link(self, request: HttpRequest, object_id: int) -> HttpResponse:
+        member = get_object_or_404(self.get_queryset(request), id=object_id)
+        try:
+            reset, token = start_reset(member, by=member_of(request))
+        except Refused as error:
+            messages.error(request, error.message)
+            return redirect("admin:tenants_member_change", member.pk)
+        return self.show_once(
+            request,
+            title=_("Reset link for %(email)s") % {"email": member.user.email},
+            secret=address_of(request, "reset_password", token),
+            expires_at=reset.expires_at,
+        )

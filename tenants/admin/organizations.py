@@ -1,0 +1,51 @@
+"""Moving between organizations and, for whoever runs the installation, making them."""
+
+from django import forms
+from django.conf import settings
+from django.contrib import admin, messages
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.template.response import TemplateResponse
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+
+from tenants.accounts.sessions import organizations_open_to, switch_organization
+from tenants.actions import create_organization
+from tenants.admin_base import member_of
+from tenants.errors import Refused
+from tenants.models.organization import validate_slug
+
+
+class OrganizationForm(forms.Form):
+    name = forms.CharField(label=_("Name"), max_length=200)
+    slug = forms.CharField(label=_("Short name"), max_length=50, validators=[validate_slug])
+    language = forms.ChoiceField(label=_("Language"), choices=settings.LANGUAGES)
+
+
+def organizations(request: HttpRequest) -> HttpResponse:
+    user = member_of(request).user
+    if request.method == "POST" and not user.is_superuser:
+        raise PermissionDenied
+    form = OrganizationForm(request.POST or None, label_suffix="")
+    if form.is_valid():
+        try:
+            return _create_and_enter(request, form.cleaned_data)
+        except Refused as error:
+            form.add_error(error.field, error.message)
+    context = {
+        **admin.site.each_context(request),
+        "title": _("Organizations"),
+        "organizations": organizations_open_to(user),
+        "form": form,
+    }
+    return TemplateResponse(request, "admin/tenants/organizations.html", context)
+
+
+def _create_and_enter(request: HttpRequest, values: dict[str, str]) -> HttpResponse:
+    member = member_of(request)
+    organization = create_organization(**values, actor=member.actor)
+    switch_organization(request, member.user, organization.slug)
+    text = _("You are now in %(name)s. Invite its first admin.")
+    messages.success(request, text % {"name": organization.name})
+    return redirect(reverse("admin:tenants_invitation_add", query={"first": 1}))

@@ -1,0 +1,91 @@
+import hashlib
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.translation import gettext_lazy as _
+from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget, UnfoldAdminSelectWidget
+
+from tenants import actions
+from tenants.admin.settings_groups import GROUPS
+from tenants.admin_base import TenantAdmin, member_of
+from tenants.errors import Refused
+from tenants.models import Classification, Member, Organization
+from tenants.models.settings import Weekday, time_zone_choices
+from tenants.settings_rules import check_settings_change
+
+
+class SettingsForm(forms.ModelForm[Organization]):
+    member: Member
+    warnings: list[str] = []
+
+    time_zone = forms.ChoiceField(
+        label=_("Time zone"), choices=time_zone_choices, widget=UnfoldAdminSelectWidget
+    )
+    agent_classifications = forms.MultipleChoiceField(
+        label=_("Documents the agent may quote"),
+        help_text=_("Customers can read whatever the agent can."),
+        choices=Classification.choices,
+        required=False,
+        widget=UnfoldAdminCheckboxSelectMultipleWidget,
+    )
+    opening_days = forms.MultipleChoiceField(
+        label=_("Working days"),
+        choices=Weekday.choices,
+        widget=UnfoldAdminCheckboxSelectMultipleWidget,
+    )
+
+    def clean(self) -> None:
+        times = {"opening_time", "closing_time"}
+        missing = [name for name in times if self.cleaned_data.get(name, "invalid") is None]
+        if len(missing) == 1 and times & set(self.changed_data):
+            self.add_error(missing[0], _("Give both times, or neither."))
+        try:
+            check_settings_change(self.member, self.cleaned_data)
+        except Refused as error:
+            self.add_error(error.field, error.message)
+
+    def is_valid(self) -> bool:
+        if not super().is_valid():
+            return False
+        if self.data.get("confirmed") != self.confirmation:
+            self.warnings = actions.warnings_about(self.member.organization, self.changes)
+        return not self.warnings
+
+    @property
+    def changes(self) -> dict[str, Any]:
+        return {name: self.cleaned_data[name] for name in self.changed_data}
+
+    @property
+    def confirmation(self) -> str:
+        """It holds only for the values that the warnings were about."""
+        return hashlib.sha256(repr(self.changes).encode()).hexdigest()
+
+
+@admin.register(Organization)
+class SettingsAdmin(TenantAdmin):
+    allowed = frozenset({"view", "change"})
+    form = SettingsForm
+    fieldsets = GROUPS
+    readonly_fields = ["embedding_model"]
+    change_form_before_template = "admin/tenants/settings_notices.html"
+    warn_unsaved_form = True
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Organization]:
+        return Organization.objects.filter(id=member_of(request).organization_id)
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return super().has_change_permission(request) and member_of(request).site_ids is None
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        return redirect("admin:tenants_organization_change", member_of(request).organization_id)
+
+    def render_change_form(self, request: HttpRequest, context: Any, **options: Any) -> Any:
+        context["show_save_and_continue"] = False
+        return super().render_change_form(request, context, **options)
+
+    def save_model(self, request: HttpRequest, obj: Organization, form: Any, change: bool) -> None:
+        actions.change_settings(obj, form.changes, actor=member_of(request).actor)
