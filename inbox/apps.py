@@ -8,6 +8,8 @@ class InboxConfig(AppConfig):
 
     def ready(self) -> None:
         from inbox.actions.agent_mode import follow_settings
-        from tenants.actions import settings_changed
+        from inbox.actions.triage import follow_member
+        from tenants.actions import member_changed, settings_changed
 
         settings_changed.connect(follow_settings)
+        member_changed.connect(follow_member)

@@ -3,16 +3,20 @@
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Case, Count, F, Q, QuerySet, When
+from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
-from inbox.models import Conversation, Owner, Priority, Status
-from tenants.models import Grant
+from inbox.models import Status
+from inbox.models.conversation import IS_OPEN, IS_WAITING, WITH_THE_TEAM
+from inbox.ordering import LONGEST_WAITING, NEWEST, Order
 
-_IS_OPEN = Q(status=Status.OPEN)
-_NEEDS_PERSON = Q(owner=Owner.HUMAN) | Q(has_draft=True)
-_PRIORITY_RANK = Case(*(When(priority=name, then=n) for n, name in enumerate(Priority.values)))
+
+@dataclass(frozen=True)
+class Section:
+    condition: Q
+    order: Order = NEWEST
+    heading: Any = ""
 
 
 @dataclass(frozen=True)
@@ -20,61 +24,78 @@ class Queue:
     slug: str
     label: Any
     icon: str
-    condition: Q
     why_empty: Any
-    ordering: tuple[Any, ...] = ("-last_message_at", "-id")
-
-    def conversations(self, grant: Grant) -> QuerySet[Conversation]:
-        matching = Conversation.objects.visible_to(grant).filter(self.condition)
-        return matching.select_related("contact", "assignee__user").order_by(*self.ordering)
+    sections: tuple[Section, ...]
+    is_personal: bool = False
 
 
 ALL_OPEN = Queue(
     "open",
     _("All open"),
     "inbox",
-    _IS_OPEN,
     _("No conversation is open. One appears here as soon as a customer writes."),
+    (Section(IS_OPEN),),
+)
+NEEDS_PERSON = Queue(
+    "needs-person",
+    _("Needs a person"),
+    "hand",
+    _("Nobody is waiting for the team. Handoffs and drafts to approve arrive here."),
+    (Section(IS_OPEN & WITH_THE_TEAM & IS_WAITING, LONGEST_WAITING),),
 )
 QUEUES = [
     ALL_OPEN,
+    NEEDS_PERSON,
     Queue(
-        "needs-person",
-        _("Needs a person"),
-        "hand",
-        _IS_OPEN & _NEEDS_PERSON,
-        _("Nobody is waiting for the team. Handoffs and drafts to approve arrive here."),
-        (_PRIORITY_RANK.desc(), F("waiting_since").asc(nulls_last=True), "id"),
+        "mine",
+        _("Mine"),
+        "user",
+        _(
+            "Nothing is assigned to you. Reply to a conversation, or take it over, to make it yours."
+        ),
+        (
+            Section(IS_OPEN & IS_WAITING, LONGEST_WAITING, _("Waiting on us")),
+            Section(IS_OPEN & ~IS_WAITING, NEWEST, _("Waiting on the customer")),
+        ),
+        is_personal=True,
+    ),
+    Queue(
+        "unassigned",
+        pgettext_lazy("list of conversations", "Unassigned"),
+        "circle-dashed",
+        _("Every conversation that is with the team has someone."),
+        (Section(IS_OPEN & WITH_THE_TEAM & Q(assignee=None)),),
     ),
     Queue(
         "ai",
         _("With the AI"),
         "sparkles",
-        _IS_OPEN & ~_NEEDS_PERSON,
         _("The AI is not handling any conversation right now."),
+        (Section(IS_OPEN & ~WITH_THE_TEAM),),
     ),
     Queue(
         "snoozed",
         pgettext_lazy("list of conversations", "Snoozed"),
         "moon",
-        Q(status=Status.SNOOZED),
-        _("Nothing is set aside. A snoozed conversation waits here until the customer writes."),
+        _("Nothing is snoozed. A conversation waits here until its time, or the customer writes."),
+        (Section(Q(status=Status.SNOOZED)),),
     ),
     Queue(
         "resolved",
         pgettext_lazy("list of conversations", "Resolved"),
         "circle-check",
-        Q(status=Status.RESOLVED),
         _("Conversations that you resolve are kept here."),
+        (Section(Q(status=Status.RESOLVED)),),
     ),
 ]
+SEARCH_RESULTS = Queue(
+    "search",
+    _("Search results"),
+    "search",
+    _("No name, e-mail, phone or message has all of those words. Try fewer of them."),
+    (Section(Q()),),
+)
 
 
 def queue_named(slug: str | None) -> Queue:
     return next((queue for queue in QUEUES if queue.slug == slug), ALL_OPEN)
-
-
-def count_queues(grant: Grant) -> list[tuple[Queue, int]]:
-    counters = {queue.slug: Count("id", filter=queue.condition) for queue in QUEUES}
-    counts = Conversation.objects.visible_to(grant).aggregate(**counters)
-    return [(queue, counts[queue.slug]) for queue in QUEUES]

@@ -1,7 +1,11 @@
 """Open inboxes are told which conversation changed, and fetch the rest with their own rights."""
 
+from typing import Any
+
 from inbox.models import Channel, Conversation
 from tenants.hints import broadcast
+from tenants.models import Member
+from tenants.sockets import group_of_user
 
 
 def group_of(organization_id: int) -> str:
@@ -13,9 +17,19 @@ def group_of_visitor(contact_id: int) -> str:
 
 
 def announce(conversation: Conversation) -> None:
-    broadcast(
-        group_of(conversation.organization_id),
-        {"type": "changed", "conversation_id": conversation.pk, "site_id": conversation.site_id},
-    )
+    broadcast(group_of(conversation.organization_id), _changed(conversation))
     if conversation.channel == Channel.CHAT:
         broadcast(group_of_visitor(conversation.contact_id), {"type": "changed"})
+
+
+def announce_to(member: Member, conversation: Conversation) -> None:
+    broadcast(group_of_user(member.user_id), _changed(conversation))
+
+
+def _changed(conversation: Conversation) -> dict[str, Any]:
+    return {
+        "type": "changed",
+        "organization_id": conversation.organization_id,
+        "conversation_id": conversation.pk,
+        "site_id": conversation.site_id,
+    }

@@ -1,23 +1,33 @@
-from django.urls import include, path
+from django.urls import include, path, re_path
 
-from inbox.actions import operators
-from inbox.views import commands, pages
+from inbox.actions import blocking, operators
+from inbox.views import commands, pages, triage
 
 conversation_routes = [
     path("", pages.conversation, name="conversation"),
     path("updates/", pages.thread_updates, name="thread_updates"),
     path("older/", pages.older_messages, name="older_messages"),
+    path("saved-replies/", pages.saved_replies, name="saved_replies"),
+    path("read/", commands.read, name="mark_read"),
     path("send/", commands.send_message, name="send_message"),
     path("send-draft/", commands.send_draft, name="send_draft"),
     path("take-over/", commands.change, {"action": operators.take_over}, name="take_over"),
     path("hand-back/", commands.change, {"action": operators.hand_back}, name="hand_back"),
-    path("resolve/", commands.change, {"action": operators.resolve}, name="resolve"),
+    path("resolve/", commands.resolve, name="resolve"),
     path("reopen/", commands.change, {"action": operators.reopen}, name="reopen"),
+    path("assign/", triage.assign, name="assign"),
+    path("snooze/", triage.snooze, name="snooze"),
+    path("priority/", triage.prioritize, name="prioritize"),
+    path("label/", triage.label, name="label"),
+    path("block/", triage.change_contact, {"action": blocking.block}, name="block"),
+    path("unblock/", triage.change_contact, {"action": blocking.unblock}, name="unblock"),
 ]
 
 urlpatterns = [
     path("", pages.inbox, name="inbox"),
     path("updates/", pages.list_updates, name="list_updates"),
     path("hand-back-failed/", commands.hand_back_failed, name="hand_back_failed"),
+    re_path(r"^bulk/(?P<verb>assign|label|resolve)/$", triage.in_bulk, name="in_bulk"),
+    path("attachments/<int:attachment_id>/", pages.attachment, name="attachment"),
     path("<int:conversation_id>/", include(conversation_routes)),
 ]

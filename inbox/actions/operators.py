@@ -1,17 +1,18 @@
 """What operators do to a conversation, from the inbox or with a key."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from typing import Any
 
-from django.db import IntegrityError, transaction
+from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from audit.trail import apply_changes, record
-from inbox.access import lock_for
+from inbox.access import colleagues_on
 from inbox.actions import state
+from inbox.actions.changing import changing, external_id_taken
 from inbox.actions.intake import repeated
-from inbox.attachments import Upload
+from inbox.attachments import Upload, check_message
 from inbox.models import Activity, Author, Conversation, Draft, Message, Owner, Status
 from inbox.outbox import publishing
 from tenants.errors import Conflict
@@ -26,17 +27,23 @@ def post_message(
     private: bool = False,
     external_id: str = "",
     files: Sequence[Upload] = (),
+    seen: int | None = None,
 ) -> tuple[Message, bool]:
-    """Returns the message and whether it is new. A public one takes the conversation over."""
+    """Returns the message and whether it is new. A public one takes the conversation over.
+
+    It answers what the customer wrote up to the message `seen`, or else everything.
+    """
+    check_message(text, files)
     with changing(grant, conversation_id) as conversation:
         if first := repeated(grant.organization_id, Author.OPERATOR, external_id):
             if first.conversation_id != conversation.pk:
-                raise _external_id_taken()
+                raise external_id_taken()
             return first, False
         if not private:
             publishing.require_open_window(conversation)
-            take_over_locked(conversation, grant)
-            state.mark_answered(conversation, conversation.asked_through)
+            _take_over(conversation, grant)
+            read = min(seen or conversation.asked_through, conversation.asked_through)
+            state.mark_answered(conversation, max(read, conversation.answered_through))
         message = state.add_message(
             conversation,
             Author.OPERATOR,
@@ -49,6 +56,14 @@ def post_message(
         action = "message.noted" if private else "message.replied"
         record(action, message, actor=grant.actor, conversation_id=conversation.pk)
     return message, True
+
+
+@transaction.atomic
+def post_and_resolve(grant: Grant, conversation_id: int, text: str, **fields: Any) -> None:
+    """A repeat resolves nothing, since the customer may have reopened it in between."""
+    _message, is_new = post_message(grant, conversation_id, text, **fields)
+    if is_new:
+        resolve(grant, conversation_id, seen=fields.get("seen"))
 
 
 def send_draft(grant: Grant, conversation_id: int, draft_id: int, text: str = "") -> Message:
@@ -76,8 +91,10 @@ def send_draft(grant: Grant, conversation_id: int, draft_id: int, text: str = ""
 
 def take_over(grant: Grant, conversation_id: int) -> None:
     with changing(grant, conversation_id) as conversation:
-        take_over_locked(conversation, grant)
-        conversation.assignee = state.member_or_none(grant) or conversation.assignee
+        member = state.member_or_none(grant)
+        if member and member.pk != conversation.assignee_id:  # from a colleague too
+            conversation.assignee = conversation.taken_over_at = None
+        _take_over(conversation, grant)
 
 
 def hand_back(grant: Grant, conversation_id: int) -> None:
@@ -98,8 +115,15 @@ def hand_back_failed(grant: Grant) -> int:
     return count
 
 
-def resolve(grant: Grant, conversation_id: int) -> None:
-    update(grant, conversation_id, status=Status.RESOLVED)
+def resolve(grant: Grant, conversation_id: int, *, seen: int | None = None) -> None:
+    """Given the last message that the operator saw, it will not close over a newer question."""
+    with changing(grant, conversation_id) as conversation:
+        if conversation.status == Status.RESOLVED:
+            return
+        if seen and conversation.asked_through > seen:
+            message = _("The customer has just written again. Read it, and then try once more.")
+            raise Conflict("customer_wrote", message, "seen")
+        _set_status(conversation, Status.RESOLVED, grant)
 
 
 def reopen(grant: Grant, conversation_id: int) -> None:
@@ -116,28 +140,7 @@ def update(grant: Grant, conversation_id: int, *, status: str = "", priority: st
             _set_status(conversation, Status(status), grant)
 
 
-@contextmanager
-def changing(grant: Grant, conversation_id: int) -> Iterator[Conversation]:
-    try:
-        with transaction.atomic():
-            conversation = lock_for(grant, conversation_id)
-            yield conversation
-            state.save_and_announce(conversation)
-    except IntegrityError as error:
-        if "one_message_per_external_id" in str(error):
-            raise _external_id_taken() from error
-        if "one_unresolved_conversation" in str(error):
-            message = _("This customer has a newer conversation. Continue in that one.")
-            raise Conflict("newer_conversation", message) from error
-        raise
-
-
-def _external_id_taken() -> Conflict:
-    message = _("This external_id belongs to a message in another conversation.")
-    return Conflict("external_id_taken", message, "external_id")
-
-
-def take_over_locked(conversation: Conversation, grant: Grant) -> None:
+def _take_over(conversation: Conversation, grant: Grant) -> None:
     if conversation.status == Status.RESOLVED:
         _set_status(conversation, Status.OPEN, grant)
     if conversation.taken_over_at is None:
@@ -160,6 +163,7 @@ def _hand_back(conversation: Conversation, grant: Grant) -> None:
 
 
 def _set_status(conversation: Conversation, status: Status, grant: Grant) -> None:
+    was_resolved = conversation.status == Status.RESOLVED
     activity = {
         Status.OPEN: Activity.REOPENED,
         Status.SNOOZED: Activity.SNOOZED,
@@ -170,5 +174,10 @@ def _set_status(conversation: Conversation, status: Status, grant: Grant) -> Non
     else:
         state.set_open(conversation)
         conversation.status = status
+    if was_resolved and conversation.assignee_id:
+        # Resolved conversations keep the name of someone who has since left.
+        conversation.assignee = (
+            colleagues_on(conversation).filter(id=conversation.assignee_id).first()
+        )
     state.add_activity(conversation, activity, grant)
     record(f"conversation.{activity.value}", conversation, actor=grant.actor)

@@ -1,19 +1,28 @@
 from collections.abc import Callable
+from typing import Any
 
-from django.db.models import QuerySet
+from django.http import FileResponse
+from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
+from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from inbox.access import conversation_for
-from inbox.actions import operators
+from inbox.access import attachment_for, conversation_for
+from inbox.actions import blocking, operators, triage
 from inbox.actions.intake import Incoming, Sender, receive_message
 from inbox.api import serializers
+from inbox.api.catalogues import routes as catalogue_routes
+from inbox.api.conversations import change_conversation, conversations_matching
 from inbox.api.serializers import ConversationSerializer, MessageSerializer
-from inbox.models import Channel, Conversation, Identity, Message
+from inbox.attachments import serve
+from inbox.models import Channel, Message
+from inbox.queues import QUEUES
+from inbox.selection import Selection
 from tenants.access import default_site_for, site_for
 from tenants.api.base import ApiView
 from tenants.api.pagination import OldestFirst
+from tenants.api.parsers import BoundedJSONParser
 from tenants.errors import NotFound
 from tenants.models import Grant, Role
 
@@ -27,6 +36,7 @@ class InboxView(ApiView):
 
 class IntakeView(InboxView):
     serializer_class = MessageSerializer
+    parser_classes = [BoundedJSONParser, MultiPartParser]
     write_role = Role.CLIENT
 
     @extend_schema(request=serializers.IncomingSerializer, responses=NEW_OR_REPEATED)
@@ -54,24 +64,35 @@ class ConversationsView(InboxView):
     )
     def get(self, request: Request) -> Response:
         """Conversations, newest first."""
-        query = self.query(serializers.ConversationQuery)
-        found: QuerySet[Conversation] = Conversation.objects.visible_to(self.key)
-        if "contact" in query:
-            found = self._of_contact(found, query["contact"])
-        if "updated_since" in query:
-            found = found.filter(updated_at__gte=query["updated_since"])
-        if "status" in query:
-            found = found.filter(status=query["status"])
+        found = conversations_matching(self.key, self.query(serializers.ConversationQuery))
         return self.page(
-            found.select_related("contact", "site").prefetch_related("contact__identities")
+            found.select_related("contact", "site", "assignee__user").prefetch_related(
+                "contact__identities", "labels"
+            )
         )
 
-    def _of_contact(self, found: QuerySet[Conversation], name: str) -> QuerySet[Conversation]:
-        # Never both: one customer's external id may be another's id.
-        known = Identity.objects.filter(organization_id=self.key.organization_id, external_id=name)
-        if name.isascii() and name.isdigit() and not known.exists():
-            return found.filter(contact__id=int(name))
-        return found.filter(contact__in=known.values("contact"))
+
+class CountsView(InboxView):
+    read_role = Role.OPERATOR
+
+    @extend_schema(responses={200: {"type": "object", "additionalProperties": {"type": "integer"}}})
+    def get(self, request: Request) -> Response:
+        """How many conversations each of the inbox's lists has. Counting stops at 1,000."""
+        counts = Selection(self.key).counts()
+        return Response({each.slug: counts[each.slug] for each in QUEUES if not each.is_personal})
+
+
+class BulkView(InboxView):
+    serializer_class = serializers.BulkResultSerializer
+
+    @extend_schema(request=serializers.BulkChangeSerializer)
+    def post(self, request: Request) -> Response:
+        """Makes one change to many conversations. One that is refused stops no other."""
+        change = self.body(serializers.BulkChangeSerializer)
+        ids = change.pop("ids")
+        refusals = triage.in_bulk(ids, lambda id: change_conversation(self.key, id, change))
+        refused = [{"id": id, **vars(refusal)} for id, refusal in refusals.items()]
+        return self.one({"changed": sorted(set(ids) - set(refusals)), "refused": refused})
 
 
 class ConversationView(InboxView):
@@ -82,13 +103,14 @@ class ConversationView(InboxView):
 
     @extend_schema(request=serializers.ConversationChangeSerializer)
     def patch(self, request: Request, id: int) -> Response:
-        """Changes the status or the priority."""
-        operators.update(self.key, id, **self.body(serializers.ConversationChangeSerializer))
+        """Changes the status, the snooze, the priority, the assignee or the labels."""
+        change_conversation(self.key, id, self.body(serializers.ConversationChangeSerializer))
         return self.get(request, id)
 
 
 class MessagesView(InboxView):
     serializer_class = MessageSerializer
+    parser_classes = [BoundedJSONParser, MultiPartParser]
     pagination_class = OldestFirst
 
     @extend_schema(parameters=[serializers.MessageQuery], responses=MessageSerializer(many=True))
@@ -135,9 +157,36 @@ class HandBackFailedView(InboxView):
         return self.one({"count": operators.hand_back_failed(self.key)})
 
 
+class BlockingView(InboxView):
+    change: Callable[[Grant, int], None] | None = None
+
+    @extend_schema(request=None, responses={204: None})
+    def post(self, request: Request, id: int) -> Response:
+        """A blocked person's messages are stored in a resolved conversation, and not answered."""
+        assert self.change
+        self.change(self.key, id)
+        return Response(status=204)
+
+
+class AttachmentView(InboxView):
+    @extend_schema(responses={(200, "application/octet-stream"): OpenApiTypes.BINARY})
+    def get(self, request: Request, id: int) -> FileResponse:
+        """The file itself. A client key gets none from a private note."""
+        return serve(attachment_for(self.key, id))
+
+    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
+        return super().perform_content_negotiation(request, force=True)  # Accept: image/*
+
+
 routes = [
+    *catalogue_routes,
+    ("attachments/<int:id>", AttachmentView.as_view()),
+    ("contacts/<int:id>/block", BlockingView.as_view(change=blocking.block)),
+    ("contacts/<int:id>/unblock", BlockingView.as_view(change=blocking.unblock)),
     ("messages", IntakeView.as_view()),
     ("conversations", ConversationsView.as_view()),
+    ("conversations/bulk", BulkView.as_view()),
+    ("conversations/counts", CountsView.as_view()),
     ("conversations/hand-back-failed", HandBackFailedView.as_view()),
     ("conversations/<int:id>", ConversationView.as_view()),
     ("conversations/<int:id>/messages", MessagesView.as_view()),
@@ -145,4 +194,5 @@ routes = [
     ("conversations/<int:id>/take-over", TransitionView.as_view(transition=operators.take_over)),
     ("conversations/<int:id>/hand-back", TransitionView.as_view(transition=operators.hand_back)),
     ("conversations/<int:id>/resolve", TransitionView.as_view(transition=operators.resolve)),
+    ("conversations/<int:id>/reopen", TransitionView.as_view(transition=operators.reopen)),
 ]

@@ -9,6 +9,8 @@ from inbox.models.message import MAX_TEXT_LENGTH
 from tenants.models import TenantModel
 
 _BLANK = re.compile(r"(?P<lead>,? ?)\{\{? ?(?P<field>name|first_name) ?\}?\}", re.IGNORECASE)
+# A reply is Markdown, and the name is the customer's own text.
+_MARKUP = re.compile(r"[\\`*_~\[\]<>]")
 
 
 class SavedReply(TenantModel):
@@ -44,6 +46,6 @@ class SavedReply(TenantModel):
         def fill(blank: re.Match[str]) -> str:
             # With no name, "Hi, {name}!" becomes "Hi!".
             name = names[blank["field"].lower()]
-            return name and blank["lead"] + name
+            return name and blank["lead"] + _MARKUP.sub(r"\\\g<0>", " ".join(name.split()))
 
         return _BLANK.sub(fill, self.text)

@@ -1,12 +1,20 @@
-from datetime import datetime
+import functools
+from datetime import datetime, timedelta
 from typing import Any
 
 from django import template
 from django.utils import dateformat, timezone
 from django.utils.safestring import SafeString, mark_safe
+from django.utils.translation import gettext as _
 from django.utils.translation import pgettext
 from lucide.templatetags.lucide import lucide
 from markdown_it import MarkdownIt
+
+from inbox import search
+from inbox.actions.state import PREVIEW_LENGTH
+from inbox.models import Message
+
+CHANNEL_ICONS = {"api": "code", "chat": "message-square", "whatsapp": "phone"}
 
 register = template.Library()
 
@@ -50,7 +58,45 @@ def day_and_time(moment: datetime) -> str:
     return f"{day_or_time(moment)}, {moment:%H:%M}"
 
 
+@register.filter
+def time_since(moment: datetime) -> str:
+    """The page keeps it current by the same rule."""
+    minutes = max(0, (timezone.now() - moment) // timedelta(minutes=1))
+    if minutes < 60:
+        return f"{minutes} min"
+    return f"{minutes // 60} h" if minutes < 48 * 60 else f"{minutes // (24 * 60)} d"
+
+
+@register.filter
+def up_to(count: int, limit: int) -> str:
+    return str(count) if count < limit else f"{limit - 1}+"
+
+
+@register.filter
+def excerpt(text: str, words: str) -> str:
+    return search.excerpt(text, words, PREVIEW_LENGTH)
+
+
+@register.filter
+def activity_line(message: Message) -> str:
+    particulars = message.particulars or {}
+    if "assignee" in particulars:
+        return _("Assigned to %(assignee)s") % particulars
+    if "rating" in particulars:
+        return _("The customer gave %(rating)s out of 5") % particulars
+    if "until" in particulars:
+        until = timezone.localtime(datetime.fromisoformat(particulars["until"]))
+        return _("Snoozed until %(time)s") % {"time": day_and_time(until)}
+    return message.get_activity_display() or message.text
+
+
+@register.filter
+def channel_icon(channel: str) -> str:
+    return CHANNEL_ICONS.get(channel, "message-square")
+
+
 @register.simple_tag
+@functools.cache
 def icon(name: str) -> str:
     """Decoration beside a label, so screen readers skip it."""
     return lucide(name, size=16, aria_hidden="true", **{"class": "icon"})

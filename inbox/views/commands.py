@@ -10,9 +10,9 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from inbox.actions import operators
-from inbox.forms import DraftForm, MessageForm
-from inbox.queues import queue_named
-from inbox.views import context
+from inbox.actions.reading import mark_read
+from inbox.forms import DraftForm, MessageForm, ReadForm, SeenForm
+from inbox.views import address, context
 from tenants.errors import NotFound, Refused
 from tenants.middleware import MemberRequest
 from tenants.models import Grant
@@ -36,7 +36,20 @@ def command(perform: Callable[..., None]) -> Callable[..., HttpResponse]:
 @command
 def send_message(request: MemberRequest, conversation_id: int) -> None:
     fields = MessageForm(request.POST).cleaned_or_refused()
-    operators.post_message(request.member, conversation_id, **fields)
+    send = operators.post_and_resolve if fields.pop("resolve") else operators.post_message
+    send(request.member, conversation_id, files=request.FILES.getlist("files"), **fields)
+
+
+@command
+def resolve(request: MemberRequest, conversation_id: int) -> None:
+    operators.resolve(
+        request.member, conversation_id, **SeenForm(request.POST).cleaned_or_refused()
+    )
+
+
+@command
+def read(request: MemberRequest, conversation_id: int) -> None:
+    mark_read(request.member, conversation_id, **ReadForm(request.POST).cleaned_or_refused())
 
 
 @command
@@ -61,14 +74,13 @@ def _done(request: MemberRequest, conversation_id: int | None) -> HttpResponse:
     if "HX-Request" in request.headers:
         return HttpResponse(status=204)
     page = reverse("conversation", args=[conversation_id]) if conversation_id else reverse("inbox")
-    view = request.GET.get("view")
-    return redirect(f"{page}?view={queue_named(view).slug}" if view else page)
+    return redirect(f"{page}?{address.selection(request).query}" if request.GET else page)
 
 
 def _refused(request: MemberRequest, refusal: Refused, conversation_id: int | None) -> HttpResponse:
     if "HX-Request" in request.headers:
         return HttpResponse(refusal.message, "text/plain; charset=utf-8", status=refusal.status)
-    page = context.listing(request) | {"problem": refusal.message, "typed": request.POST}
+    page = context.page(request) | {"problem": refusal.message, "typed": request.POST}
     if conversation_id is not None:
         page |= context.thread(request, conversation_id)
     return render(request, "inbox/page.html", page, status=refusal.status)

@@ -1,53 +1,94 @@
 """What the inbox's templates read. Every query here is limited to the member's rights."""
 
+from datetime import timedelta
 from typing import Any
 from uuid import uuid4
 
 from django.db.models import QuerySet
+from django.utils import timezone
 
-from inbox.access import conversation_for
-from inbox.models import Conversation, Draft, Message
-from inbox.queues import count_queues, queue_named
+from inbox import attachments
+from inbox.access import colleagues_of, colleagues_on, conversation_for, labels_of
+from inbox.actions.triage import MAX_IN_BULK
+from inbox.models import Conversation, Draft, Message, Priority, Status
+from inbox.queues import QUEUES
+from inbox.selection import COUNT_LIMIT, Selection
+from inbox.views import address
 from tenants.middleware import MemberRequest
 from tenants.models import Member
 
 ROWS_PER_PAGE = 50
-MAX_ROWS = 2000
+MAX_ROWS = 500
 MESSAGES_PER_PAGE = 100
+EARLIER_CONVERSATIONS = 10
 # A single failure is one conversation's problem. More suggest an outage.
 FAILURES_FOR_BANNER = 2
+FRESH_HANDOFF = timedelta(minutes=1)
 
 Context = dict[str, Any]
 
 
-def number(request: MemberRequest, name: str) -> int:
-    """A count or an id from the query string, or 0."""
-    value = request.GET.get(name, "")
-    return int(value) if value.isdecimal() and len(value) <= 18 else 0
+def page(request: MemberRequest) -> Context:
+    """The list, and what stands still around it."""
+    member = request.member
+    return listing(request) | {
+        "sites": member.sites().order_by("name"),
+        "labels": labels_of(member),
+        "priorities": Priority.choices[::-1],
+        "colleagues": colleagues_of(member),
+        "max_in_bulk": MAX_IN_BULK,
+    }
 
 
 def listing(request: MemberRequest) -> Context:
-    """The list grows rather than pages, because every change may reorder all of it."""
-    queue = queue_named(request.GET.get("view"))
-    limit = min(number(request, "rows") or ROWS_PER_PAGE, MAX_ROWS)
-    rows = list(queue.conversations(request.member)[: limit + 1])
-    counts = count_queues(request.member)
+    """A page of rows from `cursor` on or, given `ids`, those of them that are in the list."""
+    selection = address.selection(request)
+    counts = selection.counts()
     failed = Conversation.objects.visible_to(request.member).failed_and_untouched().count()
+    changed = address.numbers(request.GET.get("ids", ""))[:MAX_ROWS]
     return {
-        "queue": queue,
-        "counts": counts,
-        "inbox_is_empty": not any(count for _, count in counts),
-        "rows": rows[:limit],
-        "limit": limit,
-        "next_limit": limit + ROWS_PER_PAGE if limit < min(len(rows), MAX_ROWS) else None,
+        "selection": selection,
+        "queue": selection.queue,
+        "counts": [(queue, counts[queue.slug]) for queue in QUEUES],
+        "count_limit": COUNT_LIMIT,
+        "waiting_count": counts["waiting"],
+        "inbox_is_empty": not selection.filters and not any(counts.values()),
         "failed_count": failed if failed >= FAILURES_FOR_BANNER else 0,
+        **(_changed_rows(selection, changed) if changed else _page_of_rows(request, selection)),
+    }
+
+
+def _page_of_rows(request: MemberRequest, selection: Selection) -> Context:
+    limit = min(address.number(request, "rows") or ROWS_PER_PAGE, MAX_ROWS)
+    try:
+        rows = selection.rows(limit + 1, after=address.numbers(request.GET.get("cursor", "")))
+    except (ValueError, OverflowError):
+        rows = selection.rows(limit + 1)
+    return {"rows": rows[:limit], "cursor": rows[limit - 1].place if len(rows) > limit else ""}
+
+
+def _changed_rows(selection: Selection, ids: list[int]) -> Context:
+    handoffs = Conversation.objects.visible_to(selection.viewer).filter(
+        id__in=ids,
+        status=Status.OPEN,
+        taken_over_at=None,
+        handed_off_at__gt=timezone.now() - FRESH_HANDOFF,
+    )
+    return {
+        "rows": selection.rows(len(ids), among=ids),
+        "handoffs": handoffs.exclude(handoff_reason="").select_related("contact"),
     }
 
 
 def thread(request: MemberRequest, conversation_id: int) -> Context:
     context = thread_state(request, conversation_id)
     messages = readable_messages(request.member, context["conversation"])
-    return context | newest_page(messages) | {"external_id": uuid4().hex}
+    composer = {
+        "external_id": uuid4().hex,
+        "max_files": attachments.MAX_FILES,
+        "max_megabytes": attachments.MAX_ATTACHED_MEGABYTES,
+    }
+    return context | newest_page(messages) | composer
 
 
 def thread_state(request: MemberRequest, conversation_id: int) -> Context:
@@ -55,11 +96,19 @@ def thread_state(request: MemberRequest, conversation_id: int) -> Context:
     conversation = conversation_for(request.member, conversation_id)
     drafts = Draft.objects.filter(conversation=conversation)
     draft = drafts.first() if conversation.has_draft else None
+    others = Conversation.objects.visible_to(request.member).exclude(id=conversation.pk)
+    others = others.filter(contact_id=conversation.contact_id)
     return {
-        "queue": queue_named(request.GET.get("view")),
+        "selection": address.selection(request),
         "conversation": conversation,
         "draft": draft,
         "draft_citations": draft.citations.visible_to(request.member) if draft else [],
+        "assignable": colleagues_on(conversation),
+        "priorities": Priority.choices[::-1],
+        "labels": labels_of(request.member),
+        "its_labels": conversation.labels.all(),
+        "is_blocked": conversation.contact.is_blocked_on(conversation.site_id),
+        "earlier": others.order_by("-id")[:EARLIER_CONVERSATIONS],
     }
 
 

@@ -1,17 +1,24 @@
+from typing import Any
+
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from inbox.access import conversation_for
-from inbox.views import context
+from inbox.access import attachment_for, conversation_for
+from inbox.attachments import serve
+from inbox.models import SavedReply
+from inbox.search import fold
+from inbox.views import address, context
 from tenants.middleware import MemberRequest
 from tenants.views import member_required
+
+SAVED_REPLIES_SHOWN = 8
 
 
 @require_safe
 @member_required
 def inbox(request: MemberRequest) -> HttpResponse:
-    return render(request, "inbox/page.html", context.listing(request))
+    return render(request, "inbox/page.html", context.page(request))
 
 
 @require_safe
@@ -20,7 +27,7 @@ def conversation(request: MemberRequest, conversation_id: int) -> HttpResponse:
     thread = context.thread(request, conversation_id)
     if request.headers.get("HX-Target") == "pane":
         return render(request, "inbox/thread.html", thread)
-    return render(request, "inbox/page.html", context.listing(request) | thread)
+    return render(request, "inbox/page.html", context.page(request) | thread)
 
 
 @require_safe
@@ -35,7 +42,7 @@ def thread_updates(request: MemberRequest, conversation_id: int) -> HttpResponse
     state = context.thread_state(request, conversation_id)
     messages = context.readable_messages(request.member, state["conversation"])
     # Messages are added under the conversation's lock, so none commits behind a higher id.
-    newer = messages.filter(id__gt=context.number(request, "after"))
+    newer = messages.filter(id__gt=address.number(request, "after"))
     return render(request, "inbox/thread_updates.html", state | context.oldest_page(newer))
 
 
@@ -44,5 +51,24 @@ def thread_updates(request: MemberRequest, conversation_id: int) -> HttpResponse
 def older_messages(request: MemberRequest, conversation_id: int) -> HttpResponse:
     conversation = conversation_for(request.member, conversation_id)
     messages = context.readable_messages(request.member, conversation)
-    page = context.newest_page(messages.filter(id__lt=context.number(request, "before")))
+    page = context.newest_page(messages.filter(id__lt=address.number(request, "before")))
     return render(request, "inbox/messages.html", page | {"conversation": conversation})
+
+
+@require_safe
+@member_required
+def saved_replies(request: MemberRequest, conversation_id: int) -> HttpResponse:
+    """Those whose shortcut starts with what was typed, then those that hold it anywhere."""
+    contact = conversation_for(request.member, conversation_id).contact
+    typed = fold(address.words(request, "typed"))
+    every = SavedReply.objects.filter(organization_id=request.member.organization_id)
+    found = [reply for reply in every if typed in fold(f"{reply.shortcut} {reply.text}")]
+    found.sort(key=lambda reply: not fold(reply.shortcut).startswith(typed))
+    options = [(reply, reply.filled_for(contact)) for reply in found[:SAVED_REPLIES_SHOWN]]
+    return render(request, "inbox/saved_replies.html", {"options": options, "has_any": bool(every)})
+
+
+@require_safe
+@member_required
+def attachment(request: MemberRequest, attachment_id: int) -> Any:
+    return serve(attachment_for(request.member, attachment_id))

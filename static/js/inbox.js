@@ -1,11 +1,21 @@
 // The entry point: joins htmx's requests, the socket's hints and the parts of the page.
 
-import { forgetUnsent, setUpComposer } from "./composer.js";
-import { markOpenRow, refreshList } from "./list.js";
+import "./bulk.js";
+import "./clock.js";
+import "./filters.js";
+import "./keyboard.js";
+import "./menus.js";
+import { setUpComposer } from "./composer.js";
+import { byId, on } from "./dom.js";
+import { refreshList, refreshRows } from "./list.js";
+import { openNext } from "./navigation.js";
+import { hearColleague, whereabouts } from "./presence.js";
 import { clearProblem, showFailure } from "./problems.js";
 import { rememberRegions } from "./regions.js";
+import { csrfToken } from "./requests.js";
 import { listen } from "./socket.js";
-import { openConversationId, refreshThread, setUpThread } from "./thread.js";
+import { forgetDrafts } from "./storage.js";
+import { lastMessageId, openConversationId, refreshThread, setUpThread } from "./thread.js";
 
 // Hints are best effort, so the page also asks now and then.
 const SAFETY_REFRESH_MS = 60_000;
@@ -16,46 +26,56 @@ function refreshAll() {
 }
 
 function setUpPane() {
+  rememberRegions(byId("pane"));
   setUpThread();
   setUpComposer();
-  markOpenRow();
 }
 
 document.addEventListener("htmx:configRequest", ({ detail }) => {
   if (detail.verb === "get") return;
-  detail.headers["X-CSRFToken"] = document.forms.command.elements.csrfmiddlewaretoken.value;
+  detail.headers["X-CSRFToken"] = csrfToken();
+  if (detail.elt.closest("#thread")) detail.parameters.seen = lastMessageId();
 });
 
 // On the request itself, since a live update may remove the element before the answer comes.
 document.addEventListener("htmx:beforeSend", ({ detail: { xhr, target, requestConfig } }) => {
-  let wasReplaced = false;
-  xhr.addEventListener("abort", () => (wasReplaced = true));
+  const { verb, elt, parameters } = requestConfig;
+  const conversationId = openConversationId();
+  const movesOn = elt.id === "resolve" ? "movesOn" in elt.dataset : parameters.resolve;
   clearProblem();
   xhr.addEventListener("loadend", () => {
     const succeeded = xhr.status >= 200 && xhr.status < 300;
-    if (!succeeded && !wasReplaced) showFailure(xhr, target);
-    if (requestConfig.verb === "post") refreshAll();
+    if (!succeeded) showFailure(xhr, target);
+    if (verb === "post") refreshAll();
+    if (succeeded && movesOn && conversationId === openConversationId()) {
+      openNext({ toWrite: elt.id !== "resolve" });
+    }
   });
 });
 
-document.addEventListener("htmx:afterSwap", ({ target }) => {
-  if (target.id !== "pane") return;
-  rememberRegions(target);
-  setUpPane();
-  // A hint that came while the thread was loading was not recognised as its own.
-  refreshThread();
+on("click", "[data-beside]", (link, event) => {
+  const place = `width=420,height=700,left=${screenX + outerWidth - 440},top=${screenY + 100}`;
+  if (matchMedia("(pointer: fine)").matches && open(link.href, "balcao-chat", place)) {
+    event.preventDefault();
+  }
 });
 
+document.addEventListener("pane:changed", setUpPane);
 document.addEventListener("visibilitychange", () => document.hidden || refreshAll());
-document.getElementById("log-out").addEventListener("submit", forgetUnsent);
+byId("log-out").addEventListener("submit", () => forgetDrafts());
+// A page that the browser kept may have outlived its login.
+addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 setInterval(refreshAll, SAFETY_REFRESH_MS);
 
 rememberRegions(document);
 setUpPane();
 listen({
+  report: whereabouts,
   onGap: refreshAll,
-  onHint(conversationId) {
-    refreshList();
+  onNews({ conversation_id: conversationId, colleague }) {
+    if (colleague) hearColleague(colleague);
+    if (!conversationId) return;
+    refreshRows(conversationId);
     if (conversationId === openConversationId()) refreshThread();
   },
 });

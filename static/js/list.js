@@ -1,28 +1,131 @@
+// Keeps the list current. One request runs at a time, and asks for whatever has piled up.
+
+import { byId } from "./dom.js";
+import { notifyOfHandoffs } from "./notifications.js";
 import { coalesced, fetchFragment, patchRegions } from "./regions.js";
-import { openConversationId } from "./thread.js";
+import { clearRows, comparePlaces, currentItems, mergeRows, release } from "./rows.js";
 
-const list = document.getElementById("list");
-const plainTitle = document.title;
+const PAGE = 50;
+const MAX_IDS = 100;
 
-export const refreshList = coalesced(async () => {
-  patchRegions(await fetchFragment(`${list.dataset.updates}&rows=${list.dataset.rows}`));
-  markOpenRow();
-  const waiting = Number(document.querySelector("#queue-needs-person .count").dataset.count);
-  document.title = waiting ? `(${waiting}) ${plainTitle}` : plainTitle;
-});
+const more = byId("load-more");
+const changed = new Set();
+let cursor = byId("rows").dataset.cursor;
+let shownQuery = selectionQuery();
+let wantsAll = false;
+let wantsMore = false;
 
-export function markOpenRow() {
-  list.querySelector(".row[aria-current]")?.removeAttribute("aria-current");
-  document.getElementById(`row-${openConversationId()}`)?.setAttribute("aria-current", "true");
+/** The part of the address that chooses the list, always spelled the same way. */
+export function selectionQuery() {
+  const given = new URLSearchParams(location.search);
+  const query = new URLSearchParams({ view: given.get("view") || "open" });
+  for (const name of ["site", "label", "priority", "q"]) {
+    if (given.get(name)) query.set(name, given.get(name));
+  }
+  return query.toString();
 }
 
-// On a phone the views are a strip that scrolls sideways.
-document.querySelector("#queues [aria-current]").scrollIntoView({ block: "nearest", inline: "center" });
+export function refreshList() {
+  wantsAll = true;
+  sync();
+}
 
-list.addEventListener("click", (event) => {
-  const more = event.target.closest("#load-more");
-  if (!more) return;
-  event.preventDefault();
-  list.dataset.rows = more.dataset.rows;
-  refreshList();
+export function refreshRows(conversationId) {
+  changed.add(String(conversationId));
+  sync();
+}
+
+export function followAddress() {
+  if (selectionQuery() === shownQuery) return;
+  byId("list").ariaBusy = "true";
+  sync();
+}
+
+const sync = coalesced(async () => {
+  if (selectionQuery() !== shownQuery) await loadAnotherList();
+  byId("list").ariaBusy = null;
+  try {
+    if (changed.size) await loadChanged();
+    if (wantsAll) await loadAll();
+    if (wantsMore) await loadMore();
+  } catch (error) {
+    wantsAll = true;
+    throw error;
+  }
 });
+
+/** Resolves to null if the operator has gone to another list meanwhile. */
+async function load(parameters) {
+  const query = selectionQuery();
+  const url = `${byId("list").dataset.updates}?${query}&${new URLSearchParams(parameters)}`;
+  const fragment = await fetchFragment(url);
+  notifyOfHandoffs(fragment);
+  if (query !== selectionQuery()) return null;
+  patchRegions(fragment);
+  showTitle();
+  const rows = fragment.getElementById("rows");
+  return { query, items: [...rows.children], next: rows.dataset.cursor };
+}
+
+async function loadAnotherList() {
+  const page = await load({});
+  if (!page) return;
+  shownQuery = page.query;
+  clearRows();
+  showPage(page, () => false);
+  release();
+}
+
+async function loadChanged() {
+  const ids = [...changed].slice(-MAX_IDS);
+  wantsAll ||= changed.size > MAX_IDS;
+  changed.clear();
+  const page = await load({ ids });
+  if (page?.query !== shownQuery) return;
+  const isLoaded = ({ dataset }) => !cursor || comparePlaces(dataset.place, cursor) <= 0;
+  mergeRows(page.items.filter(isLoaded), ({ dataset }) => ids.includes(dataset.id));
+}
+
+async function loadAll() {
+  wantsAll = false;
+  const page = await load({ rows: Math.max(PAGE, currentItems().length) });
+  if (page?.query === shownQuery) showPage(page, () => true);
+}
+
+async function loadMore() {
+  const page = cursor && (await load({ cursor }));
+  wantsMore = false;
+  if (page?.query === shownQuery) showPage(page, () => false);
+}
+
+function showPage({ items, next }, wasAskedFor) {
+  cursor = next;
+  more.hidden = !cursor;
+  mergeRows(items, wasAskedFor);
+  // Observing afresh reports the link again if it is still in sight.
+  nearTheEnd.disconnect();
+  nearTheEnd.observe(more);
+}
+
+function showTitle() {
+  const { textContent, dataset } = byId("list-title").firstElementChild;
+  document.title = `${dataset.waiting && `(${dataset.waiting}) `}${textContent} · Balcão`;
+}
+
+function askForMore() {
+  wantsMore = true;
+  sync();
+}
+
+const nearTheEnd = new IntersectionObserver(
+  (entries) => entries.at(-1).isIntersecting && askForMore(),
+  { root: byId("list-scroll"), rootMargin: "600px" },
+);
+nearTheEnd.observe(more);
+more.addEventListener("click", (event) => {
+  event.preventDefault();
+  askForMore();
+});
+
+// On a phone the views are a strip that scrolls sideways.
+document.querySelector("#queues [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });

@@ -3,7 +3,7 @@
 const toast = document.getElementById("problem");
 toast.querySelector("button").addEventListener("click", clearProblem);
 
-function showProblem(text) {
+export function showProblem(text) {
   toast.querySelector("span").textContent = text;
   toast.hidden = false;
 }
@@ -18,7 +18,7 @@ export function showKnownProblem(name) {
 
 export function showFailure(xhr, target) {
   const isRefusal = xhr.status < 500 && xhr.getResponseHeader("Content-Type")?.startsWith("text/plain");
-  if (target.dataset.unavailable) target.textContent = target.dataset.unavailable;
+  if (target?.dataset.unavailable) target.textContent = target.dataset.unavailable;
   else if (isRefusal) showProblem(xhr.responseText);
   else showKnownProblem(xhr.status === 404 ? "gone" : "failed");
 }

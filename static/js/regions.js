@@ -1,8 +1,10 @@
 // A region is an element with `data-region` whose content the server can send again.
 
-const PAUSE_MS = 300;
+import { byId } from "./dom.js";
+import { request } from "./requests.js";
+
+const PAUSE_MS = 250;
 const RETRY_MS = 3000;
-const TIMEOUT_MS = 15_000;
 const LONGEST_PRESS_MS = 1000;
 
 const lastSent = new WeakMap();
@@ -35,13 +37,8 @@ export function coalesced(job) {
 }
 
 /** Resolves to the parsed fragment, or to null if there is no such thing any more. */
-export async function fetchFragment(url) {
-  const response = await fetch(url, {
-    headers: { "HX-Request": "true" },
-    signal: AbortSignal.timeout(TIMEOUT_MS),
-  });
-  // The login has ended. A reload leads to the form, and from there back to this page.
-  if (response.headers.has("HX-Redirect")) location.reload();
+export async function fetchFragment(url, options) {
+  const response = await request(url, options);
   if (response.status === 404) return null;
   if (!response.ok) throw new Error(`${url} answered ${response.status}`);
   const template = document.createElement("template");
@@ -60,13 +57,18 @@ export function rememberRegions(root) {
 /** Leaves unchanged regions alone, and so what is selected, unfolded or typed in them. */
 export function patchRegions(fragment) {
   for (const { id, innerHTML } of fragment.querySelectorAll("[data-region]")) {
-    const region = document.getElementById(id);
+    const region = byId(id);
     if (!region || lastSent.get(region) === innerHTML) continue;
     lastSent.set(region, innerHTML);
     region.dispatchEvent(new Event("region:replacing"));
-    const focusedId = region.contains(document.activeElement) && document.activeElement.id;
-    region.innerHTML = innerHTML;
+    keepingFocus(() => (region.innerHTML = innerHTML));
     htmx.process(region);
-    if (focusedId) document.getElementById(focusedId)?.focus({ preventScroll: true });
   }
+}
+
+/** For changes that replace or move the focused element. */
+export function keepingFocus(change) {
+  const { id } = document.activeElement ?? {};
+  change();
+  if (id && document.activeElement?.id !== id) byId(id)?.focus({ preventScroll: true });
 }

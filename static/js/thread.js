@@ -1,39 +1,55 @@
-import { sendsFinished } from "./composer.js";
-import { showKnownProblem } from "./problems.js";
+import { followChannel, forgetUnsent, sendsFinished } from "./composer.js";
+import { byId, tell } from "./dom.js";
 import { coalesced, fetchFragment, patchRegions } from "./regions.js";
+import { request } from "./requests.js";
 
 const NEAR_BOTTOM_PX = 120;
 const SHORTEST_WAIT_MS = 1000;
 
-const byId = (id) => document.getElementById(id);
 let dueTimer;
 
 export function openConversationId() {
-  return Number(byId("thread")?.dataset.conversation);
+  return Number(byId("thread")?.dataset.conversation) || null;
 }
+
+export const lastMessageId = () => Number(byId("messages").lastElementChild?.dataset.message ?? 0);
 
 // The scroller is a reversed column: it starts at its end, where scrollTop is 0, and stays there
 // by itself as the content or the composer grows.
 const isNearBottom = (scroller) => scroller.scrollTop > -NEAR_BOTTOM_PX;
 
+const toBottom = () => (byId("scroller").scrollTop = 0);
+document.addEventListener("composer:sent", toBottom);
+
 export function setUpThread() {
   const scroller = byId("scroller");
   if (!scroller) return;
   const jump = byId("jump");
-  const toBottom = () => (scroller.scrollTop = 0);
   jump.addEventListener("click", toBottom);
-  byId("thread").addEventListener("composer:sent", toBottom);
   scroller.addEventListener("scroll", () => (jump.hidden ||= isNearBottom(scroller)));
+  markRead();
+}
+
+async function markRead() {
+  const { dataset } = byId("thread");
+  const through = [...byId("messages").querySelectorAll(".from-customer")].at(-1)?.dataset.message;
+  if (document.hidden || !through || through === dataset.readThrough) return;
+  const response = await request(dataset.read, { fields: { through } }).catch(() => null);
+  if (response?.ok) dataset.readThrough = through;
 }
 
 export const refreshThread = coalesced(async () => {
   const thread = byId("thread");
   if (!thread) return;
-  const after = byId("messages").lastElementChild?.dataset.message ?? 0;
-  const fragment = await fetchFragment(`${thread.dataset.updates}&after=${after}`);
+  const query = new URLSearchParams(location.search);
+  query.set("after", lastMessageId());
+  const fragment = await fetchFragment(`${thread.dataset.updates}?${query}`);
   await sendsFinished();
   if (!thread.isConnected) return;
-  if (!fragment) return showKnownProblem("gone");
+  if (!fragment) {
+    forgetUnsent();
+    return tell("thread:gone");
+  }
   const arrived = fragment.getElementById("new-messages");
   if (!arrived) return;
 
@@ -45,6 +61,8 @@ export const refreshThread = coalesced(async () => {
     }
   });
   if ("hasNewer" in arrived.dataset) refreshThread();
+  followChannel();
+  markRead();
   refreshWhenReplyIsDue();
 });
 

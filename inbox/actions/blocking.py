@@ -1,0 +1,53 @@
+"""A blocked person's messages are still stored, but reach neither the AI nor a queue."""
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from audit.trail import record
+from inbox.access import contacts_of
+from inbox.actions import state
+from inbox.models import Activity, Contact, Conversation, Status
+from tenants.errors import Forbidden, NotFound
+from tenants.models import Grant
+
+
+@transaction.atomic
+def block(grant: Grant, contact_id: int) -> None:
+    """On every site that the operator reaches. Their open conversations there are resolved."""
+    contact = _lock_contact(grant, contact_id)
+    if grant.site_ids is None:
+        contact.is_blocked_everywhere = True
+    else:
+        contact.blocked_site_ids = sorted({*contact.blocked_site_ids, *grant.site_ids})
+    _save(contact, grant, Activity.BLOCKED)
+
+
+@transaction.atomic
+def unblock(grant: Grant, contact_id: int) -> None:
+    contact = _lock_contact(grant, contact_id)
+    if contact.is_blocked_everywhere and grant.site_ids is not None:
+        message = _("This person is blocked on every site, and your access is limited to some.")
+        raise Forbidden("beyond_sites", message)
+    contact.is_blocked_everywhere = False
+    contact.blocked_site_ids = [id for id in contact.blocked_site_ids if not grant.sees_site(id)]
+    _save(contact, grant, Activity.UNBLOCKED)
+
+
+def _lock_contact(grant: Grant, contact_id: int) -> Contact:
+    # Before any conversation, in the order that intake locks them.
+    if contact := contacts_of(grant).select_for_update(no_key=True).filter(id=contact_id).first():
+        return contact
+    raise NotFound
+
+
+def _save(contact: Contact, grant: Grant, activity: Activity) -> None:
+    contact.save(update_fields=["is_blocked_everywhere", "blocked_site_ids"])
+    record(f"contact.{activity.value}", contact, actor=grant.actor, site_ids=grant.site_ids)
+    theirs = Conversation.objects.visible_to(grant).locked().filter(contact=contact)
+    for age, conversation in enumerate(theirs.order_by("-id")):
+        must_close = activity == Activity.BLOCKED and conversation.status != Status.RESOLVED
+        if must_close:
+            state.set_resolved(conversation)
+        if must_close or age == 0:
+            state.add_activity(conversation, activity, grant)
+        state.save_and_announce(conversation)

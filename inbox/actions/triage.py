@@ -1,0 +1,117 @@
+"""Sorting the work: who has a conversation, when it comes back, and its labels."""
+
+from collections.abc import Callable, Collection
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from audit.trail import Actor, record
+from inbox.access import colleagues_on
+from inbox.actions import state
+from inbox.actions.changing import changing
+from inbox.models import Activity, Conversation, Label, Labelling, Owner, Status
+from tenants.errors import NotFound, Refused
+from tenants.models import Grant, Member
+
+LONGEST_SNOOZE = timedelta(days=366)
+MAX_IN_BULK = 200
+
+
+def assign(grant: Grant, conversation_id: int, member_id: int | None) -> None:
+    """Giving it to a person takes it from the AI. None returns it to the team's queue."""
+    with changing(grant, conversation_id) as conversation:
+        if member_id == conversation.assignee_id:
+            return
+        if member_id is None:
+            _unassign(conversation, grant.actor, by=grant)
+            return
+        member = colleagues_on(conversation).filter(id=member_id).first()
+        if member is None:
+            message = _("That person is not on the team of this conversation's site.")
+            raise Refused("invalid_assignee", message, "assignee_id")
+        state.stop_ai(conversation)
+        conversation.owner, conversation.assignee = Owner.HUMAN, member
+        conversation.taken_over_at = conversation.taken_over_at or timezone.now()
+        state.add_activity(
+            conversation, Activity.ASSIGNED, grant, particulars={"assignee": str(member)}
+        )
+        record("conversation.assigned", conversation, actor=grant.actor, member_id=member.pk)
+
+
+def snooze(grant: Grant, conversation_id: int, until: datetime | None) -> None:
+    """It ends then, or as soon as the customer writes."""
+    if until and not timezone.now() < until <= timezone.now() + LONGEST_SNOOZE:
+        message = _("Choose a time in the future, at most a year from now.")
+        raise Refused("invalid", message, "snoozed_until")
+    with changing(grant, conversation_id) as conversation:
+        if (conversation.status, conversation.snoozed_until) == (Status.SNOOZED, until):
+            return
+        state.set_open(conversation)
+        conversation.status, conversation.snoozed_until = Status.SNOOZED, until
+        activity = Activity.SNOOZED_UNTIL if until else Activity.SNOOZED
+        state.add_activity(conversation, activity, grant, particulars=until and {"until": until})
+        record("conversation.snoozed", conversation, actor=grant.actor, until=until)
+
+
+def relabel(
+    grant: Grant,
+    conversation_id: int,
+    *,
+    add: Collection[Label] = (),
+    remove: Collection[Label] = (),
+) -> None:
+    with changing(grant, conversation_id) as conversation:
+        present = set(conversation.labels.all())
+        added, removed = set(add) - present, present.intersection(remove)
+        if not added and not removed:
+            return
+        Labelling.objects.filter(conversation=conversation, label__in=removed).delete()
+        Labelling.objects.bulk_create(
+            Labelling(organization_id=grant.organization_id, conversation=conversation, label=label)
+            for label in added
+        )
+        record(
+            "conversation.labelled",
+            conversation,
+            actor=grant.actor,
+            added=sorted(label.pk for label in added),
+            removed=sorted(label.pk for label in removed),
+        )
+
+
+def in_bulk(conversation_ids: Collection[int], action: Callable[[int], None]) -> dict[int, Refused]:
+    """One transaction each, so that a refusal stops no other. Returns the refusals."""
+    if len(conversation_ids) > MAX_IN_BULK:
+        message = _("Choose at most %(limit)d conversations at a time.") % {"limit": MAX_IN_BULK}
+        raise Refused("too_many", message, "ids")
+    refusals = {}
+    for conversation_id in sorted(set(conversation_ids)):
+        try:
+            with transaction.atomic():
+                action(conversation_id)
+        except NotFound:
+            refusals[conversation_id] = Refused("not_found", _("Not found."))
+        except Refused as refusal:
+            refusals[conversation_id] = refusal
+    return refusals
+
+
+def follow_member(member: Member, actor: Actor, **kwargs: Any) -> None:
+    """What a member can no longer open goes back to the team."""
+    theirs = Conversation.objects.locked().filter(assignee=member).exclude(status=Status.RESOLVED)
+    if member.is_active:
+        theirs = (
+            theirs.none() if member.site_ids is None else theirs.exclude(site__in=member.site_ids)
+        )
+    for conversation in theirs.order_by("id"):
+        _unassign(conversation, actor)
+        state.save_and_announce(conversation)
+
+
+def _unassign(conversation: Conversation, actor: Actor, by: Grant | None = None) -> None:
+    conversation.assignee = conversation.taken_over_at = None
+    state.add_activity(conversation, Activity.UNASSIGNED, by)
+    record("conversation.unassigned", conversation, actor=actor)

@@ -1,0 +1,59 @@
+"""Who has a conversation open. Nothing is stored: pages repeat themselves, and forget in time."""
+
+from typing import Any
+from uuid import uuid4
+
+from channels.db import database_sync_to_async
+
+from inbox.models import Conversation
+from tenants.models import Member
+from tenants.scope import tenant
+
+
+class Presence:
+    """One socket's side of it."""
+
+    def __init__(self, member: Member, layer: Any, channel: str) -> None:
+        self.member, self.layer, self.channel = member, layer, channel
+        self.tab = uuid4().hex
+        self.conversation_id: int | None = None
+        self.state = "viewing"
+
+    async def report(self, conversation_id: int | None, is_typing: bool) -> None:
+        has_moved = conversation_id != self.conversation_id
+        if has_moved:
+            await self.leave()
+            if conversation_id and await self._may_see(conversation_id):
+                self.conversation_id = conversation_id
+        if self.conversation_id:
+            self.state = "typing" if is_typing else "viewing"
+            await self.layer.group_add(self._group, self.channel)
+            await self._say(self.state, has_arrived=has_moved)
+
+    async def leave(self) -> None:
+        if self.conversation_id:
+            await self.layer.group_discard(self._group, self.channel)
+            await self._say("left")
+            self.conversation_id = None
+
+    async def hear(self, event: dict[str, Any]) -> dict[str, Any] | None:
+        """What to show the page, if it is news about someone else in the open conversation."""
+        if event["member_id"] == self.member.pk or event["viewing"] != self.conversation_id:
+            return None
+        if event["has_arrived"]:
+            await self._say(self.state)  # so that they need not wait for our next repeat
+        return {name: event[name] for name in ("viewing", "tab", "name", "state")}
+
+    @property
+    def _group(self) -> str:
+        return f"presence.{self.conversation_id}"
+
+    async def _say(self, state: str, *, has_arrived: bool = False) -> None:
+        who = {"member_id": self.member.pk, "name": str(self.member), "tab": self.tab}
+        what = {"viewing": self.conversation_id, "state": state, "has_arrived": has_arrived}
+        await self.layer.group_send(self._group, {"type": "colleague", **who, **what})
+
+    @database_sync_to_async
+    def _may_see(self, conversation_id: int) -> bool:
+        with tenant(self.member.organization_id):
+            return Conversation.objects.visible_to(self.member).filter(id=conversation_id).exists()

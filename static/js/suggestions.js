@@ -1,0 +1,37 @@
+import { byId } from "./dom.js";
+import { clearProblem, showKnownProblem, showProblem } from "./problems.js";
+import { request } from "./requests.js";
+
+// A generative model gets two attempts.
+const TIMEOUT_MS = 120_000;
+
+export function setUpSuggestions(form) {
+  const button = byId("suggest");
+
+  async function suggest() {
+    const response = await request(button.dataset.url, { fields: {}, timeoutMs: TIMEOUT_MS });
+    const body = await response.text();
+    if (!form.isConnected) return;
+    if (response.ok) show(body);
+    else if (response.headers.get("Content-Type").startsWith("text/plain")) showProblem(body);
+    else showKnownProblem("failed");
+  }
+
+  function show(html) {
+    byId("suggestion").innerHTML = html;
+    const { text: suggested, notPublic } = byId("suggestion").firstElementChild.dataset;
+    const { text } = form.elements;
+    text.value = [text.value.trimEnd(), suggested].filter(Boolean).join("\n\n");
+    if (notPublic) byId("not-public").hidden = false;
+    form.dispatchEvent(new Event("input"));
+    text.focus();
+  }
+
+  button.addEventListener("click", async () => {
+    if (button.ariaBusy) return;
+    button.ariaBusy = "true";
+    clearProblem();
+    await suggest().catch(() => showKnownProblem("failed"));
+    button.ariaBusy = null;
+  });
+}
