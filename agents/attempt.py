@@ -6,7 +6,8 @@ from contextlib import AbstractContextManager, nullcontext
 from datetime import timedelta
 
 import structlog
-from django.utils import timezone
+from django.utils import timezone, translation
+from django.utils.translation import gettext as _
 
 from agents import failures, loop
 from agents.claims import Claim, claim
@@ -16,7 +17,8 @@ from agents.llm.providers import warm_up_providers
 from agents.local import model as local
 from agents.models import Outcome, Run
 from agents.work import Decision, Work
-from inbox.models import Conversation, Priority
+from inbox.actions.ai import Handoff
+from inbox.models import HandoffReason, Conversation, Priority
 from retrieval.search import Audience
 from tenants.models.settings import LOCAL_MODEL
 from tenants.postgres.pool import release_connection
@@ -97,7 +99,18 @@ def _run(held: Claim, work: Work) -> Decision | None:
     loop.search_ahead(work, seconds)
     seconds -= time.monotonic() - started
     time.sleep(max(0, (held.due_at - timezone.now()).total_seconds()))
-    return loop.decide(work, seconds) if _is_still_wanted(held) else None
+    if not _is_still_wanted(held):
+        return None
+    return _handoff_for_files(held, work) or loop.decide(work, seconds)
+
+
+def _handoff_for_files(held: Claim, work: Work) -> Handoff | None:
+    """No model here reads a picture or hears a voice note, so a person must."""
+    if any(work.chat.pending) or work.chat.turns[-1].author == "handoff":  # or one already has
+        return None
+    with translation.override(held.conversation.organization.language):
+        summary = _("The customer sent files and no text. The AI cannot read them.")
+    return Handoff(HandoffReason.NEEDS_ACTION, summary)
 
 
 def _is_still_wanted(held: Claim) -> bool:
