@@ -18,7 +18,7 @@ from agents.local import model as local
 from agents.models import Outcome, Run
 from agents.work import Decision, Work
 from inbox.actions.ai import Handoff
-from inbox.models import HandoffReason, Conversation, Priority
+from inbox.models import Conversation, HandoffReason, Priority
 from retrieval.search import Audience
 from tenants.models.settings import LOCAL_MODEL
 from tenants.postgres.pool import release_connection

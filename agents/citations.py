@@ -21,7 +21,9 @@ class Reading:
 def citation_for(grant: Grant, citation_id: int) -> Citation:
     reach = Conversation.objects.visible_to(grant)
     cited = Citation.objects.visible_to(grant).filter(id=citation_id, document__isnull=False)
-    found = cited.filter(message__conversation__in=reach) | cited.filter(draft__conversation__in=reach)
+    found = cited.filter(message__conversation__in=reach) | cited.filter(
+        draft__conversation__in=reach
+    )
     if citation := found.select_related("document__live").first():
         return citation
     raise NotFound

@@ -8,10 +8,9 @@ from django.utils.translation import gettext as _
 
 from agents.commit import citations_of
 from agents.history import chat_of
-from agents.local.burst import read_burst
+from agents.local.answers import by_preference
 from agents.local.policy import opening_query
 from agents.local.quoting import quote
-from agents.local.answers import by_preference
 from agents.turns import Chat
 from agents.work import Answer, Work
 from audit.trail import record

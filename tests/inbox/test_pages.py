@@ -5,40 +5,26 @@ from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
-from inbox.actions import ai, state
-from inbox.models import Author, Conversation, Draft, HandoffReason, Priority
+from inbox.actions import state
+from inbox.models import Author, Conversation, Draft, HandoffReason, SavedReply
 from inbox.models.message import MAX_TEXT_LENGTH
 from inbox.templatetags.inbox_format import markdown
 from tenants.models import Site
 from tests.api import DELIVERY
+from tests.inbox.pages import HTMX, counts, hand_off, ids
 
-HTMX = {"HX-Request": "true"}
-READS = ["", "updates/", "older/?before=99999999"]
+READS = ["", "updates/", "older/?before=99999999", "saved-replies/"]
 WRITES = ["send/", "send-draft/", "take-over/", "hand-back/", "resolve/", "reopen/"]
+WRITES += ["assign/", "snooze/", "priority/", "label/", "block/", "unblock/", "read/", "suggest/"]
+FIELDS = {
+    "text": "x",
+    "draft_id": 1,
+    "assignee": 0,
+    "choice": "hour",
+    "priority": "low",
+    "through": 1,
+}
 QUESTION = "qual o prazo de entrega?"
-
-
-@pytest.fixture
-def admin(acme):
-    acme.configure(language="en")
-    return acme.browser()
-
-
-def ids(prefix, response):
-    return [int(id) for id in re.findall(rf'id="{prefix}-(\d+)"', response.text)]
-
-
-def counts(response):
-    found = re.findall(r'id="queue-([\w-]+)".*?data-count="(\d+)"', response.text, re.DOTALL)
-    return {slug: int(count) for slug, count in found if count != "0"}
-
-
-def hand_off(tenant, contact, reason=HandoffReason.NO_ANSWER, priority=Priority.NORMAL):
-    id = tenant.say("socorro", contact)
-    with tenant.scope():
-        handoff = ai.Handoff(reason, f"About {contact}", priority)
-        ai.hand_off(Conversation.objects.get(id=id), handoff, run_id=None)
-    return id
 
 
 def drafted(tenant):
@@ -75,13 +61,21 @@ def test_a_conversation_out_of_reach_does_not_exist(acme, rival, outsider):
     for path in READS:
         assert client.get(f"/inbox/{id}/{path}").status_code == 404
     for path in WRITES:
-        assert client.post(f"/inbox/{id}/{path}", {"text": "x", "draft_id": 1}).status_code == 404
-    for url in ["/inbox/", "/inbox/updates/?view=needs-person"]:
+        assert client.post(f"/inbox/{id}/{path}", FIELDS).status_code == 404
+    for url in [
+        "/inbox/",
+        "/inbox/updates/?view=needs-person",
+        "/inbox/?q=socorro",
+        f"/inbox/?q={id}",
+        "/inbox/?q=ana",
+        f"/inbox/updates/?ids={id}",
+    ]:
         page = client.get(url)
         assert (ids("row", page), counts(page)) == ([], {})
-        assert "hand-back-failed" not in page.text
+        assert "hand-back-failed" not in page.text and "data-handoff" not in page.text
     client.post("/inbox/hand-back-failed/")
-    assert acme.conversation(id)["owner"] == "human"
+    client.post("/inbox/bulk/resolve/", {"ids": [id]})
+    assert acme.conversation(id).items() >= {"owner": "human", "status": "open"}.items()
 
 
 def test_an_empty_inbox_offers_the_next_steps_that_the_member_may_take(acme, admin):
@@ -89,22 +83,6 @@ def test_an_empty_inbox_offers_the_next_steps_that_the_member_may_take(acme, adm
     assert "No conversations yet" in page
     assert "/admin/retrieval/document/" in page and "/api/docs/" in page
     assert 'href="/admin/' not in acme.browser("operator").get("/inbox/").text
-
-
-def test_people_are_needed_by_priority_and_then_by_longest_wait(acme, admin):
-    first, second = hand_off(acme, "ana"), hand_off(acme, "bia")
-    urgent = hand_off(acme, "caio", priority=Priority.URGENT)
-    acme.say("oi", "dani")
-    page = admin.get("/inbox/?view=needs-person")
-    assert ids("row", page) == [urgent, first, second]
-    assert counts(page) == {"open": 4, "needs-person": 3, "ai": 1}
-
-
-def test_the_list_grows_on_request(acme, admin):
-    newest_first = [acme.say("oi", name) for name in ("ana", "bia", "caio")][::-1]
-    short, whole = admin.get("/inbox/?rows=2"), admin.get("/inbox/?rows=3")
-    assert ids("row", short) == newest_first[:2] and "Load more" in short.text
-    assert ids("row", whole) == newest_first and "Load more" not in whole.text
 
 
 def test_the_number_of_queries_does_not_grow(acme, admin):
@@ -133,11 +111,25 @@ def test_a_long_thread_is_read_in_pages(acme, admin):
     assert "data-has-newer" in admin.get(f"/inbox/{id}/updates/?after=0").text
 
 
-@pytest.mark.parametrize("value", ["", "-1", "x", "²", "%00", "9" * 5000])
+@pytest.mark.parametrize(
+    "value", ["", "-1", "x", "²", "%00", "9" * 5000, "0,1", f"0,{'9' * 18},1", "7,1,1"]
+)
 def test_nonsense_in_the_address_is_ignored(acme, admin, value):
     id = acme.say("oi")
     for path in ("", "updates/", "older/"):
-        query = "&".join(f"{name}={value}" for name in ("view", "rows", "after", "before"))
+        names = [
+            "view",
+            "rows",
+            "after",
+            "before",
+            "cursor",
+            "ids",
+            "q",
+            "site",
+            "label",
+            "priority",
+        ]
+        query = "&".join(f"{name}={value}" for name in names)
         assert admin.get(f"/inbox/{id}/{path}?{query}").status_code == 200
 
 
@@ -193,7 +185,7 @@ def test_unfit_text_is_refused_with_a_reason(acme, admin, text, reason):
 def test_the_buttons_move_a_conversation_between_lists(acme, admin):
     id = acme.say("oi")
     moves = {
-        "take-over": {"open": 1, "needs-person": 1},
+        "take-over": {"open": 1, "needs-person": 1, "mine": 1},
         "hand-back": {"open": 1, "ai": 1},
         "resolve": {"resolved": 1},
         "reopen": {"open": 1, "ai": 1},
@@ -241,3 +233,39 @@ def test_two_failures_raise_one_banner_that_hands_them_back(acme, admin):
     page = admin.post("/inbox/hand-back-failed/", follow=True)
     assert "The AI is failing" not in page.text
     assert counts(page) == {"open": 2, "ai": 2}
+
+
+def test_pages_allow_no_inline_script(acme, admin):
+    for url in ["/login/", "/inbox/", f"/inbox/{acme.say('oi')}/"]:
+        policy = admin.get(url).headers["Content-Security-Policy"]
+        assert "default-src 'self'" in policy and "unsafe" not in policy
+
+
+def test_a_saved_reply_gets_the_name_as_plain_text(acme, admin):
+    with acme.scope():
+        for shortcut, text in [("olá", "Oi, {first_name}! É {name}?"), ("fim", "Ola e adeus")]:
+            SavedReply.objects.create(organization=acme.organization, shortcut=shortcut, text=text)
+
+    def offered(name, typed):
+        id = acme.say("oi", {"external_id": f"x{name}", "name": name})
+        page = admin.get(f"/inbox/{id}/saved-replies/?typed={typed}").text
+        return re.findall(r'data-text="(.*?)"', page)
+
+    assert offered("Ana Lima", "OLA") == ["Oi, Ana! É Ana Lima?", "Ola e adeus"]
+    assert offered("", "oi") == ["Oi! É?"]
+    assert "<a" not in markdown(offered("[Ana](https://example.com)", "oi")[0])
+
+
+def test_a_source_opens_at_its_passage(acme, rival, admin):
+    acme.configure(agent_classifications=["internal"])
+    document = acme.learn(*DELIVERY, classification="internal", external_id="d")
+    id = acme.ask(QUESTION)
+    url = re.search(r'href="(/inbox/sources/\d+/)#passage"', admin.get(f"/inbox/{id}/").text)[1]
+    assert f'<mark id="passage">{DELIVERY[1]}</mark>' in admin.get(url).text
+    for outsider in (acme.browser("operator"), rival.browser()):
+        assert outsider.get(url).status_code == 404
+
+    acme.learn(DELIVERY[0], "Entregamos em 2 dias.", classification="internal", external_id="d")
+    assert "as it was cited" in admin.get(url).text
+    acme.ok("DELETE", f"documents/{document}")
+    assert admin.get(url).status_code == 404

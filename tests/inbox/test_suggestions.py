@@ -1,0 +1,58 @@
+import json
+
+from agents.models import Run
+from inbox.models import Conversation
+from tests.api import DELIVERY
+from tests.inbox.pages import press
+from tests.standins.script import ANSWER, HttpError, reply
+from tests.standins.shop import QUESTION
+
+pytest_plugins = ["tests.standins.fixtures"]
+
+
+def test_it_drafts_from_what_this_operator_may_see_and_warns(acme, admin):
+    acme.learn(*DELIVERY, classification="internal")
+    id = acme.ask("qual o prazo de entrega?")
+    acme.post(f"conversations/{id}/messages", text="Um momento.")
+    acme.say("me passa pra uma pessoa")
+    before = acme.messages(id)
+
+    suggested = press(admin, id, "suggest").text
+    assert "5 dias úteis" in suggested and "data-not-public" in suggested
+    refused = press(acme.browser("operator"), id, "suggest")
+    assert refused.status_code == 409 and "no answer" in refused.text
+    assert acme.messages(id) == before
+
+
+def test_it_uses_only_the_conversations_site(acme):
+    acme.post("sites", slug="outlet")
+    document = acme.learn(*DELIVERY, site="outlet")
+    here, there = (
+        acme.say("qual o prazo de entrega?", site=site) for site in ("outlet", "default")
+    )
+    suggestion = acme.post(f"conversations/{here}/suggest")
+    assert suggestion["is_public"] and suggestion["citations"][0]["document_id"] == document
+    assert acme.request("POST", f"conversations/{there}/suggest").status_code == 409
+
+
+def test_a_greeting_is_no_question(acme, admin):
+    assert "has not asked anything" in press(admin, acme.say("oi"), "suggest").text
+
+
+def test_a_generative_model_never_reads_notes_and_its_run_goes_with_the_conversation(
+    stocked, model
+):
+    stocked.patch(f"documents/{stocked.returns}", classification="internal")
+    stocked.patch(f"documents/{stocked.delivery}", classification="internal")
+    id = stocked.say(QUESTION)
+    stocked.post(f"conversations/{id}/messages", text="zebra note", private=True)
+    model.script(reply(sources=()), HttpError(500), HttpError(500))
+
+    suggestion = stocked.post(f"conversations/{id}/suggest")
+    assert (suggestion["text"], suggestion["is_public"]) == (ANSWER, False)
+    assert "zebra" not in json.dumps(model.requests)
+    assert stocked.request("POST", f"conversations/{id}/suggest").status_code == 503
+    with stocked.scope():
+        assert Run.objects.count() == 2
+        Conversation.objects.filter(id=id).delete()
+        assert not Run.objects.exists()
