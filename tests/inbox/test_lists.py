@@ -77,7 +77,7 @@ def test_each_operator_has_their_own_unread_count(acme, admin):
         return re.findall(r'class="unread-count">(\d+)', client.get("/inbox/").text)
 
     colleague = acme.browser("operator")
-    id = [acme.say(text) for text in ("um", "dois", "três")][0]
+    (id,) = {acme.say(text) for text in ("um", "dois", "três")}
     first, second, _third = (message["id"] for message in acme.messages(id))
     for through in (second, first):  # a late request does not move the mark back
         press(admin, id, "read", through=through)

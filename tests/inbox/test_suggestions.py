@@ -46,11 +46,11 @@ def test_a_generative_model_never_reads_notes_and_its_run_goes_with_the_conversa
     stocked.patch(f"documents/{stocked.delivery}", classification="internal")
     id = stocked.say(QUESTION)
     stocked.post(f"conversations/{id}/messages", text="zebra note", private=True)
-    model.script(reply(sources=()), HttpError(500), HttpError(500))
+    model.script += [reply(sources=()), HttpError(500), HttpError(500)]
 
     suggestion = stocked.post(f"conversations/{id}/suggest")
     assert (suggestion["text"], suggestion["is_public"]) == (ANSWER, False)
-    assert "zebra" not in json.dumps(model.requests)
+    assert "zebra" not in json.dumps([request.body for request in model.requests])
     assert stocked.request("POST", f"conversations/{id}/suggest").status_code == 503
     with stocked.scope():
         assert Run.objects.count() == 2
