@@ -35,7 +35,7 @@ def member_required(view: Callable[..., HttpResponse]) -> Callable[..., HttpResp
 
 class LoginView(auth_views.LoginView):
     template_name = "login.html"
-    form_class = LoginForm
+    form_class: Any = LoginForm
 
     def form_valid(self, form: Any) -> HttpResponse:
         response = redirect(self.get_success_url())

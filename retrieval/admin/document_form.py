@@ -41,6 +41,9 @@ class DocumentForm(forms.ModelForm[Document]):
         widget=forms.FileInput(PICKER),
     )
 
+    class Meta:
+        help_texts = {"is_published": _("Turn it off to keep the document out of every search.")}
+
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fields["uploads"].required = self.instance.pk is None

@@ -57,7 +57,7 @@ class DocumentAdmin(Introduced, TenantAdmin):
         "passage_count",
         "cited",
     ]
-    list_filter = ["status", "classification", SiteFilter]
+    list_filter = ["status", "is_published", "classification", SiteFilter]
     list_select_related = ["site"]
     search_fields = ["title", "external_id"]
     ordering = ["-id"]
@@ -76,7 +76,7 @@ class DocumentAdmin(Introduced, TenantAdmin):
             return [(None, {"fields": ["uploads", "classification", "site"]})]
         editable = ["replacement"] if self.has_change_permission(request, obj) else []
         return [
-            (None, {"fields": ["title", "classification", "site", *editable]}),
+            (None, {"fields": ["title", "classification", "site", "is_published", *editable]}),
             (None, {"fields": ["state", "remarks", "passage_count", "cited"]}),
             (_("Whole text"), {"fields": ["extracted_text"], "classes": ["collapse"]}),
         ]
@@ -118,6 +118,8 @@ class DocumentAdmin(Introduced, TenantAdmin):
         remarks = [document.error, *document.warning_messages]
         if document.error and document.live_id:
             remarks.append(str(_("The earlier version is still in use.")))
+        if not document.is_published:
+            remarks.append(str(_("Unpublished: no search reads it.")))
         if document.was_redacted:
             remarks.append(str(_("Redacted: part of it looks like instructions to the AI.")))
         return " ".join(filter(None, remarks))
@@ -149,7 +151,7 @@ class DocumentAdmin(Introduced, TenantAdmin):
 
     def save_model(self, request: HttpRequest, obj: Document, form: Any, change: bool) -> None:
         data = form.cleaned_data
-        values = {"title": data["title"], **_audience(data)}
+        values = {"title": data["title"], "is_published": data["is_published"], **_audience(data)}
         actions.change_document(member_of(request), obj.pk, values, data["replacement"])
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:

@@ -31,8 +31,8 @@ class AccountForm(forms.Form):
     refusal: TooManyGuesses | None = None
 
     def __init__(self, request: HttpRequest, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, label_suffix="", **kwargs)
-        self.request = request
+        super().__init__(*args, **kwargs)
+        self.request, self.label_suffix = request, ""
 
     def check(self, email: str, is_right: Callable[[], bool]) -> bool:
         try:

@@ -55,7 +55,7 @@ class RightsForm(forms.ModelForm[Any]):
         fields: dict[str, Any] = self.fields
         member = self.member
         site_ids = self.instance.site_ids if self.instance.pk else member.site_ids
-        self.initial |= {"every_site": site_ids is None, "chosen_sites": site_ids}
+        self.initial.update({"every_site": site_ids is None, "chosen_sites": site_ids})
         if member.site_ids is not None:
             fields["every_site"].disabled = True
         fields["chosen_sites"].choices = member.sites().order_by("name").values_list("id", "name")

@@ -6,11 +6,12 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.template.loader import render_to_string
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget, UnfoldAdminSelectWidget
 
 from tenants import actions
-from tenants.admin.settings_groups import GROUPS
+from tenants.admin.settings_groups import groups
 from tenants.admin_base import TenantAdmin, member_of
 from tenants.errors import Refused
 from tenants.models import Classification, Member, Organization
@@ -69,13 +70,16 @@ class SettingsForm(forms.ModelForm[Organization]):
 class SettingsAdmin(TenantAdmin):
     allowed = frozenset({"view", "change"})
     form = SettingsForm
-    fieldsets = GROUPS
     readonly_fields = ["embedding_model"]
     change_form_before_template = "admin/tenants/settings_notices.html"
     warn_unsaved_form = True
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Organization]:
         return Organization.objects.filter(id=member_of(request).organization_id)
+
+    def get_fieldsets(self, request: HttpRequest, obj: Organization | None = None) -> Any:
+        context = {"organization": member_of(request).organization}
+        return groups(render_to_string("admin/tenants/chat_help.html", context, request))
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return super().has_change_permission(request) and member_of(request).site_ids is None

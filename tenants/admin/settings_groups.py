@@ -15,50 +15,51 @@ def _group(title: Any, description: Any, fields: list[str]) -> tuple[Any, dict[s
     return title, {"description": description, "fields": fields}
 
 
-GROUPS = [
-    _group(
-        _("Organization"),
-        _("Each person can choose another language and time zone in their profile."),
-        ["name", "language", "time_zone"],
-    ),
-    _group(
-        _("Agent"),
-        _("The AI that answers first. When it cannot help, it calls your team."),
-        ["agent_mode", "agent_model", "agent_instructions", "agent_classifications"],
-    ),
-    _group(
-        _("Customer chat"),
-        _("A page where customers write to you, which you can also embed in your website."),
-        _named("chat_"),
-    ),
-    _group(
-        _("Opening hours"),
-        _("When your team is there, in the organization’s time zone. The agent never closes."),
-        ["opening_days", "opening_time", "closing_time", "holidays"],
-    ),
-    _group(
-        _("Waiting for silence"),
-        _("When the agent answers, and when a conversation ends. 1000 ms is one second."),
-        [*_named("inbox_debounce"), "inbox_auto_resolve_hours"],
-    ),
-    _group(
-        _("Retention"),
-        _("Old conversations are first archived, which can be undone, and later deleted."),
-        _named("inbox_retention"),
-    ),
-    _group(
-        _("Limits of the agent"),
-        _("They bound waiting and cost. Past any of them, the customer goes to a person."),
-        [
-            "agent_timeout_ms",
-            "agent_max_steps",
-            "agent_max_replies_per_hour",
-            "agent_daily_token_budget",
-        ],
-    ),
-    _group(
-        _("Search"),
-        _("How passages are found. The defaults suit most; “Try a search” shows their effect."),
-        [*_named("rag_"), "embedding_model"],
-    ),
-]
+def groups(chat_help: str) -> list[tuple[Any, dict[str, Any]]]:
+    return [
+        _group(
+            _("Organization"),
+            _("Each person can choose another language and time zone in their profile."),
+            ["name", "language", "time_zone"],
+        ),
+        _group(
+            _("Agent"),
+            _("The AI that answers first. When it cannot help, it calls your team."),
+            ["agent_mode", "agent_model", "agent_instructions", "agent_classifications"],
+        ),
+        _group(
+            _("Customer chat"),
+            chat_help,
+            _named("chat_"),
+        ),
+        _group(
+            _("Opening hours"),
+            _("When your team is there, in the organization’s time zone. The agent never closes."),
+            ["opening_days", "opening_time", "closing_time", "holidays"],
+        ),
+        _group(
+            _("Waiting for silence"),
+            _("When the agent answers, and when a conversation ends. 1000 ms is one second."),
+            [*_named("inbox_debounce"), "inbox_auto_resolve_hours"],
+        ),
+        _group(
+            _("Retention"),
+            _("Old conversations are first archived, which can be undone, and later deleted."),
+            _named("inbox_retention"),
+        ),
+        _group(
+            _("Limits of the agent"),
+            _("They bound waiting and cost. Past any of them, the customer goes to a person."),
+            [
+                "agent_timeout_ms",
+                "agent_max_steps",
+                "agent_max_replies_per_hour",
+                "agent_daily_token_budget",
+            ],
+        ),
+        _group(
+            _("Search"),
+            _("How passages are found. The defaults suit most; “Try a search” shows their effect."),
+            [*_named("rag_"), "embedding_model"],
+        ),
+    ]

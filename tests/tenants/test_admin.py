@@ -1,7 +1,6 @@
 import re
 
 import pytest
-from django.test import Client
 
 from tenants.actions import settings_warnings
 from tenants.models.settings import SETTING_NAMES
@@ -27,26 +26,6 @@ def test_a_model_without_a_key_is_refused_on_the_form(acme):
     page = acme.browser().post(settings_page(acme), form_of(acme, agent_model="gemini:any"))
     assert "GEMINI_API_KEY" in page.content.decode()
     assert acme.get("settings")["agent_model"] == "local"
-
-
-def test_another_organizations_settings_are_out_of_reach(acme, rival):
-    acme.browser().post(settings_page(rival), form_of(rival, inbox_debounce_ms=1))
-    assert rival.get("settings")["inbox_debounce_ms"] == 0
-    assert "rival" not in acme.browser().get(settings_page(rival), follow=True).content.decode()
-
-
-@pytest.mark.parametrize(
-    "page", ["", "playground/", "tenants/site/", "retrieval/document/", "agents/run/"]
-)
-def test_pages_open_for_admins_alone(acme, page):
-    acme.ask("oi")
-    assert acme.browser().get(f"/admin/{page}", follow=True).status_code == 200
-    assert acme.browser("operator").get(f"/admin/{page}", follow=True).status_code == 403
-    assert Client().get(f"/admin/{page}", follow=True).request["PATH_INFO"] == "/login/"
-
-
-def test_beats_schedule_is_not_an_organizations(acme):
-    assert acme.browser().get("/admin/django_celery_beat/periodictask/").status_code == 403
 
 
 def test_an_admin_adds_a_site_once(acme):

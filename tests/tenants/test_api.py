@@ -6,66 +6,8 @@ from django.core.management import CommandError, call_command
 from django.test import Client
 
 from tenants.models import ApiKey
-from tests.api import RETURNS, Api
+from tests.api import Api
 from tests.cast import send
-
-ROLES = ["client", "operator", "admin"]
-# Method, route, and the least role that may use it.
-ROUTES = [
-    ("POST", "messages", "client"),
-    ("GET", "conversations", "client"),
-    ("GET", "conversations/{conversation}", "client"),
-    ("GET", "conversations/{conversation}/messages", "client"),
-    ("POST", "rag/query", "client"),
-    ("GET", "sites", "client"),
-    ("PATCH", "conversations/{conversation}", "operator"),
-    ("POST", "conversations/{conversation}/messages", "operator"),
-    ("POST", "conversations/{conversation}/send-draft", "operator"),
-    ("POST", "conversations/{conversation}/take-over", "operator"),
-    ("POST", "conversations/{conversation}/hand-back", "operator"),
-    ("POST", "conversations/{conversation}/resolve", "operator"),
-    ("POST", "conversations/hand-back-failed", "operator"),
-    ("GET", "documents", "admin"),
-    ("POST", "documents", "admin"),
-    ("GET", "documents/{document}", "admin"),
-    ("PATCH", "documents/{document}", "admin"),
-    ("DELETE", "documents/{document}", "admin"),
-    ("GET", "keys", "admin"),
-    ("POST", "keys", "admin"),
-    ("DELETE", "keys/{key}", "admin"),
-    ("POST", "sites", "admin"),
-    ("GET", "settings", "admin"),
-    ("PATCH", "settings", "admin"),
-]
-
-
-def test_each_route_admits_only_its_roles_and_no_outsider(acme, rival):
-    ids = {
-        "conversation": acme.say("oi"),
-        "document": acme.learn(*RETURNS),
-        "key": acme.post("keys", name="spare", role="client")["id"],
-    }
-    keys = {role: acme.with_key(role) for role in ROLES}
-    for method, route, least in ROUTES:
-        path = route.format(**ids)
-        body = {"text": "x", "draft_id": 1} if method == "POST" else {}
-        assert send(method, f"/api/v1/{path}", body, {}).status_code == 401, route
-        if path != route:
-            assert rival.request(method, path, body).status_code == 404, route
-        for role in ROLES:
-            status = keys[role].request(method, path, body).status_code
-            allowed = ROLES.index(role) >= ROLES.index(least)
-            assert (status not in (401, 403, 404, 500)) if allowed else status == 403, (route, role)
-
-
-def test_the_schema_is_valid_and_lists_exactly_those_routes(database):
-    output = io.StringIO()
-    options = ["--validate", "--fail-on-warn", "--format=openapi-json"]
-    call_command("spectacular", *options, stdout=output)
-    paths = json.loads(output.getvalue())["paths"]
-    listed = {(method.upper(), path) for path, methods in paths.items() for method in methods}
-    ids = dict.fromkeys(["conversation", "document", "key"], "{id}")
-    assert listed == {(method, f"/api/v1/{route.format(**ids)}") for method, route, _ in ROUTES}
 
 
 def test_the_docs_page_loads_nothing_from_elsewhere(database):

@@ -1,0 +1,72 @@
+"""What the walk in test_routes.py needs to know. A route that is missing here fails it."""
+
+from agents.models import Case, Run
+from inbox.models import Label, SavedReply
+from tenants.access import find_member
+from tenants.accounts.links import invite
+from tenants.models import User
+from tests.tenants.people import hire
+
+# Every name and text of the walked organization has MARK; those of its site `default`, SITE_MARK.
+MARK = "zqmark"
+SITE_MARK = f"{MARK}-site"
+
+# Method, route, and the least role that may use it. Names in braces are keys of `furnish`.
+API_ROUTES = [
+    ("POST", "messages", "client"),
+    ("GET", "conversations", "client"),
+    ("GET", "conversations/{conversation}", "client"),
+    ("GET", "conversations/{conversation}/messages", "client"),
+    ("POST", "rag/query", "client"),
+    ("GET", "sites", "client"),
+    ("PATCH", "conversations/{conversation}", "operator"),
+    ("POST", "conversations/{conversation}/messages", "operator"),
+    ("POST", "conversations/{conversation}/send-draft", "operator"),
+    ("POST", "conversations/{conversation}/take-over", "operator"),
+    ("POST", "conversations/{conversation}/hand-back", "operator"),
+    ("POST", "conversations/{conversation}/resolve", "operator"),
+    ("POST", "conversations/hand-back-failed", "operator"),
+    ("GET", "documents", "admin"),
+    ("POST", "documents", "admin"),
+    ("GET", "documents/{document}", "admin"),
+    ("PATCH", "documents/{document}", "admin"),
+    ("DELETE", "documents/{document}", "admin"),
+    ("GET", "keys", "admin"),
+    ("POST", "keys", "admin"),
+    ("DELETE", "keys/{apikey}", "admin"),
+    ("POST", "sites", "admin"),
+    ("GET", "settings", "admin"),
+    ("PATCH", "settings", "admin"),
+]
+# Enough for every route to get as far as looking its object up.
+API_BODY = {"text": "x", "draft_id": 1}
+
+# Admin routes are found in the URLconf. Under /admin/APP/MODEL/ an id is that model's; any other
+# route with an id is listed here by its URL name, with the key of `furnish` that fills it.
+ADMIN_IDS = {}
+
+
+def furnish(tenant):
+    """Makes one of everything that a route can name, and returns the ids by model name."""
+    organization, ids = tenant.organization, {"organization": tenant.organization.pk}
+    ids["document"] = tenant.learn(SITE_MARK, f"Trocas em 30 dias. {SITE_MARK}", site="default")
+    ids["conversation"] = tenant.ask(f"oi {SITE_MARK}", {"external_id": "x", "name": SITE_MARK})
+    ids["contact"] = tenant.conversation(ids["conversation"])["contact"]["id"]
+    ids["apikey"] = tenant.post("keys", name=SITE_MARK, role="client", sites=["default"])["id"]
+    ids["member"] = hire(tenant, SITE_MARK, sites=["default"]).pk
+    User.objects.filter(id=tenant.admin.pk).update(name=MARK)
+    with tenant.scope():
+        type(organization).objects.update(name=MARK)
+        organization.site_set.update(name=SITE_MARK)
+        site = organization.site_set.get()
+        rights = {"role": "operator", "site_ids": [site.pk]}
+        own = {"organization": organization}
+        rows = [
+            site,
+            Run.objects.get(),
+            invite(f"{SITE_MARK}@example.org", rights, by=find_member(tenant.admin))[0],
+            Case.objects.create(**own, site=site, name=SITE_MARK, transcript="oi"),
+            Label.objects.create(**own, name=MARK),
+            SavedReply.objects.create(**own, shortcut=MARK, text=MARK),
+        ]
+    return ids | {row._meta.model_name: row.pk for row in rows}
