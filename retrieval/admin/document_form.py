@@ -3,6 +3,7 @@ from typing import Any
 from django import forms
 from django.core.files.uploadedfile import UploadedFile
 from django.utils.translation import gettext_lazy as _
+from unfold.widgets import UnfoldBooleanSwitchWidget
 
 from retrieval import actions
 from retrieval.extraction import SUPPORTED_SUFFIXES
@@ -40,12 +41,17 @@ class DocumentForm(forms.ModelForm[Document]):
         required=False,
         widget=forms.FileInput(PICKER),
     )
-
-    class Meta:
-        help_texts = {"is_published": _("Turn it off to keep the document out of every search.")}
+    # Put this way round, a form that leaves it out cannot unpublish by accident.
+    is_withheld = forms.BooleanField(
+        label=_("Unpublished"),
+        help_text=_("The document is kept, and no search reads it."),
+        required=False,
+        widget=UnfoldBooleanSwitchWidget,
+    )
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        self.initial["is_withheld"] = not self.instance.is_published
         self.fields["uploads"].required = self.instance.pk is None
         if "site" in self.fields:
             site: Any = self.fields["site"]

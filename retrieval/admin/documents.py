@@ -74,9 +74,11 @@ class DocumentAdmin(Introduced, TenantAdmin):
     def get_fieldsets(self, request: HttpRequest, obj: Document | None = None) -> Any:
         if obj is None:
             return [(None, {"fields": ["uploads", "classification", "site"]})]
-        editable = ["replacement"] if self.has_change_permission(request, obj) else []
+        editable = (
+            ["is_withheld", "replacement"] if self.has_change_permission(request, obj) else []
+        )
         return [
-            (None, {"fields": ["title", "classification", "site", "is_published", *editable]}),
+            (None, {"fields": ["title", "classification", "site", *editable]}),
             (None, {"fields": ["state", "remarks", "passage_count", "cited"]}),
             (_("Whole text"), {"fields": ["extracted_text"], "classes": ["collapse"]}),
         ]
@@ -151,7 +153,11 @@ class DocumentAdmin(Introduced, TenantAdmin):
 
     def save_model(self, request: HttpRequest, obj: Document, form: Any, change: bool) -> None:
         data = form.cleaned_data
-        values = {"title": data["title"], "is_published": data["is_published"], **_audience(data)}
+        values = {
+            "title": data["title"],
+            "is_published": not data["is_withheld"],
+            **_audience(data),
+        }
         actions.change_document(member_of(request), obj.pk, values, data["replacement"])
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:

@@ -56,3 +56,10 @@ def test_a_search_stays_in_the_admins_sites(acme, rival):
     browser = acme.browser("admin", sites=["default"])
     for site in (south, rival.get("sites")["results"][0]["id"]):
         assert list(try_search(browser, site)["form"].errors) == ["site"]
+
+
+def test_a_document_is_unpublished_and_published_again(acme):
+    id, form = acme.learn(*RETURNS), {"title": "Trocas", "classification": "public"}
+    for is_withheld in (True, False):
+        acme.browser().post(f"{DOCUMENTS}{id}/change/", {**form, "is_withheld": is_withheld})
+        assert bool(acme.query(QUESTION, answer=False)["results"]) != is_withheld
