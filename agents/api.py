@@ -7,6 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from agents.answering import answer_from
+from agents.learning.api import routes as learning_routes
 from retrieval.search import Audience, SearchRequest, search
 from retrieval.search.run import MAX_QUERY_LENGTH
 from retrieval.search.tuning import PRIORITIES
@@ -87,4 +88,4 @@ class QueryView(ApiView):
         )
 
 
-routes = [("rag/query", QueryView.as_view())]
+routes = [("rag/query", QueryView.as_view()), *learning_routes]

@@ -5,10 +5,11 @@ from django.utils import timezone
 
 from agents import failures
 from agents.claims import Claim
+from agents.learning.hints import wake_learner
 from agents.models import Outcome, Run
 from agents.work import Answer, Decision, Work
 from inbox.actions import ai, state
-from inbox.models import Citation, Conversation
+from inbox.models import Citation, Conversation, HandoffReason
 from retrieval.chunking import HEADING_SEPARATOR
 from retrieval.search import can_read_all
 from tenants.models import AgentMode
@@ -28,10 +29,11 @@ def commit(claim: Claim, work: Work, result: Decision | Exception | None) -> Out
 def store(run: Run, work: Work, outcome: Outcome) -> None:
     totals = ("steps", "model_version", "input_tokens", "output_tokens", "cost_usd")
     values = {name: getattr(work, name) for name in totals}
+    values |= {"error": run.error, "awaits_collection": run.awaits_collection}
     duration = timezone.now() - run.started_at
     # An update, since the conversation may have been erased meanwhile.
     Run.objects.filter(id=run.pk).update(
-        outcome=outcome, error=run.error, duration_ms=duration.total_seconds() * 1000, **values
+        outcome=outcome, duration_ms=duration.total_seconds() * 1000, **values
     )
 
 
@@ -51,6 +53,9 @@ def _apply(
         return Outcome.SUPERSEDED
     if not isinstance(result, Answer):
         ai.hand_off(conversation, result, run_id=run.pk)
+        if result.reason == HandoffReason.NO_ANSWER:
+            run.awaits_collection = True
+            wake_learner()
         return Outcome.HANDED_OFF
     if conversation.organization.agent_mode == AgentMode.DRAFT:
         ai.propose(conversation, result.text, citations_of(result), run_id=run.pk)

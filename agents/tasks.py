@@ -1,7 +1,9 @@
+from datetime import timedelta
+
 from celery import shared_task
 from django.utils import timezone
 
-from agents.models import Case
+from agents.learning.hints import LEARN_TASK
 from inbox.actions.state import REPLY_TASK
 from tenants.hints import enqueue
 from tenants.postgres.functions import across_tenants
@@ -28,8 +30,25 @@ def sweep_replies() -> None:
 @shared_task
 def run_queued_cases(organization_id: int) -> None:
     """One after another, so that tests never take more than one thread from customers."""
-    from agents.cases import run_case
+    from agents.cases import claim_queued_case, run_case
 
     with tenant(organization_id):
-        while case := Case.objects.filter(organization_id=organization_id, is_queued=True).first():
+        while case := claim_queued_case(organization_id):
             run_case(case)
+
+
+@shared_task
+def learn(patience: int = 0) -> None:
+    """Groups new questions into gaps, and has the agent tested on the gaps that were filled."""
+    from agents.learning.work import learn_what_is_due
+
+    if learn_what_is_due() and patience:
+        enqueue(LEARN_TASK, patience - 1, at=timezone.now() + timedelta(seconds=1))
+
+
+@shared_task
+def sweep_learning() -> None:
+    """Finds the test cases, questions and gaps whose hint was lost, or whose worker died."""
+    for (organization_id,) in across_tenants("stalled_cases", timezone.now()):
+        enqueue("agents.tasks.run_queued_cases", organization_id)
+    learn()

@@ -21,13 +21,19 @@ from tenants.models import Site
 log = structlog.get_logger(__name__)
 
 
-def try_transcript(site: Site, transcript: str, use_case: str) -> tuple[Decision, Run]:
-    """As a customer of that site would be answered."""
+def try_transcript(
+    site: Site, transcript: str, use_case: str, made_from: int | None = None
+) -> tuple[Decision, Run]:
+    """As a customer of that site would be answered.
+
+    `made_from` is the conversation that the words came from: the run is erased with it.
+    """
     organization = site.organization
     turns = read_transcript(transcript)
     said = [turn.text for turn in turns if turn.author == "customer"]
     chat = Chat(turns, detect_language(said, organization.language))
-    return try_agent(Work(chat, Audience.of_agent(organization, site.pk), use_case=use_case))
+    audience = Audience.of_agent(organization, site.pk)
+    return try_agent(Work(chat, audience, use_case=use_case, conversation_id=made_from))
 
 
 def try_agent(work: Work) -> tuple[Decision, Run]:
@@ -36,7 +42,10 @@ def try_agent(work: Work) -> tuple[Decision, Run]:
     if is_over_budget(organization):
         raise Unavailable("budget", _("Today's token budget is used up."))
     run = Run.objects.create(
-        organization=organization, model=organization.agent_model, request_id=current_request_id()
+        organization=organization,
+        made_from_id=work.conversation_id,
+        model=organization.agent_model,
+        request_id=current_request_id(),
     )
     while True:
         try:

@@ -1,6 +1,6 @@
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
-from django.urls import path
+from django.urls import include, path
 
 from agents.models import Run
 from agents.traces import render_trace
@@ -15,4 +15,7 @@ def run_trace(request: MemberRequest, run_id: int) -> HttpResponse:
     return HttpResponse(render_trace(run, request.member))
 
 
-urlpatterns = [path("runs/<int:run_id>/", run_trace, name="run_trace")]
+urlpatterns = [
+    path("wrong-answers/<int:message_id>/", include("agents.learning.urls")),
+    path("runs/<int:run_id>/", run_trace, name="run_trace"),
+]

@@ -80,9 +80,7 @@ def change_document(
     """Changes any of `title` and AUDIENCE_FIELDS and, given a file, the content."""
     document = _lock_for_change(grant, document_id)
     audience = {name: values[name] for name in AUDIENCE_FIELDS & values.keys()}
-    planned = Document(classification=document.classification, site_id=document.site_id)
-    apply_changes(planned, audience)
-    _check_may_give(grant, planned)
+    _check_may_move(grant, document, audience)
     title = values.get("title", document.title)
     if file:
         upload = Upload(file, title if title != document.title else "")
@@ -92,6 +90,15 @@ def change_document(
     if title != document.title:
         _rename(document, title, grant.actor)
     return document
+
+
+@transaction.atomic
+def rewrite_document(grant: Grant, document_id: int, upload: Upload, **audience: Any) -> Document:
+    """Replaces the title and the content. An unpublished text is never served again meanwhile."""
+    document = _lock_for_change(grant, document_id)
+    _check_may_move(grant, document, audience)
+    upload.check()
+    return _put(document, upload, audience, grant.actor)
 
 
 @transaction.atomic
@@ -197,6 +204,12 @@ def _check_may_change(grant: Grant, document: Document) -> None:
     if not Document.objects.visible_to(grant).filter(id=document.pk).exists():
         raise NotFound(_("That external_id is outside your access."), "external_id")
     _check_may_give(grant, document)
+
+
+def _check_may_move(grant: Grant, document: Document, audience: dict[str, Any]) -> None:
+    planned = Document(classification=document.classification, site_id=document.site_id)
+    apply_changes(planned, audience)
+    _check_may_give(grant, planned)
 
 
 def _check_may_give(grant: Grant, planned: Document) -> None:

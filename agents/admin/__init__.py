@@ -1,3 +1,3 @@
-from agents.admin import cases, runs
+from agents.admin import cases, gaps, runs
 
-__all__ = ["cases", "runs"]
+__all__ = ["cases", "gaps", "runs"]

@@ -64,7 +64,7 @@ class Gap(TenantModel):
     state = models.CharField(max_length=9, choices=GapState, default=GapState.OPEN.value)
     article = models.ForeignKey(Document, models.SET_NULL, null=True, related_name="+")
     case = models.OneToOneField(Case, models.SET_NULL, null=True, related_name="+")
-    # When its case was last queued. A later change to the article calls for another check.
+    # When the agent was last asked. A later change to the article calls for another check.
     checked_at = models.DateTimeField(null=True)
     closed_at = models.DateTimeField(null=True)
 

@@ -1,9 +1,13 @@
 import io
 import re
+from datetime import timedelta
 
 import pytest
 from django.core.management import CommandError, call_command
+from django.utils import timezone
 
+from agents import tasks
+from agents.cases import claim_queued_case
 from agents.models import Case, Run
 from agents.tasks import run_queued_cases
 from tests.api import DELIVERY, RETURNS
@@ -98,3 +102,22 @@ def test_the_admin_runs_written_cases(acme, transcript, expected, passes):
 )
 def test_a_case_that_could_not_be_judged_is_refused(acme, transcript, expected):
     assert write_case(acme, transcript, **expected).context["errors"]
+
+
+def test_the_sweep_runs_cases_whose_hint_was_lost_or_whose_worker_died(acme, monkeypatch):
+    monkeypatch.setattr(tasks, "enqueue", lambda task, id: run_queued_cases(id))
+
+    def still_running_after_a_sweep():
+        tasks.sweep_learning()
+        return acme.browser().get(CASES).context["cl"].result_list[0].is_queued
+
+    write_case(acme, "me passa pra uma pessoa", expects_handoff=True)
+    acme.browser().post(f"{CASES}run/")
+    assert not still_running_after_a_sweep()
+
+    acme.browser().post(f"{CASES}run/")
+    with acme.scope():
+        assert claim_queued_case(acme.organization.pk)
+        assert still_running_after_a_sweep()
+        Case.objects.update(leased_until=timezone.now() - timedelta(seconds=1))
+    assert not still_running_after_a_sweep()

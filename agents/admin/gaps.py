@@ -1,0 +1,124 @@
+"""Knowledge gaps: the ranked list, and the page where one becomes an article."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.contrib import admin, messages
+from django.core.paginator import Paginator
+from django.db.models import QuerySet
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.template.response import TemplateResponse
+from django.urls import path
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from agents.admin import gap_pages
+from agents.learning import actions
+from agents.learning.forms import GapArticleForm
+from agents.models import Gap
+from tenants.admin_base import TenantAdmin, member_of
+from tenants.errors import NotFound, Refused
+
+GAPS_PER_PAGE = 25
+
+
+@admin.register(Gap)
+class GapAdmin(TenantAdmin):
+    allowed = frozenset({"view"})
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Gap]:
+        return Gap.objects.visible_to(member_of(request))
+
+    def get_urls(self) -> list[Any]:
+        guard = self.admin_site.admin_view
+
+        def command(route: str, name: str, view: Callable[..., HttpResponse]) -> Any:
+            route = f"<int:object_id>/{route}/"
+            return path(route, guard(require_POST(view)), name=f"agents_gap_{name}")
+
+        return [
+            path("", guard(self.show_list), name="agents_gap_changelist"),
+            path("<int:object_id>/change/", guard(self.show_gap), name="agents_gap_change"),
+            command("publish", "publish", self.publish),
+            command("link", "link", self.link),
+            command("dismiss", "dismiss", self.dismiss),
+            command("restore", "restore", self.restore),
+            command("separate", "separate", self.separate),
+        ]
+
+    def show_list(self, request: HttpRequest) -> HttpResponse:
+        gaps = Gap.objects.visible_to(member_of(request)).select_related("site")
+        lists = {
+            "open": (_("To fill"), gaps.to_fill()),
+            "closed": (_("Filled"), gaps.closed()),
+            "dismissed": (_("Set aside"), gaps.dismissed()),
+        }
+        shown = request.GET.get("show", "")
+        shown = shown if shown in lists else "open"
+        page = Paginator(lists[shown][1], GAPS_PER_PAGE).get_page(request.GET.get("page"))
+        context = {
+            "title": _("Knowledge gaps"),
+            "tabs": [(name, label, found.count()) for name, (label, found) in lists.items()],
+            "shown": shown,
+            "page": page,
+            "rows": gap_pages.rows(list(page)),
+        }
+        return self._render(request, "gaps", context)
+
+    def show_gap(
+        self, request: HttpRequest, object_id: int, typed: GapArticleForm | None = None
+    ) -> HttpResponse:
+        gap = get_object_or_404(self.get_queryset(request), id=object_id)
+        context = gap_pages.detail(gap, member_of(request), wants_new="new" in request.GET)
+        return self._render(request, "gap", context | ({"form": typed} if typed else {}))
+
+    def publish(self, request: HttpRequest, object_id: int) -> HttpResponse:
+        member = member_of(request)
+        form = GapArticleForm(member, request.POST)
+        if form.is_valid():
+            replacing = form.cleaned_data["replacing"]
+            try:
+                actions.fill_gap(member, object_id, form.article, replacing=replacing)
+                return redirect("admin:agents_gap_change", object_id)
+            except Refused as refusal:
+                form.add_error(None, refusal.message)
+        return self.show_gap(request, object_id, form)
+
+    def link(self, request: HttpRequest, object_id: int) -> HttpResponse:
+        _perform(request, actions.link_article, object_id, _posted_id(request, "document"))
+        return redirect("admin:agents_gap_change", object_id)
+
+    def dismiss(self, request: HttpRequest, object_id: int) -> HttpResponse:
+        _perform(request, actions.dismiss_gap, object_id)
+        messages.success(request, _("The gap was set aside."))
+        return redirect("admin:agents_gap_changelist")
+
+    def restore(self, request: HttpRequest, object_id: int) -> HttpResponse:
+        _perform(request, actions.restore_gap, object_id)
+        return redirect("admin:agents_gap_change", object_id)
+
+    def separate(self, request: HttpRequest, object_id: int) -> HttpResponse:
+        _perform(request, actions.separate_question, object_id, _posted_id(request, "question"))
+        messages.success(request, _("The question now has a gap of its own."))
+        return redirect("admin:agents_gap_change", object_id)
+
+    def _render(self, request: HttpRequest, name: str, context: dict[str, Any]) -> HttpResponse:
+        shared = {
+            **self.admin_site.each_context(request),
+            "opts": self.opts,
+            "has_sites": member_of(request).sites().count() > 1,
+        }
+        return TemplateResponse(request, f"admin/agents/{name}.html", shared | context)
+
+
+def _perform(request: HttpRequest, action: Callable[..., None], *ids: int) -> None:
+    try:
+        action(member_of(request), *ids)
+    except NotFound as error:
+        raise Http404 from error
+
+
+def _posted_id(request: HttpRequest, name: str) -> int:
+    posted = request.POST.get(name, "")
+    return int(posted[:18]) if posted.isdecimal() else 0

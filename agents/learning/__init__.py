@@ -1,0 +1,1 @@
+"""From questions that the agent missed, through gaps, to articles that it answers from."""

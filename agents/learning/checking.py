@@ -1,0 +1,136 @@
+"""A gap closes only when the agent answers its test case from its article."""
+
+from datetime import datetime
+
+from django.db import transaction
+from django.db.models import F, Q
+from django.utils import timezone, translation
+from django.utils.text import Truncator
+from django.utils.translation import gettext as _
+
+from agents.commit import citations_of
+from agents.learning.people import people_in
+from agents.learning.questions import is_since_closing, questions_of
+from agents.models import Case, Gap, GapState, Question
+from agents.models.gap import AWAITS_A_PASS
+from agents.transcripts import write_transcript
+from agents.turns import Turn
+from agents.work import Answer, Decision
+from audit.trail import SYSTEM, record
+from inbox.models import Citation
+from retrieval.models import Document, Status
+from tenants.hints import enqueue
+from tenants.models import Grant
+from tenants.postgres.locks import lock
+
+CASES_TASK = "agents.tasks.run_queued_cases"
+
+
+def lock_gaps(organization_id: int) -> None:
+    """Whoever changes a gap, or what is in it, takes this lock first."""
+    lock(f"gaps:{organization_id}")
+
+
+def await_check(gap: Gap, article: Document) -> None:
+    if gap.state not in AWAITS_A_PASS:
+        gap.case = None  # one from an earlier closing stays among the test cases
+    gap.state, gap.article = GapState.CHECKING, article
+    gap.save()
+
+
+@transaction.atomic
+def queue_checks(organization_id: int) -> None:
+    """For the gaps whose article is new or has changed, once it has been read."""
+    lock_gaps(organization_id)
+    changed = Q(state=GapState.FAILING, checked_at__lt=F("article__updated_at"))
+    due = Gap.objects.filter(Q(state=GapState.CHECKING) | changed, organization_id=organization_id)
+    for gap in due.exclude(article__status=Status.PROCESSING).exclude(case__is_queued=True):
+        gap.case = gap.case or _new_case(gap)
+        if gap.article is None or gap.case is None:
+            gap.state = GapState.FAILING if gap.case else GapState.OPEN
+        else:
+            gap.state = GapState.CHECKING
+            Case.objects.filter(id=gap.case.pk).update(is_queued=True, expects_document=gap.article)
+            enqueue(CASES_TASK, organization_id)
+        gap.save()
+
+
+def conclude(case: Case, decision: Decision | None, started_at: datetime) -> None:
+    """After any run of a case, under `lock_gaps`. There is no decision if the model failed."""
+    gap = Gap.objects.filter(case=case, state__in=AWAITS_A_PASS).first()
+    article = gap.article if gap else None
+    if gap is None or article is None:
+        return
+    if article.updated_at > started_at or article.status == Status.PROCESSING:
+        return  # the run may have read the old text, and another is due
+    gap.state, gap.checked_at = GapState.FAILING, started_at
+    if isinstance(decision, Answer) and _answers_from(article, decision, gap, case):
+        gap.state, gap.closed_at = GapState.CLOSED, timezone.now()
+        record("gap.closed", gap, actor=SYSTEM, document_id=article.pk, case_id=case.pk)
+    gap.save()
+
+
+def why_still_open(gap: Gap, viewer: Grant) -> str:
+    """For a failing gap."""
+    article, case = gap.article, gap.case
+    if article is None:
+        return _("Its article was deleted.")
+    if not Document.objects.visible_to(viewer).filter(id=article.pk).exists():
+        return _("Its article is outside your access.")
+    if obstacle := _obstacle(article, gap):
+        return obstacle
+    if case is None:
+        return _("Its test case was deleted.")
+    return case.verdict or _("It still gives the answer that was marked as wrong.")
+
+
+def _obstacle(article: Document, gap: Gap) -> str:
+    if article.error:
+        return article.error
+    if not article.is_published:
+        return _("The article is unpublished.")
+    if article.classification not in gap.organization.agent_classifications:
+        message = _("The agent may not read articles classified as “%(classification)s”.")
+        return message % {"classification": article.get_classification_display()}
+    if article.site_id not in (None, gap.site_id):
+        return _("The article belongs to another site.")
+    return ""
+
+
+def _answers_from(article: Document, answer: Answer, gap: Gap, case: Case) -> bool:
+    passages = {cited.passage for cited in citations_of(answer) if cited.document_id == article.pk}
+    wrong = gap.questions.filter(was_answered_wrongly=True, conversation=case.conversation_id)
+    misleading = Citation.objects.filter(message__in=wrong.values("message"), document=article)
+    is_new = bool(passages - set(misleading.values_list("passage", flat=True)))
+    is_repeated = wrong.filter(message__text=answer.text).exists()
+    return article.status == Status.READY and is_new and not is_repeated
+
+
+def _new_case(gap: Gap) -> Case | None:
+    question = _question_to_test(gap)
+    if question is None or gap.article is None:
+        return None
+    with translation.override(gap.organization.language):
+        text = people_in([question.conversation])[question.conversation_id].redact(question.text)
+    case = Case.objects.create(
+        organization_id=gap.organization_id,
+        site_id=gap.site_id,
+        conversation=question.conversation,
+        name=Truncator(text).chars(80),
+        transcript=write_transcript([Turn("customer", text)]),
+        expects_document=gap.article,
+        expects_citation=True,
+    )
+    record("case.saved", case, actor=SYSTEM, gap_id=gap.pk)
+    return case
+
+
+def _question_to_test(gap: Gap) -> Question | None:
+    """One that the article answered wrongly, or else the one that names the gap."""
+    questions = questions_of([gap])[gap.pk]
+    citing = Citation.objects.filter(
+        document=gap.article, message__in=[question.message_id for question in questions]
+    )
+    misled = set(citing.values_list("message", flat=True))
+    corrected = [q for q in questions if q.message_id in misled and is_since_closing(q, gap)]
+    return next(iter(corrected or questions), None)

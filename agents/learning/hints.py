@@ -1,0 +1,9 @@
+from tenants.hints import enqueue
+
+LEARN_TASK = "agents.tasks.learn"
+# How many more times, a second apart, a worker looks for an article that is still being read.
+PATIENCE = 30
+
+
+def wake_learner(*, for_an_article: bool = False) -> None:
+    enqueue(LEARN_TASK, PATIENCE if for_an_article else 0)
