@@ -35,7 +35,7 @@ _MASKED_OR_COMMAS = regex.compile(
 _DATE = r"(?:\d\d?[./-]\d\d?[./-](?:19|20)\d\d|(?:19|20)\d\d-\d\d-\d\d)"
 # Dates, a span of years, a postal code, a company's toll-free line or CNPJ.
 _IMPERSONAL = regex.compile(
-    rf"{_DATE}(?:\h?\p{{Pd}}\h?{_DATE}|\h\d\d?)?|20\d\d\h?[\p{{Pd}}/]\h?20\d\d|\d{{5}}-\d{{3}}"
+    rf"{_DATE}(?:[\h\p{{Pd}}(]+{_DATE}|\h\d\d?)?|20\d\d\h?[\p{{Pd}}/]\h?20\d\d|\d{{5}}-\d{{3}}"
     r"|0[38]00[\h.-]?\d{3}[\h.-]?\d{4}|\d\d\.\d{3}\.\d{3}/\d{4}-\d\d|\d\d(?:\h?/\h?\d\d){4,}"
 )
 _WORDS = regex.compile(r"[\p{L}\p{M}]+")

@@ -36,7 +36,7 @@ def erase(tenant, id):
 
 def filled_gap(tenant):
     id = hand_off(tenant, MARKED_QUESTION, reply=f"{WRAPPING_REPLY} {PLANTED}")
-    hand_off(tenant, WRAPPING[1], "two")
+    hand_off(tenant, WRAPPING[0], "two")
     work(tenant)
     admin = tenant.browser()
     publish(admin, first_gap(admin), title=WRAPPING[0], text=WRAPPING_REPLY)
@@ -52,7 +52,7 @@ def test_a_persons_words_go_with_their_conversation(acme):
     assert holders <= tables_holding(PLANTED)
     erase(acme, id)
     assert tables_holding(PLANTED) == set()
-    assert listed(admin, "closed") == [(WRAPPING[1], 0)]
+    assert listed(admin, "closed") == [(WRAPPING[0], 0)]
 
 
 def test_an_erasure_during_the_test_leaves_nothing_and_another_question_is_tested(
@@ -62,7 +62,7 @@ def test_an_erasure_during_the_test_leaves_nothing_and_another_question_is_teste
     decide = loop.decide
     monkeypatch.setattr(loop, "decide", lambda *given: erase(acme, id) or decide(*given))
     work(acme)
-    assert tables_holding(PLANTED) == set() and listed(admin) == [(WRAPPING[1], 1)]
+    assert tables_holding(PLANTED) == set() and listed(admin) == [(WRAPPING[0], 1)]
     work(acme)
     assert listed(admin) == []
 
