@@ -4,6 +4,7 @@ import { byId, on } from "./dom.js";
 import { recall, remember } from "./storage.js";
 
 const hasRoom = matchMedia("(min-width: 80rem)");
+const isWide = matchMedia("(min-width: 88rem)");
 
 export function closeMenu() {
   const menu = document.querySelector(".menu[open]");
@@ -20,7 +21,7 @@ function showPanel(isShown) {
 }
 
 // Without room it covers the thread, so each conversation starts with it closed.
-const resetPanel = () => showPanel(hasRoom.matches && (recall("panel") ?? true));
+const resetPanel = () => showPanel(hasRoom.matches && (recall("panel") ?? isWide.matches));
 
 document.addEventListener("click", ({ target }) => {
   if (!target.closest(".menu") || target.closest(".menu > div button")) closeMenu();
