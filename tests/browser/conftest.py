@@ -1,8 +1,11 @@
 import os
 import shutil
+from contextlib import ExitStack
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+
+from tests.browser.operating import log_in
 
 QUIET = ["--disable-background-networking", "--disable-component-update"]
 
@@ -35,18 +38,25 @@ def shop(chromium_path, live):
 
 
 @pytest.fixture
-def page(chromium, live, shop):
-    """The shop's admin, in a connected inbox. An error in the console fails the test."""
+def new_page(chromium, live):
+    """Opens a browser of its own. An error in any one's console fails the test."""
     errors = []
-    with chromium.new_context(base_url=live.url, locale="en") as context:
-        context.set_default_timeout(TIMEOUT_MS)
-        page = context.new_page()
-        page.on("pageerror", errors.append)
-        page.on("console", lambda line: line.type == "error" and errors.append(line.text))
-        page.goto("/inbox/")
-        page.get_by_label("E-mail").fill(shop.email)
-        page.get_by_label("Password").fill(shop.password)
-        page.get_by_role("button", name="Log in").click()
-        page.wait_for_selector("body[data-live=true]")
-        yield page
+    with ExitStack() as contexts:
+
+        def open_one(**options):
+            context = chromium.new_context(base_url=live.url, locale="en", **options)
+            contexts.enter_context(context).set_default_timeout(TIMEOUT_MS)
+            page = context.new_page()
+            page.errors = errors
+            page.on("pageerror", errors.append)
+            page.on("console", lambda line: line.type == "error" and errors.append(line.text))
+            return page
+
+        yield open_one
     assert errors == []
+
+
+@pytest.fixture
+def page(new_page, shop):
+    """The shop's admin, in a connected inbox."""
+    return log_in(new_page(), shop.email, shop.password)

@@ -1,46 +1,19 @@
 from playwright.sync_api import expect
 
 from tests.api import DELIVERY
+from tests.browser.operating import open_conversation
+from tests.inbox.pages import PNG
 
 QUESTION = "qual o prazo de entrega?"
-
-
-def open_conversation(page, id):
-    page.locator(f"#row-{id}").click()
-    page.wait_for_selector(f"#thread[data-conversation='{id}']")
-    return page.get_by_label("Your message")
-
-
-def test_an_answer_a_handoff_and_a_reply_all_happen_live(page, shop):
-    shop.learn(*DELIVERY)
-    page.evaluate("window.neverReloaded = true")
-
-    id = shop.say(QUESTION)
-    box = open_conversation(page, id)
-    answer = page.locator(".from-ai")
-    expect(answer).to_contain_text("5 dias úteis")
-    answer.get_by_text("1 source").click()
-    expect(answer.locator("cite")).to_have_text(DELIVERY[0])
-    answer.get_by_text("What the AI did").click()
-    expect(answer.locator(".trace")).to_be_visible()
-
-    box.fill("Oi, aqui é")
-    shop.say("me passa pra uma pessoa")
-    expect(page.locator(".handoff")).to_contain_text("Asked for a person")
-    expect(page.locator("#queue-needs-person .count")).to_have_text("1")
-    page.keyboard.type(" a Bia.")
-    page.keyboard.press("Control+Enter")
-    page.keyboard.press("Control+Enter")
-    expect(page.locator(".from-operator")).to_contain_text("Oi, aqui é a Bia.")
-    expect(box).to_have_value("")
-
-    page.get_by_role("button", name="Hand back to the AI").click()
-    expect(page.locator(".activity").last).to_contain_text("Handed back to the AI")
-    expect(page.locator(".handoff")).to_have_count(0)
-    expect(page.locator("[data-message]")).to_have_count(len(shop.messages(id)))
-    assert len(shop.messages(id, "operator")) == 1
-    assert shop.conversation(id)["owner"] == "ai"
-    assert page.evaluate("window.neverReloaded")
+PASTE_A_SCREENSHOT = """(box, bytes) => {
+    const clipboardData = new DataTransfer();
+    clipboardData.items.add(new File([new Uint8Array(bytes)], "image.png", {type: "image/png"}));
+    box.dispatchEvent(new ClipboardEvent("paste", {clipboardData, bubbles: true}));
+}"""
+SEND_THE_FORM = """() => {
+    const form = document.forms["reply-form"];
+    fetch(form.getAttribute("hx-post"), {method: "POST", body: new FormData(form)});
+}"""
 
 
 def test_drafts_come_and_go_without_costing_the_operator_a_word(page, shop):
@@ -66,6 +39,7 @@ def test_drafts_come_and_go_without_costing_the_operator_a_word(page, shop):
 
 def test_back_returns_to_the_conversation_and_its_unsent_note(page, shop):
     first, second = shop.say("oi", "ana"), shop.say("bom dia", "bia")
+    page.evaluate("window.neverReloaded = true")
     box = open_conversation(page, first)
     page.get_by_label("Private note").check()
     box.fill("Half a thought")
@@ -75,6 +49,13 @@ def test_back_returns_to_the_conversation_and_its_unsent_note(page, shop):
     expect(page.locator(".from-customer .bubble")).to_have_text("oi")
     expect(box).to_have_value("Half a thought")
     expect(page.get_by_label("Private note")).to_be_checked()
+
+    page.get_by_role("link", name="Resolved").click()
+    expect(page.locator(".row")).to_have_count(0)
+    page.go_back()
+    expect(page.locator(".row")).to_have_count(2)
+    expect(box).to_have_value("Half a thought")
+    assert page.evaluate("window.neverReloaded")
 
 
 def test_a_flood_is_followed_only_from_the_bottom(page, shop):
@@ -95,15 +76,103 @@ def test_a_flood_is_followed_only_from_the_bottom(page, shop):
     expect(lines.last).to_be_in_viewport()
 
 
-def test_a_lost_connection_is_announced_and_caught_up_on(page, shop):
-    sockets = []
-    # These sockets never reach the server, so only catching up can bring the message.
-    page.route_web_socket("**/ws/inbox/", lambda socket: sockets.append(socket))
+def test_rows_stand_still_under_the_pointer_and_scroll_without_end(page, shop):
+    shop.configure(agent_mode="off")
+    ids = [shop.say("oi", f"c{number}") for number in range(60)]
     page.reload()
-    page.wait_for_selector("body[data-live=true]")
-    id = shop.say("oi")
+    rows = page.locator(".row")
+    expect(rows).to_have_count(50)
+    rows.nth(2).hover()
+    place = page.locator(f"#row-{ids[-3]}").bounding_box()
 
-    sockets[0].close()
-    page.wait_for_function("!document.getElementById('offline').hidden")
-    expect(page.get_by_text("Connection lost")).to_be_hidden()
-    expect(page.locator(f"#row-{id}")).to_be_visible()
+    shop.post(f"conversations/{ids[-1]}/resolve")
+    shop.say("de novo", "c55")
+    newcomer = shop.say("oi", "newcomer")
+    expect(page.get_by_role("button", name="New conversations")).to_be_visible()
+    expect(page.locator(f"#row-{ids[55]}")).to_contain_text("de novo")
+    assert page.locator(f"#row-{ids[-3]}").bounding_box() == place
+
+    page.locator("#pane").hover()
+    expect(rows.first).to_have_id(f"row-{newcomer}")
+    expect(rows.nth(1)).to_have_id(f"row-{ids[55]}")
+    page.locator("#list-scroll").evaluate("list => list.scrollTop = list.scrollHeight")
+    expect(rows).to_have_count(60)
+    expect(rows.last).to_have_id(f"row-{ids[0]}")
+
+
+def test_a_queue_is_worked_from_the_keyboard(page, shop):
+    shop.configure(agent_mode="off")
+    ids = [shop.say(text, name) for name, text in [("a", "um"), ("b", "dois"), ("c", "três")]]
+    page.goto("/inbox/?view=needs-person")
+    said, box = page.locator(".from-customer .bubble"), page.get_by_label("Your message")
+    expect(page).to_have_title("(3) Needs a person · Balcão")
+    for key, text in [("j", "um"), ("j", "dois"), ("k", "um")]:
+        page.keyboard.press(key)
+        expect(said).to_have_text(text)
+    expect(page.locator(".unread-count")).to_have_count(1)
+
+    page.keyboard.press("n")
+    page.keyboard.type("jker")
+    page.keyboard.press("Control+Enter")
+    expect(page.locator(".note")).to_contain_text("jker")
+    expect(box).to_have_value("")
+    page.keyboard.press("Escape")
+    page.keyboard.press("r")
+    page.keyboard.type("Pronto!")
+    page.keyboard.press("Control+Shift+Enter")
+    expect(said).to_have_text("dois")
+    expect(box).to_be_focused()
+    page.keyboard.press("Escape")
+    page.keyboard.press("e")
+    expect(said).to_have_text("três")
+    assert [shop.conversation(id)["status"] for id in ids] == ["resolved", "resolved", "open"]
+    assert [m["private"] for m in shop.messages(ids[0], "operator")] == [True, False]
+    expect(page).to_have_title("(1) Needs a person · Balcão")
+
+    page.keyboard.press("?")
+    expect(page.get_by_role("dialog")).to_contain_text("Keyboard shortcuts")
+    page.keyboard.press("Escape")
+    page.keyboard.press("Control+k")
+    page.keyboard.type("pronto")
+    expect(page.locator(".row")).to_have_id(f"row-{ids[0]}")
+    assert "q=pronto" in page.url
+
+
+def test_many_are_assigned_and_resolved_together(page, shop):
+    ids = [shop.say("oi", name) for name in ("a", "b", "c")]
+    expect(page.locator(".row")).to_have_count(3)
+    bar = page.get_by_role("form", name="Selected conversations")
+    for id in ids[:2]:
+        page.locator(f"#pick-{id}").check()
+    bar.get_by_text("Assign").click()
+    bar.get_by_role("button", name="Admin").click()
+    expect(page.locator("#queue-mine .count")).to_have_text("2")
+    page.locator(f"#pick-{ids[2]}").check()
+    bar.get_by_label("Select all").check()
+    bar.get_by_role("button", name="Resolve").click()
+    expect(page.locator("#queue-resolved .count")).to_have_text("3")
+    expect(page.get_by_text("No conversation is open")).to_be_visible()
+
+
+def test_a_send_whose_answer_is_lost_can_be_repeated(page, shop):
+    id = shop.say("oi")
+    box = open_conversation(page, id)
+    box.fill("Olá")
+    box.evaluate(PASTE_A_SCREENSHOT, list(PNG))
+    expect(page.locator("#chosen-files")).to_have_text("image.png")
+
+    def lose_the_answer(route):
+        with page.expect_response("**/send/"):
+            page.evaluate(SEND_THE_FORM)
+        route.abort()
+
+    page.route("**/send/", lose_the_answer, times=1)
+    box.press("Control+Enter")
+    expect(page.locator("#problem")).to_contain_text("That did not go through")
+    expect(box).to_have_value("Olá")
+    page.errors.clear()  # the browser reports the failed request
+    box.press("Control+Enter")
+    expect(box).to_have_value("")
+    expect(page.locator("#chosen-files li")).to_have_count(0)
+    expect(page.locator(".from-operator img")).to_have_js_property("naturalWidth", 1)
+    assert len(shop.messages(id, "operator")) == 1

@@ -1,0 +1,91 @@
+"""A synthetic organization with a year of conversations, ten messages each, written in SQL."""
+
+from typing import Any
+
+import psycopg
+from django.db.models import Model
+from django.utils import timezone
+from psycopg import sql
+
+from benchmarks.scale import databases
+from inbox.models import Contact, Conversation, Label, Message
+from tenants.access import find_organization
+from tenants.models import Member, Organization, Site, User
+from tenants.onboarding import admin_email_for, onboard
+from tenants.scope import tenant
+
+SLUG = "desk"
+MESSAGES_EACH = 10
+COMMON_WORD, RARE_WORD = "devolução", "protocolo777"
+
+# Twelve words, of 20,000 whose frequency falls as in real text. One message in ten has the
+# common word, and each has its conversation's number.
+TEXT = f"""
+    (SELECT string_agg('palavra' || md5(floor(20000 ^ random())::text)::char(4), ' ')
+     FROM generate_series(1, 12) WHERE turn >= 0 AND n > 0)
+    || ' protocolo' || n || 'x' || CASE WHEN turn = 0 THEN ' {COMMON_WORD}' ELSE '' END
+"""
+
+
+def load(database: str, conversations: int) -> User:
+    """Returns its admin. A database that is already loaded is left as it is."""
+    with databases.using(database):
+        if not find_organization(SLUG):
+            organization = onboard(SLUG).organization
+            with tenant(organization.pk), databases.as_owner(database) as owner:
+                _fill(owner, organization, conversations)
+        return User.objects.get(email=admin_email_for(SLUG))
+
+
+def _fill(owner: psycopg.Connection, organization: Organization, count: int) -> None:
+    def insert(blank: Model, source: str, /, **columns: str) -> None:
+        _insert(owner, blank, source, organization_id=str(organization.pk), **columns)
+
+    each = f"generate_series(1, {count}) n"
+    moment = f"now() - interval '1 year' * (1 - n::float / {count})"
+    label = Label.objects.create(organization=organization, name="VIP")
+    owner.execute("SELECT setseed(0.5); SET session_replication_role = replica")
+    insert(Contact(), each, id="n", name="'João Fictício ' || n", phone="5588900000000 + n")
+    # The newest 30% are unresolved, which is far more than a real desk leaves.
+    kind = f"CASE WHEN n <= {count} * 0.7 THEN -1 ELSE n % 5 END"
+    insert(
+        Conversation(channel="api", preview="Olá", site=Site.objects.get()),
+        f"{each}, LATERAL (SELECT {kind} AS kind, {moment} AS at) derived",
+        id="n",
+        contact_id="n",
+        status="CASE kind WHEN -1 THEN 'resolved' WHEN 0 THEN 'snoozed' ELSE 'open' END",
+        owner="CASE WHEN kind IN (0, 2, 3, 4) OR n % 4 = 0 AND kind < 0 THEN 'human' ELSE 'ai' END",
+        priority="CASE WHEN n % 7 = 0 THEN 'high' ELSE 'normal' END",
+        assignee_id=f"CASE WHEN kind IN (3, 4) THEN {Member.objects.get().pk} END",
+        waiting_since="CASE WHEN kind IN (2, 3) THEN at END",
+        resolved_at="CASE WHEN kind = -1 THEN at END",
+        **dict.fromkeys(["last_message_at", "created_at", "updated_at"], "at"),
+    )
+    owner.execute(
+        "INSERT INTO inbox_labelling (organization_id, conversation_id, label_id) "
+        f"SELECT {organization.pk}, n, {label.pk} FROM {each} WHERE n % 3 = 0"
+    )
+    # A conversation's messages lie among those of a hundred others, as they would.
+    insert(
+        Message(sent_at=timezone.now()),
+        f"{each}, generate_series(0, {MESSAGES_EACH - 1}) turn ORDER BY n / 100, turn, n",
+        conversation_id="n",
+        author="(ARRAY['customer', 'ai', 'customer', 'operator'])[turn % 4 + 1]",
+        text=TEXT,
+        **dict.fromkeys(["sent_at", "created_at"], moment),
+    )
+    owner.execute("VACUUM ANALYZE")
+
+
+def _insert(owner: psycopg.Connection, blank: Model, source: str, /, **columns: str) -> None:
+    """Columns that are not given get the blank instance's values."""
+    values: dict[str, Any] = {
+        field.column: sql.Literal(getattr(blank, field.attname)).as_string(owner)
+        for field in blank._meta.concrete_fields
+        if not field.generated and getattr(blank, field.attname) is not None
+    }
+    values |= columns
+    table = blank._meta.db_table
+    owner.execute(
+        f"INSERT INTO {table} ({', '.join(values)}) SELECT {', '.join(values.values())} FROM {source}"
+    )

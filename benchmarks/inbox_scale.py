@@ -1,0 +1,20 @@
+"""Times the inbox's pages with 100,000 conversations and a million messages, against 1,000."""
+
+import argparse
+from pathlib import Path
+
+from benchmarks import services
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--home", type=Path, help="keeps the loaded databases here between runs")
+    parser.set_defaults(libraries=None)
+    with services.running(parser.parse_args()):
+        from benchmarks.inbox.run import run
+
+        run()
+
+
+if __name__ == "__main__":
+    main()
