@@ -46,7 +46,7 @@ UNFOLD = {
     },
     "SIDEBAR": {
         "navigation": [
-            {"items": [_link(_("Inbox"), "inbox", "inbox")]},
+            {"items": [_link(_("Inbox"), "inbox", "inbox", active=False)]},
             {
                 "title": _("Agent"),
                 "items": [

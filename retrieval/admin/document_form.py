@@ -2,6 +2,7 @@ from typing import Any
 
 from django import forms
 from django.core.files.uploadedfile import UploadedFile
+from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldBooleanSwitchWidget
 
@@ -14,7 +15,13 @@ from tenants.models import Classification, Member
 PICKER = {"accept": ",".join(sorted(SUPPORTED_SUFFIXES)), "class": "file-picker"}
 
 
-class SeveralFilesInput(forms.FileInput):
+class FilePicker(forms.FileInput):
+    def render(self, *args: Any, **kwargs: Any) -> SafeString:
+        # Unfold's script writes the chosen name into a text box nearby, and fails without one.
+        return super().render(*args, **kwargs) + mark_safe('<input type="text" hidden>')
+
+
+class SeveralFilesInput(FilePicker):
     allow_multiple_selected = True
 
 
@@ -39,7 +46,7 @@ class DocumentForm(forms.ModelForm[Document]):
         help_text=_("The present text is used until the new one is ready."),
         allow_empty_file=True,
         required=False,
-        widget=forms.FileInput(PICKER),
+        widget=FilePicker(PICKER),
     )
     # Put this way round, a form that leaves it out cannot unpublish by accident.
     is_withheld = forms.BooleanField(

@@ -111,7 +111,7 @@ class DocumentAdmin(Introduced, TenantAdmin):
     def reach(self, document: Document) -> str:
         return str(document.site or _("Every site"))
 
-    @display(description=_("replies that cite it"), ordering="times_cited")
+    @display(description=_("times cited"), ordering="times_cited")
     def cited(self, document: Any) -> int:
         return int(document.times_cited)
 

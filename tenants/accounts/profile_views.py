@@ -10,6 +10,7 @@ from django.views.decorators.http import require_POST
 from tenants.accounts.forms import AccountForm, PasswordChangeForm, ProfileForm, SwitchForm
 from tenants.accounts.profiles import change_profile, set_password
 from tenants.accounts.sessions import organizations_open_to, switch_organization
+from tenants.accounts.throttle import remember_browser
 from tenants.errors import NotFound
 from tenants.middleware import MemberRequest
 from tenants.views import member_required
@@ -40,7 +41,9 @@ def change_password(request: MemberRequest) -> HttpResponse:
     set_password(request.user, form.cleaned_data["new_password"], actor=request.member.actor)
     update_session_auth_hash(request, request.user)
     messages.success(request, _("Your password was changed, and your other devices logged out."))
-    return redirect("profile")
+    response = redirect("profile")
+    remember_browser(request, response, request.user.email)
+    return response
 
 
 @require_POST

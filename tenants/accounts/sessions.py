@@ -38,6 +38,7 @@ def log_in(request: HttpRequest, response: HttpResponse, member: Member, browser
     with tenant(member.organization_id):
         record("member.logged_in", member, actor=member.actor)
     auth.login(request, user)
+    request.session.cycle_key()  # Django would keep, and so revive, a deactivated member's
     _work_as(request, member)
     remember_browser(request, response, user.email)
 

@@ -18,7 +18,7 @@ from django.utils.crypto import salted_hmac
 from django.utils.translation import ngettext
 
 from tenants.errors import Refused
-from tenants.models import LoginFailure
+from tenants.models import LoginFailure, User
 from tenants.postgres.locks import lock
 
 WINDOW = timedelta(minutes=15)
@@ -64,7 +64,7 @@ def remember_browser(request: HttpRequest, response: HttpResponse, email: str) -
     response.set_signed_cookie(
         BROWSER_COOKIE,
         secrets.token_hex(16),
-        salt=email,
+        salt=_salt(email),
         max_age=BROWSER_MEMORY,
         secure=request.is_secure(),
         httponly=True,
@@ -72,9 +72,14 @@ def remember_browser(request: HttpRequest, response: HttpResponse, email: str) -
     )
 
 
+def _salt(email: str) -> str:
+    """Whoever knew an earlier password may have collected cookies, each with its allowance."""
+    return f"{email} {User.objects.filter(email=email).values_list('password').first()}"
+
+
 def _allowances(request: HttpRequest, email: str) -> dict[str, int]:
     """Narrowest first: that is the one that a right password clears."""
-    if browser := request.get_signed_cookie(BROWSER_COOKIE, "", email, BROWSER_MEMORY):
+    if browser := request.get_signed_cookie(BROWSER_COOKIE, "", _salt(email), BROWSER_MEMORY):
         return {_digest("browser", browser): PER_KNOWN_BROWSER}
     address = _network_of(request.META.get("REMOTE_ADDR", ""))
     return {

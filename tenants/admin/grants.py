@@ -7,6 +7,7 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
+from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 from unfold.decorators import display
 from unfold.widgets import (
@@ -19,6 +20,10 @@ from tenants.admin_base import Introduced, TenantAdmin, member_of
 from tenants.models import Classification, Grant, Member, Role
 
 RIGHTS = ["role", "every_site", "chosen_sites", "classifications"]
+
+
+def pill(text: Any, tone: str = "") -> str:
+    return format_html('<span class="pill {}">{}</span>', tone, text)
 
 
 class RightsForm(forms.ModelForm[Any]):
@@ -56,6 +61,7 @@ class RightsForm(forms.ModelForm[Any]):
         member = self.member
         site_ids = self.instance.site_ids if self.instance.pk else member.site_ids
         self.initial.update({"every_site": site_ids is None, "chosen_sites": site_ids})
+        self.initial.setdefault("classifications", self.instance.classifications)
         if member.site_ids is not None:
             fields["every_site"].disabled = True
         fields["chosen_sites"].choices = member.sites().order_by("name").values_list("id", "name")
@@ -97,7 +103,7 @@ class GrantAdmin(Introduced, TenantAdmin):
 
     @display(description=_("classifications"))
     def classification_names(self, grant: Grant) -> str:
-        return ", ".join(str(Classification(name).label) for name in grant.classifications)
+        return ", ".join(str(Classification(name).label) for name in grant.classifications) or "-"
 
     def show_once(self, request: HttpRequest, **context: Any) -> HttpResponse:
         """Straight from the POST: a redirect would have to store the secret on the way."""

@@ -13,7 +13,7 @@ from unfold.decorators import display
 from unfold.widgets import UnfoldAdminSelectWidget
 
 from tenants import actions
-from tenants.admin.grants import RIGHTS, GrantAdmin, RightsForm
+from tenants.admin.grants import RIGHTS, GrantAdmin, RightsForm, pill
 from tenants.admin_base import member_of
 from tenants.models import ApiKey, Role
 
@@ -66,9 +66,9 @@ class KeyAdmin(GrantAdmin):
     def beginning(self, key: ApiKey) -> str:
         return format_html("<code>{}…</code>", key.prefix)
 
-    @display(description=_("status"), label={"in_use": "success"})
-    def state(self, key: ApiKey) -> tuple[str, Any]:
-        return ("revoked", _("Revoked")) if key.revoked_at else ("in_use", _("Valid"))
+    @display(description=_("status"))
+    def state(self, key: ApiKey) -> str:
+        return pill(_("Revoked")) if key.revoked_at else pill(_("Valid"), "success")
 
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
         member = member_of(request)

@@ -12,12 +12,10 @@ from unfold.decorators import display
 from tenants.accounts.link_views import address_of
 from tenants.accounts.links import start_reset
 from tenants.accounts.team import change_member
-from tenants.admin.grants import RIGHTS, GrantAdmin, RightsForm
+from tenants.admin.grants import RIGHTS, GrantAdmin, RightsForm, pill
 from tenants.admin_base import member_of
 from tenants.errors import Refused
 from tenants.models import Member
-
-STATE_COLOURS = {"active": "success", "guest": "info"}
 
 
 class MemberForm(RightsForm):
@@ -51,7 +49,7 @@ class MemberAdmin(GrantAdmin):
         reset = path("<int:object_id>/reset-link/", view, name="tenants_member_reset_link")
         return [reset, *super().get_urls()]
 
-    @display(description=_("name"), ordering="user__name")
+    @display(description=_("name"))
     def name(self, member: Member) -> str:
         return str(member)
 
@@ -59,11 +57,13 @@ class MemberAdmin(GrantAdmin):
     def email(self, member: Member) -> str:
         return member.user.email
 
-    @display(description=_("status"), ordering="is_active", label=STATE_COLOURS)
-    def state(self, member: Member) -> tuple[str, Any]:
+    @display(description=_("status"))
+    def state(self, member: Member) -> str:
         if not member.is_active:
-            return "inactive", _("Deactivated")
-        return ("guest", _("Runs the installation")) if member.is_guest else ("active", _("Active"))
+            return pill(_("Deactivated"))
+        if member.is_guest:
+            return pill(_("Runs the installation"), "info")
+        return pill(_("Active"), "success")
 
     def add_view(self, request: HttpRequest, form_url: str = "", extra_context: Any = None) -> Any:
         return redirect("admin:tenants_invitation_add")

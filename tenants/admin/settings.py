@@ -8,7 +8,11 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.loader import render_to_string
 from django.utils.translation import gettext_lazy as _
-from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget, UnfoldAdminSelectWidget
+from unfold.widgets import (
+    UnfoldAdminCheckboxSelectMultipleWidget,
+    UnfoldAdminSelectWidget,
+    UnfoldAdminTextareaWidget,
+)
 
 from tenants import actions
 from tenants.admin.settings_groups import groups
@@ -38,6 +42,13 @@ class SettingsForm(forms.ModelForm[Organization]):
         choices=Weekday.choices,
         widget=UnfoldAdminCheckboxSelectMultipleWidget,
     )
+
+    class Meta:
+        widgets = {
+            "agent_instructions": UnfoldAdminTextareaWidget({"rows": 5}),
+            "chat_origins": UnfoldAdminTextareaWidget({"rows": 2}),
+            "holidays": UnfoldAdminTextareaWidget({"rows": 2}),
+        }
 
     def clean(self) -> None:
         times = {"opening_time", "closing_time"}

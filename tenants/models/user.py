@@ -47,6 +47,9 @@ class User(AbstractBaseUser):
     def __str__(self) -> str:
         return self.name or self.email
 
+    def get_full_name(self) -> str:
+        return str(self)
+
     @property
     def has_several_organizations(self) -> bool:
         return len(across_tenants("members_of_user", self.pk)) > 1

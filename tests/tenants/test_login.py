@@ -4,7 +4,7 @@ from django.test import Client
 
 from tenants.access import member_in_session
 from tenants.accounts import throttle
-from tenants.models import LoginFailure
+from tenants.models import LoginFailure, User
 from tests.cast import at_once
 from tests.tenants.people import events, hire, is_in, logged_in, try_login
 
@@ -43,6 +43,8 @@ def test_guesses_from_many_addresses_stop_but_a_known_browser_gets_in(acme):
         fail(5, address=f"192.0.2.{number}")
     assert try_login("bia", address="192.0.2.99").status_code == 429
     assert try_login("bia", browser=known).status_code == 302
+    User.objects.update(password="changed")
+    assert try_login("bia", browser=known).status_code == 429
 
 
 def test_one_network_cannot_try_every_account(acme, monkeypatch):
@@ -81,7 +83,7 @@ def test_a_socket_holding_an_old_user_learns_of_a_new_password(acme):
     browser = logged_in("bia")
     assert member_in_session(bia.user, browser.session) == bia
     assert member_in_session(bia.user, Client().session) is None
-    type(bia.user).objects.update(password="changed")
+    User.objects.update(password="changed")
     assert member_in_session(bia.user, browser.session) is None
 
 

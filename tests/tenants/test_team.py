@@ -1,5 +1,6 @@
 import pytest
 from django.db import connection
+from django.test import Client
 
 from tenants.access import find_member
 from tenants.actions import member_changed
@@ -61,7 +62,9 @@ def test_deactivating_ends_sessions_for_good(acme, announced):
     assert not is_in(session) and announced == [(bia.pk, True)]
     edit(acme.browser(), bia)
     assert not is_in(session)
-    assert is_in(logged_in("bia", browser=session))
+    copied = Client()
+    copied.cookies["sessionid"] = session.cookies["sessionid"].value
+    assert is_in(logged_in("bia", browser=session)) and not is_in(copied)
 
 
 def test_deactivating_leaves_another_organizations_session_alone(acme, rival):
@@ -80,9 +83,10 @@ def test_deactivating_leaves_another_organizations_session_alone(acme, rival):
 def test_the_last_admin_stays_even_with_the_superuser_visiting(acme, rival, change):
     switch(make_superuser(rival), "acme")
     hire(acme, "limited", "admin")
+    acme.configure(language="en")
     browser = acme.browser()
     page = browser.get(edit(browser, find_member(acme.admin), **change).url)
-    assert "último admin" in page.text or "last admin" in page.text
+    assert "last admin" in page.text
     member = find_member(acme.admin)
     assert member.is_admin and member.is_unlimited
 
@@ -129,7 +133,7 @@ def test_the_superuser_creates_and_enters_an_organization_on_its_record(acme):
     assert acme.browser().post("/admin/organizations/", form).status_code == 403
     browser = make_superuser(acme)
     page = browser.post("/admin/organizations/", form, follow=True)
-    assert "Invite its first admin" in page.text or "primeiro admin" in page.text
+    assert "Invite its first admin" in page.text
     assert place_of(browser) == "nova"
     rows = browser.get("/admin/audit/event/").context["rows"]
     assert {(row["event"].action, row["event"].actor_id) for row in rows} >= {
