@@ -8,6 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.urls import reverse
+from django.utils import translation
 from django.utils.translation import gettext_lazy as _
 
 from tenants.accounts.sessions import organizations_open_to, switch_organization
@@ -46,6 +47,7 @@ def _create_and_enter(request: HttpRequest, values: dict[str, str]) -> HttpRespo
     member = member_of(request)
     organization = create_organization(**values, actor=member.actor)
     switch_organization(request, member.user, organization.slug)
-    text = _("You are now in %(name)s. Invite its first admin.")
-    messages.success(request, text % {"name": organization.name})
+    with translation.override(member.user.language or organization.language):
+        text = _("You are now in %(name)s. Invite its first admin.")
+        messages.success(request, text % {"name": organization.name})
     return redirect(reverse("admin:tenants_invitation_add", query={"first": 1}))
