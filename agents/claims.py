@@ -19,6 +19,7 @@ from audit.trail import SYSTEM, current_request_id
 from inbox.actions import ai, state
 from inbox.actions.agent_mode import send_to_people
 from inbox.models import Conversation, HandoffReason, Owner
+from inbox.outbox import publishing
 from inbox.realtime import announce
 from tenants.models import AgentMode
 from tenants.postgres.pool import release_connection
@@ -88,6 +89,7 @@ def claim(conversation_id: int) -> Claim | None:
     conversation.lease_expires_at = now + min(timeout + LEASE_MARGIN, LONGEST_LEASE)
     conversation.save(update_fields=["lease_token", "lease_expires_at", "failures"])
     announce(conversation)
+    publishing.agent_started(conversation)
     run = Run.objects.create(
         organization=organization,
         conversation=conversation,

@@ -10,7 +10,7 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
 app = Celery("balcao")
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.steps["worker"].add(DjangoStructLogInitStep)
-app.autodiscover_tasks(["agents", "inbox", "retrieval"])
+app.autodiscover_tasks(["agents", "inbox", "inbox.outbox", "retrieval"])
 
 # Frequent sweeps expire, so that they do not pile up while no worker runs.
 app.conf.beat_schedule = {
@@ -28,6 +28,21 @@ app.conf.beat_schedule = {
         "task": "inbox.tasks.keep_time",
         "schedule": 5,
         "options": {"expire_seconds": 30},
+    },
+    "Send what is due in the outbox": {
+        "task": "inbox.outbox.tasks.sweep",
+        "schedule": 2,
+        "options": {"expire_seconds": 10},
+    },
+    "Flag reply windows that are closing": {
+        "task": "inbox.outbox.tasks.announce_windows",
+        "schedule": 60,
+        "options": {"expire_seconds": 60},
+    },
+    "Check channels and prune old webhook deliveries": {
+        "task": "inbox.outbox.tasks.tidy_up",
+        "schedule": crontab(minute=20),
+        "options": {"expire_seconds": 1800},
     },
     "Apply retention": {
         "task": "inbox.tasks.sweep_retention",

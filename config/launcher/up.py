@@ -84,6 +84,8 @@ def _start(home: Home, supervisor: Supervisor, options: argparse.Namespace) -> N
     address = ["--host", options.host, "--port", str(options.port)]
     supervisor.start(Service("replies", [*BALCAO, "worker", "replies"], grace_seconds=8))
     supervisor.start(Service("web", [*BALCAO, "web", *address]))
+    # A send that is cut short ends as unknown, so those in flight get time to finish.
+    supervisor.start(Service("outbox", [*BALCAO, "worker", "outbox"], grace_seconds=8))
     supervisor.start(Service("background", [*BALCAO, "worker", "background"]))
     supervisor.start(Service("beat", [*BALCAO, "beat"]))
     supervisor.wait_until(lambda: _is_healthy(host, options.port), "Balcão")

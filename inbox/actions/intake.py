@@ -6,30 +6,18 @@ from datetime import datetime, timedelta
 from django.db import IntegrityError, transaction
 from django.utils import timezone
 
-from audit.trail import Actor, apply_changes, record
+from audit.trail import Actor, record
 from inbox.actions import state
+from inbox.actions.identities import Sender as Sender
+from inbox.actions.identities import lock_contact
 from inbox.attachments import Upload
-from inbox.models import Activity, Author, Contact, Conversation, Identity, Message, Owner, Status
+from inbox.models import Activity, Author, Contact, Conversation, Message, Owner, Status
 from tenants.models import AgentMode, Organization, Site
 
 HISTORY_AGE = timedelta(days=1)
 REOPENING_WINDOW = timedelta(days=1)
 # Two races can be lost in turn: for the contact, and for the external id.
 ATTEMPTS = 3
-
-
-@dataclass(frozen=True)
-class Sender:
-    channel: str
-    external_id: str
-    name: str = ""
-    phone: str = ""
-    email: str = ""
-
-    @property
-    def details(self) -> dict[str, str]:
-        given = {"name": self.name, "phone": self.phone, "email": self.email}
-        return {field: value for field, value in given.items() if value}
 
 
 @dataclass(frozen=True)
@@ -40,6 +28,8 @@ class Incoming:
     sent_at: datetime | None = None
     priority: str | None = None
     files: tuple[Upload, ...] = ()
+    # True however old it is; False for the likes of a reaction; None to judge by its age.
+    wants_answer: bool | None = None
 
 
 def receive_message(
@@ -66,10 +56,11 @@ def repeated(organization_id: int, author: Author, external_id: str) -> Message 
 
 @transaction.atomic
 def _store(organization: Organization, site: Site, incoming: Incoming, actor: Actor) -> Message:
-    contact = _lock_contact(organization, incoming.sender)
+    contact = lock_contact(organization, incoming.sender)
     now = timezone.now()
     sent_at = min(incoming.sent_at or now, now)
-    conversation = _lock_conversation(organization, site, contact, incoming.sender.channel, sent_at)
+    conversation = _lock_conversation(organization, site, contact, incoming, sent_at)
+    is_old = now - sent_at > HISTORY_AGE
     message = state.add_message(
         conversation,
         Author.CUSTOMER,
@@ -77,7 +68,7 @@ def _store(organization: Organization, site: Site, incoming: Incoming, actor: Ac
         files=incoming.files,
         external_id=incoming.external_id,
         sent_at=sent_at,
-        is_history=now - sent_at > HISTORY_AGE,
+        is_history=is_old if incoming.wants_answer is None else not incoming.wants_answer,
     )
     if incoming.priority and conversation.owner == Owner.AI:
         conversation.priority = incoming.priority
@@ -92,30 +83,10 @@ def _store(organization: Organization, site: Site, incoming: Incoming, actor: Ac
     return message
 
 
-def _lock_contact(organization: Organization, sender: Sender) -> Contact:
-    """Its lock puts this person's messages in single file, so they share one conversation."""
-    known = Contact.objects.select_for_update(of=["self"], no_key=True).filter(
-        identities__organization=organization,
-        identities__channel=sender.channel,
-        identities__external_id=sender.external_id,
-    )
-    for contact in known:
-        if changed := apply_changes(contact, sender.details):
-            contact.save(update_fields=list(changed))
-        return contact
-    contact = Contact.objects.create(organization=organization, **sender.details)
-    Identity.objects.create(
-        organization=organization,
-        contact=contact,
-        channel=sender.channel,
-        external_id=sender.external_id,
-    )
-    return contact
-
-
 def _lock_conversation(
-    organization: Organization, site: Site, contact: Contact, channel: str, sent_at: datetime
+    organization: Organization, site: Site, contact: Contact, incoming: Incoming, sent_at: datetime
 ) -> Conversation:
+    channel = incoming.sender.channel
     place = {"organization": organization, "site": site, "contact": contact, "channel": channel}
     # An unresolved one has no resolved_at, and descending order puts nulls first.
     newest = (
@@ -124,7 +95,7 @@ def _lock_conversation(
     conversation = newest.first()
     if conversation and conversation.resolved_at is None:
         return conversation
-    if contact.is_blocked_on(site.pk):
+    if contact.is_blocked_on(site.pk) or incoming.wants_answer is False:
         closed = {"status": Status.RESOLVED, "resolved_at": timezone.now()}
         return conversation or Conversation.objects.create(
             **place, **closed, last_message_at=sent_at

@@ -1,3 +1,8 @@
-from typing import Any
+from django.urls import path
 
-urlpatterns: list[Any] = []
+from inbox.channels.views import webhook
+
+urlpatterns = [
+    path("<slug:kind>/<slug:path_key>", webhook, name="channel_webhook"),
+    path("<slug:kind>/<slug:path_key>/", webhook),
+]

@@ -1,19 +1,96 @@
 """Where actions meet the outbox. Each runs in the action's transaction, under its lock."""
 
-from inbox.models import Conversation, Message
+from typing import Any
+
+from django.db.models import Q
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from inbox.channels.registry import ADAPTERS
+from inbox.models import Author, Conversation, Delivery, EventType, Message, Route, Webhook
+from inbox.outbox import lines
+from inbox.outbox.outcomes import Problem
+from tenants.errors import Conflict
+from tenants.hints import enqueue
+from tenants.models import AgentMode
+
+TYPING_TASK = "inbox.outbox.tasks.show_typing"
 
 
 def message_created(conversation: Conversation, message: Message) -> None:
-    pass
+    if message.private or conversation.archived_at:
+        return
+    if message.author != Author.CUSTOMER and conversation.channel in ADAPTERS:
+        _send_to_customer(conversation, message)
+    _tell_webhooks(conversation, EventType.MESSAGE_CREATED, message=message)
 
 
 def conversation_handed_off(conversation: Conversation) -> None:
-    pass
+    _tell_webhooks(conversation, EventType.HANDED_OFF, payload=_as_it_stands(conversation))
 
 
 def conversation_resolved(conversation: Conversation) -> None:
-    pass
+    _tell_webhooks(conversation, EventType.RESOLVED, payload=_as_it_stands(conversation))
+
+
+def agent_started(conversation: Conversation) -> None:
+    # A draft may wait for hours, and showing that someone types also marks the message as read.
+    if conversation.channel in ADAPTERS and conversation.organization.agent_mode == AgentMode.AUTO:
+        enqueue(TYPING_TASK, conversation.organization_id, conversation.pk)
 
 
 def require_open_window(conversation: Conversation) -> None:
-    pass
+    if conversation.channel not in ADAPTERS:
+        return
+    require_route(conversation)
+    if window_is_closed(conversation):
+        message = _(
+            "Over 24 hours have passed since the customer’s last message. "
+            "Until they write again, only an approved template can be sent."
+        )
+        raise Conflict("window_closed", message)
+
+
+def require_route(conversation: Conversation) -> Route:
+    routes = Route.objects.select_related("account").filter(account__removed_at=None)
+    if route := routes.filter(conversation=conversation).first():
+        return route
+    raise Conflict("channel_disconnected", str(Problem.DISCONNECTED.label))
+
+
+def window_is_closed(conversation: Conversation) -> bool:
+    ends_at = conversation.reply_window_ends_at
+    return ends_at is not None and ends_at <= timezone.now()
+
+
+def _send_to_customer(conversation: Conversation, message: Message) -> None:
+    route = Route.objects.filter(conversation=conversation).first()
+    if route:
+        for part in ADAPTERS[conversation.channel].parts(message):
+            lines.add(conversation, account_id=route.account_id, message=message, payload=part)
+        message.delivery = Delivery.PENDING
+    else:
+        message.delivery = Delivery.FAILED
+    message.save(update_fields=["delivery"])
+
+
+def _tell_webhooks(conversation: Conversation, event: EventType, **fields: Any) -> None:
+    listening = Webhook.objects.filter(
+        Q(site_ids=None) | Q(site_ids__contains=[conversation.site_id]),
+        organization_id=conversation.organization_id,
+        events__contains=[event.value],
+        is_active=True,
+    )
+    for webhook_id in listening.values_list("id", flat=True):
+        lines.add(conversation, webhook_id=webhook_id, event=event.value, **fields)
+
+
+def _as_it_stands(conversation: Conversation) -> dict[str, Any]:
+    """A delivery may come hours later. Like a client key, a webhook gets no handoff summary."""
+    reason = conversation.handoff_reason
+    return {
+        "status": conversation.status,
+        "owner": conversation.owner,
+        "priority": conversation.priority,
+        "handoff": {"reason": reason, "summary": None} if reason else None,
+    }

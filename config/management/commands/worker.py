@@ -11,18 +11,25 @@ from config.health import announce_reply_worker
 from config.management.base import ServiceCommand
 
 BACKGROUND_THREADS = 4
+# These only claim work: each request to the outside runs on a thread of its own.
+OUTBOX_THREADS = 4
 
 
 class Command(ServiceCommand):
-    help = "Runs a Celery worker: `replies` for the agent, `background` for documents and sweeps."
+    help = (
+        "Runs a Celery worker: `replies` for the agent, `outbox` for webhooks and WhatsApp, "
+        "`background` for documents and sweeps."
+    )
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("queue", choices=["replies", "background"])
+        parser.add_argument("queue", choices=["replies", "outbox", "background"])
 
     def handle(self, *args: Any, queue: str, **options: Any) -> None:
         if queue == "replies":
             threads = settings.REPLY_THREADS
             announce_reply_worker()
+        elif queue == "outbox":
+            threads = OUTBOX_THREADS
         else:
             threads = BACKGROUND_THREADS
             os.nice(10)  # on a small machine, replies get the processor first

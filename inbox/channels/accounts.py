@@ -1,0 +1,123 @@
+"""Connecting, changing and disconnecting the organization's addresses on outside channels."""
+
+import json
+
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from audit.trail import SYSTEM, apply_changes, record
+from inbox.channels.adapter import Credentials
+from inbox.models import Breakage, ChannelAccount
+from inbox.models.channel import new_path_key
+from inbox.outbox.sealing import Unreadable, seal, unseal
+from tenants.errors import Conflict, NotFound, Refused
+from tenants.hints import enqueue
+from tenants.models import Grant, Site
+from tenants.postgres.locks import lock
+
+TEMPLATES_TASK = "inbox.outbox.tasks.fetch_templates"
+
+
+def account_for(grant: Grant, account_id: int) -> ChannelAccount:
+    if account := ChannelAccount.objects.visible_to(grant).filter(id=account_id).first():
+        return account
+    raise NotFound
+
+
+def credentials_of(account: ChannelAccount) -> Credentials:
+    try:
+        secrets = json.loads(unseal(account.sealed_secrets))
+    except Unreadable:
+        note_breakage(account, Breakage.UNREADABLE)
+        raise
+    if account.breakage == Breakage.UNREADABLE:  # the old key is back
+        note_breakage(account, "")
+    return Credentials(account.external_id, account.parent_id, secrets)
+
+
+def check_is_new(grant: Grant, kind: str, external_id: str) -> ChannelAccount | None:
+    """Returns the account that it once was, if any."""
+    former = ChannelAccount.objects.filter(
+        organization_id=grant.organization_id, kind=kind, external_id=external_id
+    ).first()
+    if former and not former.removed_at:
+        raise Conflict("already_connected", _("This number is already connected."))
+    return former
+
+
+def kept_secrets(account: ChannelAccount, given: dict[str, str]) -> dict[str, str]:
+    """Each secret that was left blank keeps its stored value."""
+    missing = [name for name, value in given.items() if not value]
+    try:
+        stored = json.loads(unseal(account.sealed_secrets)) if missing else {}
+    except Unreadable:
+        raise Refused("required", str(Breakage.UNREADABLE.label), missing[0]) from None
+    return {name: value or stored[name] for name, value in given.items()}
+
+
+@transaction.atomic
+def connect(
+    grant: Grant, kind: str, external_id: str, site: Site, secrets: dict[str, str], parent_id: str
+) -> ChannelAccount:
+    lock(f"channels:{grant.organization_id}")
+    account = check_is_new(grant, kind, external_id) or ChannelAccount(
+        organization_id=grant.organization_id, kind=kind, external_id=external_id
+    )
+    account.site, account.parent_id = site, parent_id or account.parent_id
+    account.sealed_secrets, account.path_key = seal(json.dumps(secrets)), new_path_key()
+    account.removed_at, account.breakage = None, ""
+    account.save()
+    record("channel.connected", account, actor=grant.actor, kind=kind, site_id=site.pk)
+    ask_for_templates(account)
+    return account
+
+
+@transaction.atomic
+def change(
+    grant: Grant, account_id: int, site: Site | None, secrets: dict[str, str], parent_id: str
+) -> ChannelAccount:
+    account = _locked(grant, account_id)
+    values = {"site_id": (site or account.site).pk, "parent_id": parent_id or account.parent_id}
+    changes = apply_changes(account, values)
+    if replaced := [name for name, value in secrets.items() if value]:
+        account.sealed_secrets = seal(json.dumps(kept_secrets(account, secrets)))
+        account.breakage = ""
+    if changes or replaced:
+        account.save()
+        record("channel.changed", account, actor=grant.actor, changes=changes, replaced=replaced)
+        ask_for_templates(account)
+    return account
+
+
+@transaction.atomic
+def disconnect(grant: Grant, account_id: int) -> None:
+    account = _locked(grant, account_id)
+    account.removed_at, account.sealed_secrets = timezone.now(), ""
+    account.templates, account.breakage, account.last_heard_at = [], "", None
+    account.save()
+    record("channel.disconnected", account, actor=grant.actor)
+
+
+def note_breakage(account: ChannelAccount, breakage: str) -> None:
+    if account.breakage == breakage:
+        return
+    # Only while it has the same secrets: an admin may have replaced them since it was read.
+    same = ChannelAccount.objects.filter(id=account.pk, sealed_secrets=account.sealed_secrets)
+    with transaction.atomic():
+        if same.filter(removed_at=None).exclude(breakage=breakage).update(breakage=breakage):
+            action = "channel.broke" if breakage else "channel.recovered"
+            record(action, account, actor=SYSTEM, breakage=breakage)
+    account.breakage = breakage
+
+
+def ask_for_templates(account: ChannelAccount) -> None:
+    if account.parent_id:
+        enqueue(TEMPLATES_TASK, account.organization_id, account.pk)
+
+
+def _locked(grant: Grant, account_id: int) -> ChannelAccount:
+    visible = ChannelAccount.objects.visible_to(grant).select_for_update(no_key=True)
+    if account := visible.filter(id=account_id).first():
+        return account
+    raise NotFound

@@ -1,0 +1,91 @@
+"""What a provider posts is written down before it is acknowledged, and stored by a worker."""
+
+from dataclasses import asdict
+from datetime import timedelta
+from typing import get_args
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q
+from django.utils import timezone
+
+from inbox.channels.accounts import ask_for_templates
+from inbox.channels.adapter import Event, Inbound, Renumbering, Update
+from inbox.models import Arrival, ChannelAccount
+from inbox.outbox.lines import LEASE, LEASE_WITH_FILE
+from tenants.hints import enqueue
+from tenants.postgres.locks import lock
+
+STORE_TASK = "inbox.outbox.tasks.store_arrivals"
+# Downloads wait for the network and have their own share, so that they hold up no text.
+AT_ONCE = 3
+DOWNLOADS_AT_ONCE = 6
+HEARD_PRECISION = timedelta(minutes=1)
+
+EVENTS = {kind.__name__: kind for kind in get_args(Event)}
+HAS_FILE = Q(event__has_key="media_id") & ~Q(event__media_id="")
+
+
+@transaction.atomic
+def accept(account: ChannelAccount, updates: list[Update]) -> None:
+    events = [event for update in updates for event in update.events]
+    Arrival.objects.bulk_create(
+        Arrival(
+            organization_id=account.organization_id,
+            account=account,
+            lane=_lane_of(event),
+            event={"type": type(event).__name__, **asdict(event)},
+        )
+        for event in sorted(events, key=lambda event: event.timestamp)
+    )
+    if events:
+        enqueue(STORE_TASK, account.organization_id, account.pk)
+    _learn_about(account, updates)
+
+
+@transaction.atomic
+def claim(account_id: int) -> Arrival | None:
+    lock(f"arrivals:{account_id}")
+    now = timezone.now()
+    theirs = Arrival.objects.filter(account_id=account_id)
+    ahead = theirs.filter(lane=OuterRef("lane"), id__lt=OuterRef("id"), message=None)
+    due = theirs.filter(~Exists(ahead), due_at__lte=now).order_by("id")
+    busy = [has_file(arrival) for arrival in theirs.filter(is_claimed=True, due_at__gt=now)]
+    if busy.count(True) >= DOWNLOADS_AT_ONCE:
+        due = due.exclude(HAS_FILE)
+    if busy.count(False) >= AT_ONCE:
+        due = due.filter(HAS_FILE)
+    arrival = due.select_for_update(skip_locked=True).first()
+    if arrival:
+        arrival.is_claimed, arrival.attempts = True, min(arrival.attempts + 1, 1000)
+        arrival.due_at = now + (LEASE_WITH_FILE if has_file(arrival) else LEASE)
+        arrival.save(update_fields=["is_claimed", "attempts", "due_at"])
+    return arrival
+
+
+def event_of(arrival: Arrival) -> Event:
+    fields = dict(arrival.event)
+    return EVENTS[fields.pop("type")](**fields)
+
+
+def has_file(arrival: Arrival) -> bool:
+    return bool(arrival.event.get("media_id"))
+
+
+def _lane_of(event: Event) -> str:
+    if isinstance(event, Inbound):
+        return event.sender_ids[0]
+    # What comes from a new number waits until the number is known to be theirs.
+    return event.new_ids[0] if isinstance(event, Renumbering) else event.external_id
+
+
+def _learn_about(account: ChannelAccount, updates: list[Update]) -> None:
+    now, latest = timezone.now(), updates[-1]
+    told = {"parent_id": latest.parent_id, "address": latest.address}
+    news = {
+        name: value for name, value in told.items() if value not in ("", getattr(account, name))
+    }
+    if news or not account.last_heard_at or now - account.last_heard_at > HEARD_PRECISION:
+        ChannelAccount.objects.filter(id=account.pk).update(last_heard_at=now, **news)
+    account.parent_id = latest.parent_id or account.parent_id
+    if "parent_id" in news or any(update.templates_changed for update in updates):
+        ask_for_templates(account)

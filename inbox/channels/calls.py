@@ -1,0 +1,76 @@
+"""Calls to a channel's provider. Each one's result says whether the account still works."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+import structlog
+
+from inbox.channels.accounts import credentials_of, note_breakage
+from inbox.channels.adapter import Adapter, CallFailed, Credentials
+from inbox.channels.registry import ADAPTERS
+from inbox.models import Attachment, Breakage, ChannelAccount, Delivery, Dispatch, Route
+from inbox.outbox.outcomes import Outcome, Problem
+from inbox.outbox.publishing import window_is_closed
+from inbox.outbox.sealing import Unreadable
+
+log = structlog.get_logger(__name__)
+
+
+def send(dispatch: Dispatch) -> Outcome:
+    assert dispatch.account
+    part = dict(dispatch.payload)
+    if "template" not in part and window_is_closed(dispatch.conversation):
+        return Outcome(Delivery.FAILED, Problem.WINDOW)
+    if "attachment_id" in part:
+        part["attachment"] = Attachment.objects.get(id=part["attachment_id"])
+    recipient = dispatch.conversation.route.recipient
+    try:
+        with _calling(dispatch.account) as (adapter, credentials):
+            external_id = adapter.send(credentials, recipient, part, str(dispatch.reference))
+    except CallFailed as failure:
+        return failure.outcome
+    return Outcome(Delivery.SENT, external_id=external_id)
+
+
+def download(account: ChannelAccount, media_id: str) -> bytes:
+    with _calling(account) as (adapter, credentials):
+        return adapter.download(credentials, media_id)
+
+
+def show_typing(conversation_id: int) -> None:
+    """Only while the agent still works: after its answer, it would promise another."""
+    routes = Route.objects.filter(conversation_id=conversation_id).select_related("account")
+    for route in routes.exclude(conversation__lease_token=None):
+        with suppress(CallFailed), _calling(route.account) as (adapter, credentials):
+            adapter.show_typing(credentials, route.last_external_id)
+
+
+def fetch_templates(account: ChannelAccount) -> None:
+    if account.parent_id:
+        with _calling(account) as (adapter, credentials):
+            account.templates = adapter.templates(credentials)
+        connected = ChannelAccount.objects.filter(id=account.pk, removed_at=None)
+        connected.update(templates=account.templates)
+
+
+def fetch_templates_quietly(account_id: int) -> None:
+    try:
+        fetch_templates(ChannelAccount.objects.get(id=account_id))
+    except CallFailed as failure:
+        problem, code = failure.outcome.problem, failure.outcome.code
+        log.warning("templates_not_fetched", account_id=account_id, problem=problem, code=code)
+
+
+@contextmanager
+def _calling(account: ChannelAccount) -> Iterator[tuple[Adapter, Credentials]]:
+    if account.removed_at:
+        raise CallFailed(Delivery.FAILED, Problem.DISCONNECTED)
+    try:
+        yield ADAPTERS[account.kind], credentials_of(account)
+    except Unreadable:
+        raise CallFailed(Delivery.FAILED, Problem.UNREADABLE) from None
+    except CallFailed as failure:
+        if failure.outcome.problem == Problem.TOKEN:
+            note_breakage(account, Breakage.TOKEN)
+        raise
+    note_breakage(account, "")

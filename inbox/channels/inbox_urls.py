@@ -1,0 +1,47 @@
+"""The buttons of templates/channels. They need a login, so they live under /inbox/."""
+
+from django.urls import path
+
+from inbox.access import conversation_for
+from inbox.channels import operators
+from inbox.realtime import announce
+from inbox.views.commands import command
+from tenants.middleware import MemberRequest
+from tenants.text import storable
+
+BLANK_PREFIX = "blank."
+
+
+@command
+def retry_message(request: MemberRequest, conversation_id: int, message_id: int) -> None:
+    operators.retry(request.member, conversation_id, message_id)
+
+
+@command
+def send_template(request: MemberRequest, conversation_id: int) -> None:
+    form = request.POST.dict()
+    operators.send_template(
+        request.member,
+        conversation_id,
+        form.get("name", ""),
+        form.get("language", ""),
+        {
+            name.removeprefix(BLANK_PREFIX): value
+            for name, value in form.items()
+            if name.startswith(BLANK_PREFIX)
+        },
+        storable(form.get("external_id", ""))[:255],
+    )
+
+
+@command
+def refresh_templates(request: MemberRequest, conversation_id: int) -> None:
+    operators.templates_for(request.member, conversation_id, afresh=True)
+    announce(conversation_for(request.member, conversation_id))
+
+
+urlpatterns = [
+    path("<int:conversation_id>/retry/<int:message_id>/", retry_message, name="retry_message"),
+    path("<int:conversation_id>/send-template/", send_template, name="send_template"),
+    path("<int:conversation_id>/refresh-templates/", refresh_templates, name="refresh_templates"),
+]

@@ -1,0 +1,116 @@
+"""What operators do on an outside channel: send a message again, or send a template."""
+
+import re
+import uuid
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from audit.trail import record
+from inbox.access import conversation_for
+from inbox.actions import state
+from inbox.actions.intake import repeated
+from inbox.actions.operators import changing, take_over_locked
+from inbox.channels import calls
+from inbox.channels.adapter import CallFailed
+from inbox.channels.registry import ADAPTERS
+from inbox.models import Author, ChannelAccount, Conversation, Message
+from inbox.outbox import lines, progress, publishing
+from inbox.outbox.outcomes import explain
+from tenants.errors import Conflict, NotFound, Refused, Unavailable
+from tenants.models import Grant
+from tenants.text import storable
+
+BLANK = re.compile(r"\{\{(\w+)\}\}")
+LONGEST_VALUE = 1024
+
+
+def retry(grant: Grant, conversation_id: int, message_id: int) -> Message:
+    """Only the parts that did not arrive are sent again."""
+    with changing(grant, conversation_id) as conversation:
+        message = conversation.messages.filter(id=message_id).first()
+        if message is None:
+            raise NotFound
+        ours = message.dispatches.filter(webhook=None).order_by("id").select_for_update()
+        parts = [part for part in ours if progress.may_resend(part)]
+        if not parts:
+            why = _("Only a message that failed, or was never confirmed, can be sent again.")
+            raise Conflict("not_failed", why)
+        if "template" not in parts[0].payload:
+            publishing.require_open_window(conversation)
+        route = publishing.require_route(conversation)
+        for part in parts:
+            # A late status of the earlier attempt must not pass for this one's.
+            part.reference, part.external_id, part.account = uuid.uuid4(), "", route.account
+            lines.add_again(part)
+        progress.sum_up(message)
+        if not conversation.has_unanswered and not message.activity:
+            conversation.waiting_since = None
+        record("message.retried", message, actor=grant.actor, conversation_id=conversation.pk)
+    return message
+
+
+def templates_for(grant: Grant, conversation_id: int, *, afresh: bool) -> list[dict[str, Any]]:
+    account = _account_of(conversation_for(grant, conversation_id))
+    if afresh or not account.templates:
+        try:
+            calls.fetch_templates(account)
+        except CallFailed as failure:
+            why = explain(failure.outcome.problem, failure.outcome.code)
+            message = _("The templates could not be fetched. %(why)s") % {"why": why}
+            raise Unavailable("channel_unavailable", message) from None
+    return account.templates
+
+
+def send_template(
+    grant: Grant,
+    conversation_id: int,
+    name: str,
+    language: str = "",
+    parameters: dict[str, str] | None = None,
+    external_id: str = "",
+) -> tuple[Message, bool]:
+    """Returns the message and whether it is new. Like any reply, it takes the conversation over."""
+    template = _choose(templates_for(grant, conversation_id, afresh=False), name, language)
+    values = _fill_in(template, parameters or {})
+    with changing(grant, conversation_id) as conversation:
+        first = repeated(grant.organization_id, Author.OPERATOR, external_id)
+        if first and first.conversation_id == conversation.pk:
+            return first, False
+        take_over_locked(conversation, grant)
+        state.mark_answered(conversation, conversation.asked_through)
+        message = state.add_message(
+            conversation,
+            Author.OPERATOR,
+            BLANK.sub(lambda blank: values[blank[1]], template["text"]),
+            external_id=external_id,
+            member=state.member_or_none(grant),
+            particulars={"template": template | {"values": values}},
+        )
+        record("message.replied", message, actor=grant.actor, conversation_id=conversation.pk)
+    return message, True
+
+
+def _account_of(conversation: Conversation) -> ChannelAccount:
+    if conversation.channel not in ADAPTERS:
+        raise Conflict("no_templates", _("This conversation’s channel has no templates."))
+    return publishing.require_route(conversation).account
+
+
+def _choose(templates: list[dict[str, Any]], name: str, language: str) -> dict[str, Any]:
+    found = [one for one in templates if one["name"] == name and language in ("", one["language"])]
+    if not found:
+        raise Refused("unknown_template", _("There is no such approved template."), "name")
+    if len(found) > 1:
+        raise Refused("required", _("This template has several languages. Name one."), "language")
+    return found[0]
+
+
+def _fill_in(template: dict[str, Any], given: dict[str, str]) -> dict[str, str]:
+    # WhatsApp refuses line breaks, tabs and runs of spaces in a value.
+    values = {name: " ".join(storable(given.get(name, "")).split()) for name in template["blanks"]}
+    for name, value in values.items():
+        if not 0 < len(value) <= LONGEST_VALUE:
+            message = _("Fill in “%(name)s”, with at most %(limit)d characters.")
+            raise Refused("invalid", message % {"name": name, "limit": LONGEST_VALUE}, "parameters")
+    return values

@@ -1,0 +1,146 @@
+"""Turns an arrival into a message, a status or a change of number, and deletes it."""
+
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+
+import filetype
+from django.core.files.base import ContentFile
+from django.db import transaction
+from django.utils import timezone, translation
+from django.utils.translation import gettext as _
+
+from audit.trail import SYSTEM
+from inbox.actions import state
+from inbox.actions.identities import Sender
+from inbox.actions.intake import HISTORY_AGE, Incoming, receive_message, repeated
+from inbox.attachments import MAX_ATTACHED_MEGABYTES, Upload, attach
+from inbox.channels import calls, routes
+from inbox.channels.adapter import CallFailed, Inbound, Receipt
+from inbox.channels.arrivals import event_of
+from inbox.channels.receipts import apply_receipt
+from inbox.channels.renumbering import renumber
+from inbox.models import Activity, Arrival, Author, ChannelAccount, Conversation, Message, Owner
+from inbox.outbox.escalation import bring_a_person
+from inbox.outbox.outcomes import Problem
+
+# The message waits for this many attempts at its file, and is then stored without it.
+ATTEMPTS_BEFORE_STORING = 2
+FILE_PATIENCE = timedelta(days=7)
+LONGEST_WAIT_SECONDS = 900
+QUOTE_LENGTH = 160
+
+
+def store(arrival: Arrival) -> None:
+    event, account = event_of(arrival), arrival.account
+    with translation.override(account.organization.language):
+        if isinstance(event, Inbound):
+            _take_message(arrival, event)
+            return
+        with transaction.atomic():
+            if isinstance(event, Receipt):
+                apply_receipt(account, event)
+            else:
+                renumber(account, event)
+            arrival.delete()
+
+
+def _take_message(arrival: Arrival, inbound: Inbound) -> None:
+    is_stored = repeated(arrival.organization_id, Author.CUSTOMER, inbound.external_id)
+    if is_stored and not arrival.message_id:
+        arrival.delete()
+        return
+    try:
+        files = (_download(arrival.account, inbound),) if inbound.media_id else ()
+    except CallFailed as failure:
+        _go_without_file(arrival, inbound, is_too_large=failure.outcome.problem == Problem.FILE)
+        return
+    with transaction.atomic():
+        if arrival.message_id:
+            _attach_late(arrival, inbound, files)
+        else:
+            _receive(arrival.account, inbound, files)
+        arrival.delete()
+
+
+def _download(account: ChannelAccount, inbound: Inbound) -> Upload:
+    content = calls.download(account, inbound.media_id)
+    name, extension = inbound.file_name, filetype.guess_extension(content)
+    return ContentFile(content, name if "." in name or not extension else f"{name}.{extension}")
+
+
+@transaction.atomic
+def _go_without_file(arrival: Arrival, inbound: Inbound, *, is_too_large: bool) -> None:
+    now = timezone.now()
+    if is_too_large:
+        note = _("[Sent a file over %(limit)d MB, which was not kept]")
+        note %= {"limit": MAX_ATTACHED_MEGABYTES}
+    else:
+        note = _("[Sent a file that could not be downloaded]")
+    if not arrival.message_id and (is_too_large or arrival.attempts >= ATTEMPTS_BEFORE_STORING):
+        described = replace(inbound, text=f"{inbound.text}\n{note}".strip())
+        arrival.message = _receive(arrival.account, described, ())
+    if is_too_large or (arrival.message_id and now - arrival.created_at > FILE_PATIENCE):
+        arrival.delete()
+        return
+    wait = timedelta(seconds=min(2 ** (arrival.attempts - 1), LONGEST_WAIT_SECONDS))
+    Arrival.objects.filter(id=arrival.pk).update(
+        message_id=arrival.message_id, is_claimed=False, due_at=now + wait
+    )
+
+
+def _attach_late(arrival: Arrival, inbound: Inbound, files: tuple[Upload, ...]) -> None:
+    assert arrival.message_id
+    conversation = Conversation.objects.locked().filter(messages=arrival.message_id).first()
+    message = Message.objects.filter(id=arrival.message_id, attachments=None).first()
+    if conversation and message:
+        attach(message, files)
+        message.text = inbound.text
+        message.save(update_fields=["text"])
+        state.save_and_announce(conversation)
+
+
+def _receive(account: ChannelAccount, inbound: Inbound, files: tuple[Upload, ...]) -> Message:
+    sent_at = datetime.fromtimestamp(inbound.timestamp, UTC)
+    incoming = Incoming(
+        _sender(account, inbound, sent_at),
+        inbound.text,
+        external_id=inbound.external_id,
+        sent_at=sent_at,
+        files=files,
+        wants_answer=inbound.wants_answer,
+    )
+    message, is_new = receive_message(account.organization, account.site, incoming, actor=SYSTEM)
+    if is_new:
+        conversation = message.conversation  # still locked
+        routes.follow(conversation, account, inbound.reply_to, message)
+        _quote(message, inbound.refers_to)
+        is_late = timezone.now() - message.sent_at > HISTORY_AGE
+        if is_late and inbound.wants_answer and conversation.owner == Owner.AI:
+            summary = _("The customer’s message took over a day to arrive.")
+            bring_a_person(conversation, Activity.ARRIVED_LATE, summary)
+        conversation.save()
+    return message
+
+
+def _sender(account: ChannelAccount, inbound: Inbound, sent_at: datetime) -> Sender:
+    ids, phone = inbound.sender_ids, inbound.phone
+    if known := routes.ids_heard_from_since(account, ids, sent_at):
+        ids, phone = known, ""  # an overtaken message must not bring an old number back
+    return Sender(account.kind, ids[0], name=inbound.name, phone=phone, aliases=tuple(ids[1:]))
+
+
+def _quote(message: Message, external_id: str) -> None:
+    if not external_id:
+        return
+    theirs = Message.objects.filter(
+        conversation__contact_id=message.conversation.contact_id,
+        conversation__site_id=message.conversation.site_id,
+        private=False,
+    )
+    quoted = (
+        theirs.filter(dispatches__external_id=external_id).first()
+        or theirs.filter(external_id=external_id).first()
+    )
+    if quoted and quoted.text:
+        message.particulars = {"quote": " ".join(quoted.text.split())[:QUOTE_LENGTH]}
+        message.save(update_fields=["particulars"])

@@ -1,0 +1,86 @@
+"""The URL that a provider calls. Its random key names the account, and a signature proves it."""
+
+import json
+from collections import defaultdict
+
+import structlog
+from django.http import HttpRequest, HttpResponse
+from django.utils import translation
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_http_methods
+
+from inbox.channels import arrivals
+from inbox.channels.accounts import credentials_of
+from inbox.channels.adapter import Update
+from inbox.channels.registry import ADAPTERS
+from inbox.models import ChannelAccount
+from inbox.outbox.sealing import Unreadable
+from tenants.postgres.functions import across_tenants
+from tenants.scope import tenant
+
+log = structlog.get_logger(__name__)
+
+MAX_BODY_BYTES = 4 * 1024 * 1024
+
+
+@csrf_exempt
+@require_http_methods(["GET", "POST"])
+def webhook(request: HttpRequest, kind: str, path_key: str) -> HttpResponse:
+    for organization_id, account_id in across_tenants("account_by_path_key", path_key):
+        with tenant(organization_id):
+            for account in ChannelAccount.objects.filter(id=account_id, kind=kind):
+                try:
+                    return (_handshake if request.method == "GET" else _receive)(request, account)
+                except Unreadable:  # the provider keeps it, and tries again
+                    return _plain("The channel's secrets must be entered again.", 503)
+    return _plain("There is no such channel.", 404)
+
+
+def _handshake(request: HttpRequest, account: ChannelAccount) -> HttpResponse:
+    answer = ADAPTERS[account.kind].handshake(credentials_of(account), request)
+    return _plain("The verify token is wrong.", 403) if answer is None else _plain(answer, 200)
+
+
+def _receive(request: HttpRequest, account: ChannelAccount) -> HttpResponse:
+    body = request.read(MAX_BODY_BYTES + 1)  # request.body has the lower limit of other pages
+    if len(body) > MAX_BODY_BYTES:
+        return _plain("The body is too large.", 413)
+    if not _is_signed_for(account, request, body):
+        return _plain("The signature is wrong.", 403)
+    try:
+        parsed = json.loads(body)
+    except (ValueError, RecursionError):
+        return _plain("The body is not JSON.", 400)
+    by_account: dict[str, list[Update]] = defaultdict(list)
+    with translation.override(account.organization.language):
+        for update in ADAPTERS[account.kind].read(parsed):
+            by_account[update.account_id or account.external_id].append(update)
+    for external_id, updates in by_account.items():
+        if addressee := _addressee(account, external_id, request, body):
+            arrivals.accept(addressee, updates)
+        else:
+            log.warning("update_for_unknown_address", account_id=account.pk)
+    return _plain("", 200)
+
+
+def _addressee(
+    account: ChannelAccount, external_id: str, request: HttpRequest, body: bytes
+) -> ChannelAccount | None:
+    """One app posts all its numbers' updates to one URL. Each number's own secret must agree."""
+    if external_id == account.external_id:
+        return account
+    siblings = ChannelAccount.objects.filter(
+        organization_id=account.organization_id, kind=account.kind, removed_at=None
+    )
+    for sibling in siblings.filter(external_id=external_id):
+        if _is_signed_for(sibling, request, body):
+            return sibling
+    return None
+
+
+def _is_signed_for(account: ChannelAccount, request: HttpRequest, body: bytes) -> bool:
+    return ADAPTERS[account.kind].is_authentic(credentials_of(account), request, body)
+
+
+def _plain(text: str, status: int) -> HttpResponse:
+    return HttpResponse(text, "text/plain; charset=utf-8", status=status)

@@ -1,0 +1,79 @@
+"""The WhatsApp Cloud API."""
+
+import hashlib
+import hmac
+from datetime import timedelta
+from typing import Any
+
+from django.http import HttpRequest
+from django.utils.crypto import constant_time_compare
+
+from inbox.channels.adapter import Adapter, CallFailed, Credentials, Part, Update
+from inbox.channels.whatsapp import graph, markup, media, reading, templates
+from inbox.channels.whatsapp.loose import Loose
+from inbox.models import Delivery, Message
+from inbox.outbox.outcomes import Problem
+
+LONGEST_TEXT = 4096
+LONGEST_CAPTION = 1024
+
+
+class WhatsApp(Adapter):
+    reply_window = timedelta(hours=24)
+
+    def handshake(self, credentials: Credentials, request: HttpRequest) -> str | None:
+        token = request.GET.get("hub.verify_token", "")
+        is_known = constant_time_compare(token, credentials.secrets["verify_token"])
+        is_subscribing = request.GET.get("hub.mode") == "subscribe"
+        return request.GET.get("hub.challenge") if is_known and is_subscribing else None
+
+    def is_authentic(self, credentials: Credentials, request: HttpRequest, body: bytes) -> bool:
+        digest = hmac.new(credentials.secrets["app_secret"].encode(), body, hashlib.sha256)
+        signature = request.headers.get("X-Hub-Signature-256", "")
+        return constant_time_compare(signature, f"sha256={digest.hexdigest()}")
+
+    def read(self, body: Any) -> list[Update]:
+        return reading.updates(Loose(body))
+
+    def parts(self, message: Message) -> list[Part]:
+        """As few as possible, since each is billed: a short text becomes a file's caption."""
+        if template := (message.particulars or {}).get("template"):
+            return [{"template": template}]
+        text, attachments = markup.from_markdown(message.text), list(message.attachments.all())
+        files: list[Part] = [{"attachment_id": attachment.pk} for attachment in attachments]
+        if files and len(text) <= LONGEST_CAPTION and media.kind_of(attachments[0]) != "audio":
+            return [files[0] | {"text": text}, *files[1:]]
+        return [{"text": piece} for piece in markup.split(text, LONGEST_TEXT)] + files
+
+    def send(self, credentials: Credentials, recipient: str, part: Part, reference: str) -> str:
+        if "template" in part:
+            kind, content = "template", templates.to_send(part["template"])
+        elif "attachment" in part:
+            kind, content = media.upload(credentials, part["attachment"], part.get("text", ""))
+        else:
+            kind, content = "text", {"body": part["text"], "preview_url": False}
+        body = {
+            "recipient_type": "individual",
+            "to" if recipient.startswith("+") else "recipient": recipient,
+            "type": kind,
+            kind: content,
+            "biz_opaque_callback_data": reference,
+        }
+        if external_id := _post_message(credentials, body)["messages"].first()["id"].id():
+            return external_id
+        raise CallFailed(Delivery.UNKNOWN, Problem.OUTAGE)
+
+    def download(self, credentials: Credentials, media_id: str) -> bytes:
+        return media.download(credentials, media_id)
+
+    def show_typing(self, credentials: Credentials, message_id: str) -> None:
+        body = {"status": "read", "message_id": message_id, "typing_indicator": {"type": "text"}}
+        _post_message(credentials, body)
+
+    def templates(self, credentials: Credentials) -> list[dict[str, Any]]:
+        return templates.fetch(credentials)
+
+
+def _post_message(credentials: Credentials, body: dict[str, Any]) -> Loose:
+    path = f"{credentials.external_id}/messages"
+    return graph.post_json(credentials, path, {"messaging_product": "whatsapp", **body})

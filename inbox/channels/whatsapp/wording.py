@@ -1,0 +1,88 @@
+"""Each type of WhatsApp message, as words that an operator and the agent can read."""
+
+from collections.abc import Callable
+from urllib.parse import quote
+
+from django.utils.translation import gettext as _
+
+from inbox.channels.whatsapp.loose import Loose
+
+FILES = {"image", "audio", "video", "document", "sticker"}
+
+
+def of(kind: str, content: Loose) -> str:
+    if kind in FILES and content["id"].id():
+        return content["caption"].text()
+    words = WORDINGS[kind](content) if kind in WORDINGS else ""
+    # Meta calls a type "unsupported" when its own API cannot carry it, as with a poll.
+    name = content["type"].text(40) if kind == "unsupported" else ""
+    return words or _("[Unsupported message type: %(type)s]") % {"type": name or kind or "?"}
+
+
+def file_name(kind: str, content: Loose) -> str:
+    if kind not in FILES:
+        return ""
+    return "voice" if content["voice"].value is True else kind
+
+
+def _interactive(content: Loose) -> str:
+    choice = content[content["type"].text()]
+    return _lines(choice["title"].text(), choice["description"].text()) or _lines(
+        choice["body"].text(), choice["response_json"].text()
+    )
+
+
+def _location(place: Loose) -> str:
+    point = quote(f"{place['latitude'].text(24)},{place['longitude'].text(24)}", safe=",")
+    link = f"https://maps.google.com/?q={point}" if place["latitude"] else ""
+    return _lines(_("[Location]"), place["name"].text(), place["address"].text(), link)
+
+
+def _reaction(reaction: Loose) -> str:
+    emoji = reaction["emoji"].text(40)
+    return _("[Reacted with %(emoji)s]") % {"emoji": emoji} if emoji else _("[Removed a reaction]")
+
+
+def _contacts(cards: Loose) -> str:
+    details = [
+        _lines(
+            card["name"]["formatted_name"].text(),
+            *(phone["phone"].text() for phone in card["phones"].each()),
+            *(email["email"].text() for email in card["emails"].each()),
+        )
+        for card in cards.each()
+    ]
+    return _lines(_("[Shared a contact]"), *details)
+
+
+def _order(order: Loose) -> str:
+    items = [
+        f"{item['quantity'].text()} × {item['product_retailer_id'].text()}"
+        f" ({item['currency'].text()} {item['item_price'].text()})"
+        for item in order["product_items"].each()
+    ]
+    return _lines(_("[Order]"), *items, order["text"].text())
+
+
+def _edit(edit: Loose) -> str:
+    content = edit["message"][edit["message"]["type"].text()]
+    return _lines(_("[Edited a message]"), content["body"].text(), content["caption"].text())
+
+
+def _lines(*lines: str) -> str:
+    return "\n".join(filter(None, lines))
+
+
+WORDINGS: dict[str, Callable[[Loose], str]] = {
+    "text": lambda text: text["body"].text(),
+    "button": lambda button: button["text"].text() or button["payload"].text(),
+    "interactive": _interactive,
+    "location": _location,
+    "reaction": _reaction,
+    "contacts": _contacts,
+    "order": _order,
+    "edit": _edit,
+    "revoke": lambda content: _("[Deleted a message]"),
+    "request_welcome": lambda content: _("[Opened the chat]"),
+    "system": lambda system: system["body"].text(),
+}

@@ -1,0 +1,55 @@
+"""How an attempt ended, and the words for it."""
+
+from dataclasses import dataclass
+
+from django.db import models
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from inbox.models import Delivery
+
+
+class Problem(models.TextChoices):
+    NO_CONNECTION = "no_connection", _("The server could not be reached.")
+    NO_ANSWER = "no_answer", _("The server did not answer in time.")
+    INTERRUPTED = "interrupted", _("Balcão was interrupted while sending it.")
+    ARCHIVED = "archived", _("The conversation was archived before it was sent.")
+    UNREADABLE = "unreadable", _("The stored secret cannot be read. An admin must replace it.")
+
+    CERTIFICATE = "certificate", _("The server’s certificate is not valid.")
+    PRIVATE = "private", _("The address is not public, and BALCAO_ALLOW_PRIVATE_URLS is not set.")
+    REDIRECT = "redirect", _("The server answered with a redirect, which is not followed.")
+    HTTP_ERROR = "http_error", _("The server answered with an error.")
+    GONE = "gone", _("The server answered that it is gone, so the webhook was turned off.")
+    TURNED_OFF = "turned_off", _("The webhook was turned off.")
+
+    DISCONNECTED = "disconnected", _("The number that this customer wrote to was disconnected.")
+    TOKEN = "token", _("The access token has expired or was revoked. An admin must replace it.")
+    WINDOW = "window", _("Over 24 hours have passed since the customer’s last message.")
+    THROTTLED = "throttled", _("Too many messages were sent in a short time.")
+    OUTAGE = "outage", _("The service is having problems.")
+    RECIPIENT = "recipient", _("This person cannot be reached. Their app may be out of date.")
+    TEST_NUMBER = "test_number", _("This is a test number, and the customer is not on its list.")
+    PAYMENT = "payment", _("The business account has a problem with its payment method.")
+    RESTRICTED = "restricted", _("The business account is restricted or locked.")
+    NEEDS_PHONE = "needs_phone", _("This kind of message needs the customer’s phone number.")
+    FILE = "file", _("The file’s type or size was not accepted.")
+    TEMPLATE = "template", _("The template was not accepted. It may have changed or been paused.")
+    REFUSED = "refused", _("The service refused it.")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    # PENDING means that it surely did not arrive, or that a repeat does no harm.
+    status: Delivery
+    problem: str = ""
+    code: int | None = None
+    external_id: str = ""
+    retry_after: int = 0
+
+
+def explain(problem: str, code: int | None) -> str:
+    words = str(Problem(problem).label) if problem else ""
+    if words and code:
+        return gettext("%(problem)s (Code %(code)d)") % {"problem": words, "code": code}
+    return words

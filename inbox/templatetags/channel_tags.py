@@ -1,0 +1,62 @@
+from typing import Any
+
+from django import template
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from inbox.channels.adapter import CLOSING_SOON
+from inbox.channels.registry import ADAPTERS
+from inbox.models import Author, ChannelAccount, Conversation, Message, Route
+from inbox.outbox.outcomes import explain
+from tenants.models import Grant
+
+register = template.Library()
+
+LIVE_DELIVERIES = 50
+
+
+@register.filter
+def window(conversation: Conversation) -> str:
+    ends_at, now = conversation.reply_window_ends_at, timezone.now()
+    if ends_at is None or ends_at > now + CLOSING_SOON:
+        return ""
+    return "closing" if ends_at > now else "closed"
+
+
+@register.filter
+def delivery_problem(message: Message) -> str:
+    particulars = message.particulars or {}
+    return explain(particulars.get("problem", ""), particulars.get("code"))
+
+
+@register.simple_tag
+def recent_deliveries(conversation: Conversation) -> list[Message]:
+    if conversation.channel not in ADAPTERS:
+        return []
+    sent = conversation.messages.exclude(delivery="").defer("text").order_by("-id")
+    return list(sent[:LIVE_DELIVERIES])
+
+
+@register.simple_tag
+def account_of(conversation: Conversation) -> ChannelAccount | None:
+    if conversation.channel not in ADAPTERS:
+        return None
+    route = Route.objects.select_related("account").filter(conversation=conversation).first()
+    return route.account if route else None
+
+
+@register.simple_tag
+def next_template_id(conversation: Conversation) -> str:
+    """The same until one is sent, so a double click sends once and a redraw keeps what is typed."""
+    sent = conversation.messages.filter(author=Author.OPERATOR, particulars__has_key="template")
+    return f"template:{conversation.pk}:{sent.count()}"
+
+
+@register.simple_tag
+def broken_accounts(grant: Grant) -> QuerySet[ChannelAccount]:
+    return ChannelAccount.objects.visible_to(grant).exclude(breakage="").defer("templates")
+
+
+@register.simple_tag(takes_context=True)
+def callback_url(context: Any, account: ChannelAccount) -> str:
+    return str(context["request"].build_absolute_uri(account.webhook_path))
