@@ -55,7 +55,8 @@ def test_a_revoked_token_breaks_the_channel_until_it_is_replaced(acme, number, m
 
 def test_the_hourly_check_finds_a_revoked_token_first(acme, number, meta):
     number.hear(ANA.says("hello"))
-    for meta.token, expected in ("another", "broken"), (meta.key, "ok"):
+    for token, expected in ("another", "broken"), (meta.key, "ok"):
+        meta.token = token
         tasks.tidy_up()
         finish_requests()
         assert acme.get(f"channels/{number.id}")["status"] == expected

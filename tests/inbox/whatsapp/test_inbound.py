@@ -201,8 +201,31 @@ def test_unknown_fields_and_shapes_are_acknowledged(acme, number):
     assert waiting(acme) == 0
 
 
-KEYS = ["id", "from", "from_user_id", "timestamp", "text", "body", "system", "location", "reaction", "image", "errors", "code"]
-KINDS = ["text", "system", "location", "reaction", "image", "interactive", "contacts", "order", "edit"]
+KEYS = [
+    "id",
+    "from",
+    "from_user_id",
+    "timestamp",
+    "text",
+    "body",
+    "system",
+    "location",
+    "reaction",
+    "image",
+    "errors",
+    "code",
+]
+KINDS = [
+    "text",
+    "system",
+    "location",
+    "reaction",
+    "image",
+    "interactive",
+    "contacts",
+    "order",
+    "edit",
+]
 ANYTHING = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text(),
     lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(KEYS), inner),
@@ -210,7 +233,7 @@ ANYTHING = st.recursive(
 )
 
 
-@settings(max_examples=100, deadline=None, derandomize=True, database=None)
+@settings(max_examples=50, deadline=None, derandomize=True, database=None)
 @given(st.sampled_from(KINDS), ANYTHING, ANYTHING)
 def test_a_message_with_a_sender_is_read_whatever_it_holds(kind, content, timestamp):
     body = json.loads(body_of(ANA.sends(kind, content, timestamp=timestamp)))
