@@ -86,6 +86,7 @@ class AccountAdmin(DestinationAdmin):
     introduction = _(
         "Connect a number from Meta’s WhatsApp Cloud API, and its customers arrive in the inbox."
     )
+    add_label = _("Connect a number")
     form = AccountForm
     change_form_outer_before_template = "admin/channels/account_status.html"
     list_display = ["number", "site", "state", "remarks"]

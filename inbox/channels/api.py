@@ -4,6 +4,7 @@ from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from inbox.access import conversation_for
 from inbox.api.serializers import MessageSerializer
 from inbox.channels import accounts, operators, serializers
 from inbox.channels.serializers import ChannelSerializer
@@ -87,6 +88,7 @@ class SendTemplateView(OperatorView):
     )
     def post(self, request: Request, id: int) -> Response:
         """Sends a template, which is allowed outside the 24-hour window too."""
+        conversation_for(self.key, id)
         body = self.body(serializers.SendTemplateSerializer)
         message, is_new = operators.send_template(self.key, id, **body)
         return self.message(message, 201 if is_new else 200)

@@ -3,12 +3,10 @@ from contextlib import contextmanager
 from typing import Any
 
 from django import forms
-from django.contrib import messages
 from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.http import HttpRequest
 
-from tenants.admin_base import TenantAdmin
+from tenants.admin_base import Introduced, TenantAdmin
 from tenants.errors import Refused
 
 
@@ -21,21 +19,15 @@ def refusals_on(form: forms.BaseForm, field: str | None = None) -> Iterator[None
         form.add_error(name if name in form.fields else None, error.message)
 
 
-class DestinationAdmin(TenantAdmin):
+class DestinationAdmin(Introduced, TenantAdmin):
     """Deleting one only marks it, so there are no related rows to list or to ask rights for."""
-
-    list_before_template = "admin/channels/introduction.html"
-    introduction: Any = ""
 
     class Media:
         css = {"all": ["css/channels_admin.css"]}
 
-    def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
-        try:
-            return super().changeform_view(request, *args, **kwargs)
-        except Refused as error:  # true when the form was checked, and no longer
-            messages.error(request, error.message)
-            return redirect(request.path)
+    def render_change_form(self, request: HttpRequest, context: Any, **options: Any) -> Any:
+        context |= {"show_save_and_continue": False, "show_save_and_add_another": False}
+        return super().render_change_form(request, context, **options)
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         return [str(one) for one in objs], {self.opts.verbose_name_plural: len(objs)}, set(), []

@@ -17,7 +17,7 @@ from unfold.decorators import display
 from inbox.models import Delivery, Dispatch, Webhook
 from inbox.outbox import webhooks
 from inbox.outbox.outcomes import explain
-from tenants.admin_base import TenantAdmin, member_of
+from tenants.admin_base import Introduced, TenantAdmin, member_of
 from tenants.errors import Refused
 
 STATUS_COLOURS = {
@@ -50,7 +50,8 @@ class ByStatus(admin.SimpleListFilter):
 
 
 @admin.register(Dispatch)
-class DeliveryAdmin(TenantAdmin):
+class DeliveryAdmin(Introduced, TenantAdmin):
+    introduction = _("What was sent to your webhooks in the last 30 days, and what is waiting.")
     allowed = frozenset({"view"})
     list_display = ["created_at", "event", "destination", "state", "attempts", "result", "again"]
     list_filter = [ByStatus, ByWebhook]

@@ -74,6 +74,7 @@ class WebhookAdmin(DestinationAdmin):
         "A webhook tells your own program about public messages, handoffs and resolutions. "
         "Each request is signed, and is tried again for a day if it fails."
     )
+    add_label = _("Add a webhook")
     form = WebhookForm
     list_display = ["url", "health", "last_problem", "deliveries"]
     readonly_fields = ["health", "last_problem", "deliveries"]

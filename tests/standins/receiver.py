@@ -2,11 +2,12 @@
 
 from standardwebhooks import Webhook
 
-from tests.standins.server import Response, StandIn, require
+from tests.standins.server import Fault, Response, StandIn, require
+from tests.standins.whatsapp import Then
 
 
 class Receiver(StandIn):
-    """Each request takes the next item of `script`. `events` has those answered with a 200."""
+    """Each request takes the next item of `script`. `events` has those that it took in."""
 
     def __init__(self):
         super().__init__()
@@ -29,9 +30,12 @@ class Receiver(StandIn):
         require((request.method, request.path) == ("POST", "/hook"), "not the webhook's URL")
         require(request.headers["content-type"] == "application/json", "not JSON")
         event = Webhook(self.secret).verify(request.content, request.headers)
-        if response := self.next_of(self.script):
-            return response
+        step = self.next_of(self.script)
+        if isinstance(step, Response):
+            return step
         self.events.append(event | {"webhook-id": request.headers["webhook-id"]})
+        if isinstance(step, Then):
+            raise Fault(step.step)
         return Response({})
 
     def error(self, status, message, retry_after=None):

@@ -35,7 +35,7 @@ class GraphError:
 
 @dataclass(frozen=True)
 class Then:
-    """The message reaches the customer, and then the fault or the function comes."""
+    """The request takes effect, and then the fault or the function comes."""
 
     step: object
 

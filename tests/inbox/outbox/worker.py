@@ -4,23 +4,15 @@ import threading
 from datetime import timedelta
 
 from django.db.models import F
-from django.utils import timezone
 
 from inbox.models import Arrival, Dispatch
 from inbox.outbox import tasks, threads
-from tenants.postgres.functions import across_tenants
-
-SWEEPS = ("accounts_with_arrivals", "due_destinations", "unconfirmed_dispatches")
 
 
 def run_outbox():
-    """Until nothing is due that was due at the start, or has fallen due by moving up a line."""
-    started = timezone.now()
-    while True:
-        tasks.sweep()
-        finish_requests()
-        if not any(across_tenants(sweep, started) for sweep in SWEEPS):
-            return
+    """One sweep. Each thread that it starts goes on until its destination has nothing due."""
+    tasks.sweep()
+    finish_requests()
 
 
 def finish_requests():

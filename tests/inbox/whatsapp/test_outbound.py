@@ -109,7 +109,7 @@ def test_typing_shows_while_the_agent_works(acme, number, meta, monkeypatch, mod
     assert meta.typing == [question["messages"][0]["id"]] * is_shown
 
 
-def test_statuses_only_move_forward(number, meta, id):
+def test_statuses_only_move_forward(acme, number, meta, id):
     orders = [*itertools.permutations(["sent", "delivered", "read"])]
     orders += [
         ("failed", "sent"),
@@ -117,9 +117,13 @@ def test_statuses_only_move_forward(number, meta, id):
         ("failed", "delivered"),
         ("played", "?"),
     ]
-    for order in orders:
-        number.reply(id, "hi")
-        number.hear(*(status(meta.sent[-1], name, echo=name != "read") for name in order))
+    for _ in orders:
+        acme.post(f"conversations/{id}/messages", text="hi")
+    run_outbox()
+    pairs = zip(meta.sent, orders, strict=True)
+    number.hear(
+        *(status(sent, name, echo=name != "read") for sent, order in pairs for name in order)
+    )
     assert number.deliveries(id) == ["read"] * 6 + ["failed", "delivered", "delivered", "read"]
 
 
