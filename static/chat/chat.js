@@ -4,7 +4,7 @@ import { isEmbedded, isWatched, meetHost, shareMemory, tellHost } from "./host.j
 import { stayCurrent } from "./live.js";
 import { randomHex, seen, token } from "./memory.js";
 import { send, settle, startOutbox } from "./outbox.js";
-import { ask, dropThanks } from "./questions.js";
+import { ask } from "./questions.js";
 import { toEnd } from "./scrolling.js";
 import { fetchNewer, lastId, offerOlder, repliesAfter } from "./thread.js";
 
@@ -12,10 +12,7 @@ const TITLE = document.title;
 const welcome = document.getElementById("welcome");
 
 async function fetchNews() {
-  const standing = await fetchNewer((message) => {
-    if (message.client_id) settle(message.client_id);
-    else dropThanks();
-  });
+  const standing = await fetchNewer((message) => message.client_id && settle(message.client_id));
   document.getElementById("writing").hidden = !standing.ai_is_writing;
   welcome.hidden = Boolean(document.querySelector(".message"));
   ask(standing);

@@ -3,6 +3,7 @@
 import { refresh } from "./live.js";
 import { randomHex, unsent } from "./memory.js";
 import { Refusal, request } from "./server.js";
+import { lastId } from "./thread.js";
 
 const RETRY_MS = 2000;
 const UPLOAD_PATIENCE_MS = 600_000;
@@ -54,8 +55,9 @@ async function flush() {
 
 async function attempt(entry) {
   try {
-    await post(entry);
+    const { id } = await (await post(entry)).json();
     entry.isAccepted = true;
+    if (id <= lastId()) settle(entry.id);
     remember();
     refresh();
   } catch (error) {
@@ -64,6 +66,8 @@ async function attempt(entry) {
       giveBack(entry, error);
       return;
     }
+    // A file that was moved or changed on disk fails like a bad link, but would do so for ever.
+    await Promise.all(entry.files.map((file) => file.slice(0, 1).arrayBuffer())).catch(() => (entry.files = []));
     const progress = entry.element.querySelector(".progress");
     progress.textContent = progress.dataset.delayed;
     await new Promise((resume) => setTimeout(resume, error.retryMs || RETRY_MS));

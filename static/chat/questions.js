@@ -13,14 +13,20 @@ let conversation;
 
 export function ask(standing) {
   conversation = standing.conversation;
-  contact.hidden = !standing.asks_for_contact || skipped.get() === conversation;
+  const asksForContact = standing.asks_for_contact && skipped.get() !== conversation;
+  if (asksForContact && contact.hidden) placeAtHandoff();
+  contact.hidden = !asksForContact;
   rating.hidden = !standing.is_resolved || standing.is_rated;
   document.getElementById("rating-thanks").hidden = !standing.is_resolved || !standing.is_rated;
-  if (standing.is_resolved) dropThanks();
 }
 
-export function dropThanks() {
+/** There, it scrolls away as the team replies, and never stands between them and the visitor. */
+function placeAtHandoff() {
+  const list = document.getElementById("messages");
+  const notice = [...list.querySelectorAll(".message.system")].at(-1);
   contactThanks.hidden = true;
+  if (notice) notice.after(contact, contactThanks);
+  else list.append(contact, contactThanks);
 }
 
 function submits(form, path, onSaved) {

@@ -216,6 +216,9 @@ def test_a_pasted_screenshot_is_shown_and_another_file_downloads(shop, visit):
     with page.expect_download() as download:
         page.get_by_role("log").get_by_role("button", name=name).click()
     assert download.value.path().read_text() == HOSTILE
+    page.get_by_role("img", name="image.png").click()
+    expect(page.get_by_role("dialog").get_by_role("img")).to_be_visible()
+    assert_accessible(page)
 
 
 def test_older_messages_come_on_demand_and_news_leaves_the_reader_in_place(shop, visit):
@@ -262,8 +265,11 @@ def test_embedded_on_a_phone_that_lets_the_frame_store_nothing(shop, visit, webs
 
 def test_another_website_gets_no_button_and_no_frame(live, shop, visit, website):
     shop.configure(chat_origins=["https://shop.example.com"])
-    page = visit(website, expected=["frame-ancestors"])
-    expect(page.get_by_role("button")).to_have_count(0)
+    page = visit("about:blank", expected=["frame-ancestors"])
+
+    with page.expect_console_message(lambda line: f"add {website}" in line.text):
+        page.goto(website)
+    expect(page.locator("#balcao-chat")).to_have_count(0)
 
     with page.expect_console_message(lambda line: "frame-ancestors" in line.text):
         frame = f'<iframe src="{live.url}/chat/{shop.slug}/"></iframe>'
