@@ -17,4 +17,4 @@ class SchemeFromLocalProxy:
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
         headers = [pair for pair in scope["headers"] if pair[0] != b"x-forwarded-for"]
-        await self.application({**scope, "headers": headers}, receive, send)
+        await self.application(scope | {"headers": headers}, receive, send)
