@@ -51,6 +51,7 @@ UNFOLD = {
                 "title": _("Agent"),
                 "items": [
                     _link(_("Documents"), "description", "admin:retrieval_document_changelist"),
+                    _link(_("Knowledge gaps"), "lightbulb", "admin:agents_gap_changelist"),
                     _link(_("Try a search"), "manage_search", "try_search"),
                     _link(_("Playground"), "forum", "playground"),
                     _link(_("Test cases"), "checklist", "admin:agents_case_changelist"),

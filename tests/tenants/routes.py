@@ -1,7 +1,9 @@
 """What the walk in test_routes.py needs to know. A route that is missing here fails it."""
 
-from agents.models import Case, Run
-from inbox.models import Label, SavedReply
+from django.core.files.base import ContentFile
+
+from agents.models import Case, Gap, Question, Run
+from inbox.models import Attachment, Label, Message, SavedReply
 from tenants.access import find_member
 from tenants.accounts.links import invite
 from tenants.models import User
@@ -19,13 +21,24 @@ API_ROUTES = [
     ("GET", "conversations/{conversation}/messages", "client"),
     ("POST", "rag/query", "client"),
     ("GET", "sites", "client"),
+    ("GET", "attachments/{attachment}", "client"),
+    ("GET", "members", "operator"),
+    ("GET", "labels", "operator"),
+    ("GET", "saved-replies", "operator"),
+    ("GET", "conversations/counts", "operator"),
+    ("POST", "conversations/bulk", "operator"),
     ("PATCH", "conversations/{conversation}", "operator"),
     ("POST", "conversations/{conversation}/messages", "operator"),
     ("POST", "conversations/{conversation}/send-draft", "operator"),
     ("POST", "conversations/{conversation}/take-over", "operator"),
     ("POST", "conversations/{conversation}/hand-back", "operator"),
     ("POST", "conversations/{conversation}/resolve", "operator"),
+    ("POST", "conversations/{conversation}/reopen", "operator"),
     ("POST", "conversations/hand-back-failed", "operator"),
+    ("POST", "messages/{message}/wrong", "operator"),
+    ("DELETE", "messages/{message}/wrong", "operator"),
+    ("POST", "contacts/{contact}/block", "operator"),
+    ("POST", "contacts/{contact}/unblock", "operator"),
     ("GET", "documents", "admin"),
     ("POST", "documents", "admin"),
     ("GET", "documents/{document}", "admin"),
@@ -61,8 +74,13 @@ def furnish(tenant):
         site = organization.site_set.get()
         rights = {"role": "operator", "site_ids": [site.pk]}
         own = {"organization": organization}
+        answer = Message.objects.get(author="ai")
+        file = ContentFile(SITE_MARK.encode(), name="a.txt")
         rows = [
             site,
+            answer,
+            Attachment.objects.create(**own, message=answer, file=file, name="a.txt", size=1),
+            _gap_of(Message.objects.get(author="customer"), site),
             Run.objects.get(),
             invite(f"{SITE_MARK}@example.org", rights, by=find_member(tenant.admin))[0],
             Case.objects.create(**own, site=site, name=SITE_MARK, transcript="oi"),
@@ -70,3 +88,19 @@ def furnish(tenant):
             SavedReply.objects.create(**own, shortcut=MARK, text=MARK),
         ]
     return ids | {row._meta.model_name: row.pk for row in rows}
+
+
+def _gap_of(message, site):
+    gap = Gap.objects.create(organization=site.organization, site=site)
+    Question.objects.create(
+        organization=site.organization,
+        conversation=message.conversation,
+        message=message,
+        through=message.pk,
+        asked_at=message.sent_at,
+        text=SITE_MARK,
+        embedding_model=site.organization.embedding_model,
+        vector=[1.0] * 384,
+        gap=gap,
+    )
+    return gap
