@@ -80,11 +80,11 @@ def _standing(gap: Any) -> dict[str, str]:
     """Of a gap that was counted."""
     name = "back" if gap.state == GapState.CLOSED and gap.customers else gap.state
     labels = {
-        "open": _("Needs an article"),
+        "open": _("Needs a correction") if gap.wrong_answers else _("Needs an article"),
         "checking": _("Testing the article"),
         "failing": _("Still unanswered"),
         "closed": _("The agent answers it"),
         "back": _("Came back"),
-        "dismissed": _("Set aside"),
+        "dismissed": _("Needs no article"),
     }
     return {"name": name, "label": labels[name]}

@@ -81,6 +81,10 @@ def why_still_open(gap: Gap, viewer: Grant) -> str:
         return obstacle
     if case is None:
         return _("Its test case was deleted.")
+    if case.verdict and not set(gap.organization.agent_classifications) <= {
+        *viewer.classifications
+    }:
+        return _("What it said may come from documents outside your access.")
     return case.verdict or _("It still gives the answer that was marked as wrong.")
 
 

@@ -13,6 +13,12 @@ from retrieval.language.stems import fold
 # One character each while the text is worked on, so that no pattern matches inside a mark.
 NAME, PHONE, EMAIL, CPF = MARKS = "\ue000\ue001\ue002\ue003"
 PARTICLES = frozenset("da das de del di do dos du e la van von of the and".split())  # noqa: SIM905
+# What follows "Bom dia," or "my name is" without being a name.
+NOT_NAMES = frozenset(
+    """sim nao claro tudo infelizmente obrigado obrigada obrigatorio necessario diferente cliente
+    yes no not sure there sorry thanks unfortunately wrong missing misspelled on in customer
+    """.split()  # noqa: SIM905
+)
 MAX_NAME_PARTS = 8
 FEWEST_DIGITS = 8
 
@@ -76,8 +82,8 @@ class Person:
         """A visitor may have no name on record, and yet give one, or be greeted by a nickname."""
         found = [match for text in wrote for match in _SAYS_OWN_NAME.findall(text)]
         found += [match for text in read for match in _ADDRESSES_BY_NAME.findall(text)]
-        names = [name, *map("".join, found)]
-        return cls(frozenset().union(*map(_spellings, names)), _digits(phone))
+        guessed = {spelling for match in found for spelling in _spellings("".join(match))}
+        return cls(frozenset(_spellings(name) | (guessed - NOT_NAMES)), _digits(phone))
 
     def mark(self, text: str) -> str:
         """With one of MARKS wherever a detail stood."""

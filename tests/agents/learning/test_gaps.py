@@ -141,6 +141,8 @@ def test_an_answer_from_another_article_does_not_close_it(acme):
     admin.post(f"{gap}link/", {"document": other})
     work(acme)
     assert "not cited" in page_of(admin, gap)["fault"]
+    acme.configure(agent_classifications=["public", "internal"])
+    assert "outside your access" in page_of(acme.browser("admin"), gap)["fault"]
     admin.post(f"{gap}link/", {"document": right})
     work(acme)
     assert listed(admin) == []

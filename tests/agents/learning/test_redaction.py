@@ -48,6 +48,8 @@ def test_what_an_article_needs_stays(text):
 def test_a_name_that_is_not_on_record_is_learnt_from_the_conversation():
     visitor = Person.of("", wrote=["oi, meu nome é Zuleica de Tal"], read=["Bom dia, Zuzu!"])
     assert visitor.redact("zuleica de tal, ou Zuzu") == "[name], ou [name]"
+    nameless = Person.of("", wrote=["my name is not on the invoice"], read=["Hi, Sure, one sec."])
+    assert nameless.redact("Sure, it is not") == "Sure, it is not"
 
 
 @pytest.mark.parametrize(
