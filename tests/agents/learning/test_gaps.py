@@ -1,6 +1,8 @@
 from datetime import timedelta
+from importlib import import_module
 
 import pytest
+from django.db import connections
 from django.utils import timezone
 
 from agents.learning import grouping
@@ -182,3 +184,15 @@ def test_gaps_stay_within_an_organization_and_its_sites(acme, rival):
         refused = publish(northern, first_gap(northern), **typed)
         assert list(refused.context["form"].errors) == list(beyond) and b"Kept" in refused.content
     assert acme.get("documents")["results"] == []
+
+
+def test_handoffs_from_before_an_upgrade_are_collected(acme):
+    hand_off(acme)
+    acme.ask("me passa pra uma pessoa", "two")
+    upgrade = import_module("agents.migrations.0005_learning_sweeps")
+    with connections["owner"].cursor() as owner:
+        owner.execute("UPDATE agents_run SET awaits_collection = false")
+        owner.execute(upgrade.COLLECT_EARLIER_HANDOFFS)
+        assert owner.rowcount == 1
+    work(acme)
+    assert listed(acme.browser()) == [(WRAPPING[0], 1)]
