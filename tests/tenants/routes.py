@@ -3,7 +3,8 @@
 from django.core.files.base import ContentFile
 
 from agents.models import Case, Gap, Question, Run
-from inbox.models import Attachment, Label, Message, SavedReply
+from inbox.models import Attachment, ChannelAccount, Dispatch, Label, Message, SavedReply, Webhook
+from inbox.outbox.sealing import seal
 from tenants.access import find_member
 from tenants.accounts.links import invite
 from tenants.models import User
@@ -13,6 +14,7 @@ from tests.tenants.people import hire
 MARK = "zqmark"
 SITE_MARK = f"{MARK}-site"
 
+# Walked in this order, so what deletes an object comes after what needs it.
 # Method, route, and the least role that may use it. Names in braces are keys of `furnish`.
 API_ROUTES = [
     ("POST", "messages", "client"),
@@ -35,6 +37,9 @@ API_ROUTES = [
     ("POST", "conversations/{conversation}/resolve", "operator"),
     ("POST", "conversations/{conversation}/reopen", "operator"),
     ("POST", "conversations/hand-back-failed", "operator"),
+    ("POST", "conversations/{conversation}/messages/{message}/retry", "operator"),
+    ("GET", "conversations/{conversation}/templates", "operator"),
+    ("POST", "conversations/{conversation}/send-template", "operator"),
     ("POST", "messages/{message}/wrong", "operator"),
     ("DELETE", "messages/{message}/wrong", "operator"),
     ("POST", "contacts/{contact}/block", "operator"),
@@ -47,6 +52,19 @@ API_ROUTES = [
     ("GET", "keys", "admin"),
     ("POST", "keys", "admin"),
     ("DELETE", "keys/{apikey}", "admin"),
+    ("GET", "webhooks", "admin"),
+    ("POST", "webhooks", "admin"),
+    ("GET", "webhooks/{webhook}", "admin"),
+    ("PATCH", "webhooks/{webhook}", "admin"),
+    ("POST", "webhooks/{webhook}/replace-secret", "admin"),
+    ("GET", "webhooks/{webhook}/deliveries", "admin"),
+    ("POST", "webhooks/{webhook}/deliveries/{dispatch}/resend", "admin"),
+    ("DELETE", "webhooks/{webhook}", "admin"),
+    ("GET", "channels", "admin"),
+    ("POST", "channels", "admin"),
+    ("GET", "channels/{channelaccount}", "admin"),
+    ("PATCH", "channels/{channelaccount}", "admin"),
+    ("DELETE", "channels/{channelaccount}", "admin"),
     ("POST", "sites", "admin"),
     ("GET", "settings", "admin"),
     ("PATCH", "settings", "admin"),
@@ -81,6 +99,7 @@ def furnish(tenant):
             answer,
             Attachment.objects.create(**own, message=answer, file=file, name="a.txt", size=1),
             _gap_of(Message.objects.get(author="customer"), site),
+            *_outbox_rows(answer, site),
             Run.objects.get(),
             invite(f"{SITE_MARK}@example.org", rights, by=find_member(tenant.admin))[0],
             Case.objects.create(**own, site=site, name=SITE_MARK, transcript="oi"),
@@ -104,3 +123,20 @@ def _gap_of(message, site):
         gap=gap,
     )
     return gap
+
+
+def _outbox_rows(message, site):
+    """No worker runs in these tests, so nothing is ever sent to them."""
+    own = {"organization": site.organization}
+    webhook = Webhook.objects.create(
+        **own,
+        url=f"https://{SITE_MARK}.invalid/",
+        events=[],
+        sealed_secret=seal("unused"),
+        site_ids=[site.pk],
+        classifications=["public"],
+    )
+    dispatch = Dispatch.objects.create(**own, webhook=webhook, conversation=message.conversation)
+    number = {"kind": "whatsapp", "external_id": "1", "sealed_secrets": seal("{}")}
+    account = ChannelAccount.objects.create(**own, **number, site=site, address=SITE_MARK)
+    return webhook, dispatch, account
