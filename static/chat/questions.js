@@ -10,10 +10,12 @@ const contact = document.getElementById("contact");
 const contactThanks = document.getElementById("contact-thanks");
 const rating = document.getElementById("rating");
 let conversation;
+// A fetch that began before the form was saved still says to ask.
+let answered;
 
 export function ask(standing) {
   conversation = standing.conversation;
-  const asksForContact = standing.asks_for_contact && skipped.get() !== conversation;
+  const asksForContact = standing.asks_for_contact && ![skipped.get(), answered].includes(conversation);
   if (asksForContact && contact.hidden) placeAtHandoff();
   contact.hidden = !asksForContact;
   rating.hidden = !standing.is_resolved || standing.is_rated;
@@ -50,7 +52,10 @@ function submits(form, path, onSaved) {
   });
 }
 
-submits(contact, "contact", () => (contactThanks.hidden = false));
+submits(contact, "contact", () => {
+  answered = conversation;
+  contactThanks.hidden = false;
+});
 submits(rating, "rating");
 
 document.getElementById("skip").addEventListener("click", () => {
