@@ -72,7 +72,7 @@ UNFOLD = {
                 "items": [
                     _link(_("Settings"), "settings", "admin:tenants_organization_changelist"),
                     _link(_("Sites"), "storefront", "admin:tenants_site_changelist"),
-                    _link(_("WhatsApp numbers"), "chat", "admin:inbox_channelaccount_changelist"),
+                    _link("WhatsApp", "chat", "admin:inbox_channelaccount_changelist"),
                     _link(_("Webhooks"), "webhook", "admin:inbox_webhook_changelist"),
                     _link(_("Deliveries"), "outbox", "admin:inbox_dispatch_changelist"),
                     _link(_("API keys"), "key", "admin:tenants_apikey_changelist"),
