@@ -1,4 +1,4 @@
-"""/healthz, and the heartbeat by which it knows that a reply worker is ready."""
+"""/healthz, and the heartbeats by which it knows that workers are ready."""
 
 import contextlib
 import functools
@@ -20,6 +20,7 @@ from retrieval.encoders.conversion import is_installed
 log = structlog.get_logger(__name__)
 
 HEARTBEAT_KEY = "balcao:reply-worker"
+OUTBOX_HEARTBEAT_KEY = "balcao:outbox-worker"
 HEARTBEAT_SECONDS = 2
 
 
@@ -31,20 +32,27 @@ def broker() -> redis.Redis:
 @require_safe
 def healthz(request: HttpRequest) -> JsonResponse:
     checks = {"database": False, "broker": False, "reply_worker": False}
+    # Reported and not required: an installation with no webhook and no channel can do without it.
+    optional = {"outbox_worker": False}
     with contextlib.suppress(DatabaseError), connection.cursor() as cursor:
         cursor.execute("SELECT 1")
         checks["database"] = True
     with contextlib.suppress(redis.RedisError):
         checks["reply_worker"] = bool(broker().exists(HEARTBEAT_KEY))
+        optional["outbox_worker"] = bool(broker().exists(OUTBOX_HEARTBEAT_KEY))
         checks["broker"] = True
     checks["models"] = all(map(is_installed, [settings.EMBEDDING_MODEL, settings.RERANKER_MODEL]))
-    return JsonResponse(checks, status=200 if all(checks.values()) else 503)
+    return JsonResponse(checks | optional, status=200 if all(checks.values()) else 503)
 
 
 def announce_reply_worker() -> None:
     """Has this worker load its models before it takes tasks, and then keep up a heartbeat."""
     signals.worker_init.connect(_load_models)
-    signals.worker_ready.connect(_start_heartbeat)
+    _beat_once_ready(HEARTBEAT_KEY)
+
+
+def announce_outbox_worker() -> None:
+    _beat_once_ready(OUTBOX_HEARTBEAT_KEY)
 
 
 def _load_models(**kwargs: Any) -> None:
@@ -58,12 +66,15 @@ def _load_models(**kwargs: Any) -> None:
         os._exit(1)
 
 
-def _start_heartbeat(**kwargs: Any) -> None:
-    threading.Thread(target=_beat_forever, name="heartbeat", daemon=True).start()
+def _beat_once_ready(key: str) -> None:
+    def start(**kwargs: Any) -> None:
+        threading.Thread(target=_beat_forever, args=[key], name="heartbeat", daemon=True).start()
+
+    signals.worker_ready.connect(start, weak=False)
 
 
-def _beat_forever() -> None:
+def _beat_forever(key: str) -> None:
     while True:
         with contextlib.suppress(redis.RedisError):
-            broker().set(HEARTBEAT_KEY, 1, ex=HEARTBEAT_SECONDS * 4)
+            broker().set(key, 1, ex=HEARTBEAT_SECONDS * 4)
         time.sleep(HEARTBEAT_SECONDS)

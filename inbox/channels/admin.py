@@ -5,7 +5,6 @@ from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.shortcuts import redirect
-from django.utils import formats, timezone
 from django.utils.translation import gettext_lazy as _
 from unfold.decorators import display
 from unfold.widgets import UnfoldAdminPasswordWidget, UnfoldAdminTextInputWidget
@@ -13,11 +12,9 @@ from unfold.widgets import UnfoldAdminPasswordWidget, UnfoldAdminTextInputWidget
 from inbox.channels import accounts
 from inbox.channels.whatsapp.fields import LONGEST_SECRET, SECRETS, validate_id, validate_token
 from inbox.models import Channel, ChannelAccount
-from inbox.outbox.admin_base import DestinationAdmin, refusals_on
+from inbox.outbox.admin_base import DestinationAdmin, pill, refusals_on, short_time
 from tenants.admin_base import member_of
 from tenants.models import Member
-
-STATUS_COLOURS = {"working": "success", "broken": "danger", "unused": "info"}
 
 
 def _id_field(label: Any, help_text: Any, **options: Any) -> forms.CharField:
@@ -104,22 +101,19 @@ class AccountAdmin(DestinationAdmin):
     def number(self, account: ChannelAccount) -> str:
         return str(account)
 
-    @display(description=_("status"), label=STATUS_COLOURS)
-    def state(self, account: ChannelAccount) -> tuple[str, Any]:
+    @display(description=_("status"))
+    def state(self, account: ChannelAccount) -> str:
         if account.breakage:
-            return "broken", _("Broken")
-        return (
-            ("working", _("Working")) if account.last_heard_at else ("unused", _("No message yet"))
-        )
+            return pill("danger", _("Broken"))
+        if account.last_heard_at:
+            return pill("success", _("Working"))
+        return pill("info", _("No message yet"))
 
     @display(description=_("remarks"))
     def remarks(self, account: ChannelAccount) -> str:
         if account.breakage or not account.last_heard_at:
             return account.get_breakage_display() or "-"
-        time = formats.date_format(
-            timezone.localtime(account.last_heard_at), "SHORT_DATETIME_FORMAT"
-        )
-        return _("Last heard from Meta: %(time)s") % {"time": time}
+        return _("Last heard from Meta: %(time)s") % {"time": short_time(account.last_heard_at)}
 
     def save_model(
         self, request: HttpRequest, obj: ChannelAccount, form: Any, change: bool

@@ -62,6 +62,18 @@ def claim(account_id: int) -> Arrival | None:
     return arrival
 
 
+def postpone(arrival: Arrival, *, seconds: int) -> None:
+    # An update, since its message may have been erased meanwhile.
+    due_at = timezone.now() + timedelta(seconds=seconds)
+    same = Arrival.objects.filter(id=arrival.pk)
+    same.update(message_id=arrival.message_id, is_claimed=False, due_at=due_at)
+
+
+def is_behind(arrival: Arrival, lanes: list[str]) -> bool:
+    unstored = Arrival.objects.filter(account_id=arrival.account_id, message=None)
+    return unstored.filter(lane__in=lanes, id__lt=arrival.pk).exists()
+
+
 def event_of(arrival: Arrival) -> Event:
     fields = dict(arrival.event)
     return EVENTS[fields.pop("type")](**fields)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 import structlog
+from django.db import DatabaseError
 
 from inbox.channels.accounts import credentials_of, note_breakage
 from inbox.channels.adapter import Adapter, CallFailed, Credentials
@@ -71,6 +72,12 @@ def _calling(account: ChannelAccount) -> Iterator[tuple[Adapter, Credentials]]:
         raise CallFailed(Delivery.FAILED, Problem.UNREADABLE) from None
     except CallFailed as failure:
         if failure.outcome.problem == Problem.TOKEN:
-            note_breakage(account, Breakage.TOKEN)
+            _note_after_call(account, Breakage.TOKEN)
         raise
-    note_breakage(account, "")
+    _note_after_call(account, "")
+
+
+def _note_after_call(account: ChannelAccount, breakage: str) -> None:
+    # The outbox takes a database error to mean that nothing was sent.
+    with suppress(DatabaseError):
+        note_breakage(account, breakage)

@@ -15,8 +15,8 @@ from inbox.actions.identities import Sender
 from inbox.actions.intake import HISTORY_AGE, Incoming, receive_message, repeated
 from inbox.attachments import MAX_ATTACHED_MEGABYTES, Upload, attach
 from inbox.channels import calls, routes
-from inbox.channels.adapter import CallFailed, Inbound, Receipt
-from inbox.channels.arrivals import event_of
+from inbox.channels.adapter import CallFailed, Inbound, Receipt, Renumbering
+from inbox.channels.arrivals import event_of, is_behind, postpone
 from inbox.channels.receipts import apply_receipt
 from inbox.channels.renumbering import renumber
 from inbox.models import Activity, Arrival, Author, ChannelAccount, Conversation, Message, Owner
@@ -35,6 +35,9 @@ def store(arrival: Arrival) -> None:
     with translation.override(account.organization.language):
         if isinstance(event, Inbound):
             _take_message(arrival, event)
+            return
+        if isinstance(event, Renumbering) and is_behind(arrival, event.old_ids):
+            postpone(arrival, seconds=1)  # one of those messages may be the contact's first
             return
         with transaction.atomic():
             if isinstance(event, Receipt):
@@ -82,10 +85,7 @@ def _go_without_file(arrival: Arrival, inbound: Inbound, *, is_too_large: bool) 
     if is_too_large or (arrival.message_id and now - arrival.created_at > FILE_PATIENCE):
         arrival.delete()
         return
-    wait = timedelta(seconds=min(2 ** (arrival.attempts - 1), LONGEST_WAIT_SECONDS))
-    Arrival.objects.filter(id=arrival.pk).update(
-        message_id=arrival.message_id, is_claimed=False, due_at=now + wait
-    )
+    postpone(arrival, seconds=min(2 ** (arrival.attempts - 1), LONGEST_WAIT_SECONDS))
 
 
 def _attach_late(arrival: Arrival, inbound: Inbound, files: tuple[Upload, ...]) -> None:

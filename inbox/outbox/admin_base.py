@@ -1,13 +1,24 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import datetime
 from typing import Any
 
 from django import forms
 from django.db.models import QuerySet
 from django.http import HttpRequest
+from django.utils import formats, timezone
+from django.utils.html import format_html
 
 from tenants.admin_base import Introduced, TenantAdmin
 from tenants.errors import Refused
+
+
+def pill(colour: str, words: Any) -> str:
+    return format_html('<span class="pill {}">{}</span>', colour, words)
+
+
+def short_time(moment: datetime) -> str:
+    return formats.date_format(timezone.localtime(moment), "SHORT_DATETIME_FORMAT")
 
 
 @contextmanager

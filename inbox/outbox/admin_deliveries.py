@@ -16,6 +16,7 @@ from unfold.decorators import display
 
 from inbox.models import Delivery, Dispatch, Webhook
 from inbox.outbox import webhooks
+from inbox.outbox.admin_base import pill, short_time
 from inbox.outbox.outcomes import explain
 from tenants.admin_base import Introduced, TenantAdmin, member_of
 from tenants.errors import Refused
@@ -53,10 +54,9 @@ class ByStatus(admin.SimpleListFilter):
 class DeliveryAdmin(Introduced, TenantAdmin):
     introduction = _("What was sent to your webhooks in the last 30 days, and what is waiting.")
     allowed = frozenset({"view"})
-    list_display = ["created_at", "event", "destination", "state", "attempts", "result", "again"]
+    list_display = ["when", "event", "destination", "state", "attempts", "result", "again"]
     list_filter = [ByStatus, ByWebhook]
     list_select_related = ["webhook"]
-    show_full_result_count = False
     ordering = ["-id"]
     actions = ["resend"]
     fields = readonly_fields = [
@@ -97,9 +97,13 @@ class DeliveryAdmin(Introduced, TenantAdmin):
             '<a class="channel-link" href="{}">#{}</a>', url, dispatch.conversation_id
         )
 
-    @display(description=_("status"), label=STATUS_COLOURS)
-    def state(self, dispatch: Dispatch) -> tuple[str, str]:
-        return dispatch.status, dispatch.get_status_display()
+    @display(description=_("created"))
+    def when(self, dispatch: Dispatch) -> str:
+        return short_time(dispatch.created_at)
+
+    @display(description=_("status"))
+    def state(self, dispatch: Dispatch) -> str:
+        return pill(STATUS_COLOURS[Delivery(dispatch.status)], dispatch.get_status_display())
 
     @display(description=_("result"))
     def result(self, dispatch: Dispatch) -> str:

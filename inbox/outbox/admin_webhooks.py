@@ -17,12 +17,10 @@ from unfold.widgets import (
 
 from inbox.models import Delivery, Dispatch, EventType, Webhook
 from inbox.outbox import webhooks
-from inbox.outbox.admin_base import DestinationAdmin, refusals_on
+from inbox.outbox.admin_base import DestinationAdmin, pill, refusals_on
 from inbox.outbox.outcomes import explain
 from tenants.admin_base import member_of
 from tenants.models import Member
-
-HEALTH_COLOURS = {"working": "success", "failing": "danger", "unused": "info"}
 
 
 class WebhookForm(forms.ModelForm[Webhook]):
@@ -90,15 +88,15 @@ class WebhookAdmin(DestinationAdmin):
         fields = ["url", "events", "sites"]
         return [*fields, "is_active", "new_secret", *self.readonly_fields] if obj else fields
 
-    @display(description=_("status"), label=HEALTH_COLOURS)
-    def health(self, webhook: Any) -> tuple[str, Any]:
+    @display(description=_("status"))
+    def health(self, webhook: Any) -> str:
         if not webhook.is_active:
-            return "off", _("Turned off")
+            return pill("", _("Turned off"))
         if webhook.last_cause:
-            return "failing", _("Failing")
+            return pill("danger", _("Failing"))
         if webhook.last_status == Delivery.DELIVERED:
-            return "working", _("Working")
-        return "unused", _("Waiting for an event") if webhook.last_status is None else _("Sending")
+            return pill("success", _("Working"))
+        return pill("info", _("Sending") if webhook.last_status else _("Waiting for an event"))
 
     @display(description=_("problem"))
     def last_problem(self, webhook: Any) -> str:

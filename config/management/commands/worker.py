@@ -7,7 +7,7 @@ from celery.exceptions import SecurityWarning
 from django.conf import settings
 
 from config.celery import app
-from config.health import announce_reply_worker
+from config.health import announce_outbox_worker, announce_reply_worker
 from config.management.base import ServiceCommand
 
 BACKGROUND_THREADS = 4
@@ -30,6 +30,7 @@ class Command(ServiceCommand):
             announce_reply_worker()
         elif queue == "outbox":
             threads = OUTBOX_THREADS
+            announce_outbox_worker()
         else:
             threads = BACKGROUND_THREADS
             os.nice(10)  # on a small machine, replies get the processor first

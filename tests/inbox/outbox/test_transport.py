@@ -80,6 +80,7 @@ def test_the_running_stack_works_its_outbox_and_refuses_loopback(live, listener)
     shop.say("hi")
     failed = eventually(lambda: shop.get(f"webhooks/{id}/deliveries?status=failed")["results"])
     assert "BALCAO_ALLOW_PRIVATE_URLS" in failed[0]["error"] and not was_contacted(listener)
+    eventually(lambda: live.http.get("/healthz").json()["outbox_worker"])
 
 
 def test_a_name_cannot_move_between_the_check_and_the_connection(listener, monkeypatch):

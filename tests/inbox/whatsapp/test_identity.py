@@ -79,6 +79,16 @@ def test_a_changed_number_keeps_the_contact_and_gets_the_answers(number, meta, f
     assert number.texts(id, "system").count("The customer changed their number") == 1
 
 
+def test_a_change_waits_for_a_first_message_that_is_still_being_stored(acme, number, meta):
+    meta.media_script = [GraphError(131000, 500)]
+    first = ANA.sends("image", {"id": meta.hold(PNG), "caption": "first"})
+    number.hear(first, ANA.becomes(MOVED), MOVED.says("second"))
+    for _ in range(2):
+        let_pass(acme, seconds=2)
+    (conversation,) = number.conversations()
+    assert number.texts(conversation["id"]) == ["first", "second"]
+
+
 def test_the_old_number_is_neither_brought_back_nor_inherited(acme, number, meta):
     id = number.hear(ANA.says("hello", ago=60))
     number.hear(ANA.becomes(MOVED))

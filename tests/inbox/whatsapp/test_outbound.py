@@ -3,14 +3,15 @@ from datetime import timedelta
 
 import pytest
 from django.core.files.base import ContentFile
+from django.db import OperationalError
 from django.utils import timezone
 
 from agents.claims import claim
 from inbox.actions.operators import post_message
-from inbox.channels import arrivals, storing
+from inbox.channels import arrivals, calls, storing
 from inbox.channels.whatsapp import graph
 from inbox.models import Conversation
-from inbox.outbox import lines, publishing, tasks
+from inbox.outbox import lines, progress, publishing, tasks
 from tenants.models import Member
 from tests.inbox.outbox.worker import finish_requests, let_pass, run_outbox
 from tests.inbox.whatsapp.number import ANA, OGG, PDF, PNG
@@ -182,6 +183,22 @@ def test_what_a_dead_worker_was_sending_is_unknown(acme, number, meta, id):
         assert lines.claim(None, number.id)
     let_pass(acme, seconds=30)
     assert number.deliveries(id) == ["unknown"] and meta.requests == []
+
+
+@pytest.mark.parametrize("step", [(calls, "window_is_closed"), (progress, "advance")])
+def test_a_database_error_before_or_after_the_request_sends_it_once(
+    acme, number, meta, id, monkeypatch, step
+):
+    real = getattr(*step)
+
+    def fail_once(*arguments):
+        monkeypatch.setattr(*step, real)
+        raise OperationalError
+
+    monkeypatch.setattr(*step, fail_once)
+    number.reply(id, "hi")
+    let_pass(acme, seconds=30)
+    assert number.deliveries(id) == ["sent"] and meta.texts == ["hi"]
 
 
 def test_a_passing_error_is_retried_in_order_for_two_minutes(acme, number, meta, id):
