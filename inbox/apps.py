@@ -8,8 +8,10 @@ class InboxConfig(AppConfig):
 
     def ready(self) -> None:
         from inbox.actions.agent_mode import follow_settings
+        from inbox.actions.retention import warn_of_shorter_periods
         from inbox.actions.triage import follow_member
-        from tenants.actions import member_changed, settings_changed
+        from tenants.actions import member_changed, settings_changed, settings_warnings
 
         settings_changed.connect(follow_settings)
         member_changed.connect(follow_member)
+        settings_warnings.connect(warn_of_shorter_periods)

@@ -11,7 +11,7 @@ from django.http import FileResponse
 from django.utils.translation import gettext as _
 
 from inbox.models import Attachment, Message
-from tenants.errors import Refused, TooLarge
+from tenants.errors import NotFound, Refused, TooLarge
 
 Upload = File[Any]
 
@@ -45,8 +45,12 @@ def attach(message: Message, files: Sequence[Upload]) -> list[Attachment]:
 def serve(attachment: Attachment) -> FileResponse:
     """The caller has checked who is asking. Only pictures and sound open in the browser."""
     opens = attachment.is_image or attachment.is_audio
+    try:
+        file = attachment.file.open("rb")
+    except FileNotFoundError:  # its deletion has begun
+        raise NotFound from None
     response = FileResponse(
-        attachment.file.open("rb"),
+        file,
         as_attachment=not opens,
         filename=attachment.name,
         content_type=attachment.content_type if opens else UNKNOWN_TYPE,

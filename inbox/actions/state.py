@@ -17,6 +17,7 @@ REPLY_TASK = "agents.tasks.reply"
 # The agent starts this early, so that its search is over by the end of the silence.
 HEAD_START = timedelta(seconds=1)
 PREVIEW_LENGTH = 140
+MILLISECOND = timedelta(milliseconds=1)
 
 
 def add_message(
@@ -41,8 +42,19 @@ def add_message(
         if not message.private:
             shown = text or ", ".join(attachment.name for attachment in attachments)
             conversation.preview = " ".join(shown[: PREVIEW_LENGTH * 2].split())[:PREVIEW_LENGTH]
+    if author in (Author.AI, Author.OPERATOR) and not message.private:
+        _note_first_response(conversation, message)
     publishing.message_created(conversation, message)
     return message
+
+
+def _note_first_response(conversation: Conversation, response: Message) -> None:
+    if conversation.first_responder:
+        return
+    asked = conversation.messages.filter(author=Author.CUSTOMER, is_history=False).order_by("id")
+    if asked_at := asked.values_list("created_at", flat=True).first():
+        conversation.first_responder = response.author
+        conversation.first_response_ms = (response.created_at - asked_at) // MILLISECOND
 
 
 def add_activity(
@@ -133,5 +145,6 @@ def set_resolved(conversation: Conversation) -> None:
 
 
 def save_and_announce(conversation: Conversation) -> None:
+    conversation.team_took_part |= conversation.owner == Owner.HUMAN or conversation.has_draft
     conversation.save()
     announce(conversation)

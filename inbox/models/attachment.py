@@ -8,7 +8,7 @@ from tenants.models import TenantModel
 IMAGE_TYPES = {"image/gif", "image/jpeg", "image/png", "image/webp"}
 
 
-def folder_of(organization_id: int, conversation_id: int) -> str:
+def folder_of(organization_id: int, conversation_id: int | str) -> str:
     """Deleting it also takes any file whose transaction never committed."""
     return f"attachments/{organization_id}/{conversation_id}"
 

@@ -59,8 +59,12 @@ def _list_index(name: str, condition: Q, *order: str) -> models.Index:
 
 class ConversationQuerySet(models.QuerySet["Conversation"]):
     def visible_to(self, grant: Grant) -> Self:
-        visible = self.filter(organization_id=grant.organization_id, archived_at=None)
-        return visible if grant.site_ids is None else visible.filter(site_id__in=grant.site_ids)
+        return self.kept_for(grant).filter(archived_at=None)
+
+    def kept_for(self, grant: Grant) -> Self:
+        """Archived ones too, which only an admin may know of."""
+        kept = self.filter(organization_id=grant.organization_id)
+        return kept if grant.site_ids is None else kept.filter(site_id__in=grant.site_ids)
 
     def locked(self) -> Self:
         """Whoever changes a conversation or adds a message takes this lock first."""
@@ -118,7 +122,13 @@ class Conversation(TenantModel):
     updated_at = models.DateTimeField(auto_now=True)
     resolved_at = models.DateTimeField(null=True)
     archived_at = models.DateTimeField(null=True)
+    restored_at = models.DateTimeField(null=True)
     legal_hold = models.BooleanField(_("legal hold"), default=False)
+
+    # For reports, which thus need not read messages.
+    first_responder = models.CharField(max_length=8, blank=True)
+    first_response_ms = models.BigIntegerField(null=True)
+    team_took_part = models.BooleanField(default=False)
 
     rating = models.PositiveSmallIntegerField(null=True)  # from 1 to 5
     rating_comment = models.TextField(blank=True)
@@ -138,6 +148,7 @@ class Conversation(TenantModel):
         ]
         indexes = [
             models.Index(fields=["organization", "last_message_at"]),
+            models.Index(fields=["organization", "created_at"]),
             models.Index(
                 fields=["reply_due_at"], condition=Q(reply_due_at__isnull=False), name="replies_due"
             ),

@@ -1,3 +1,88 @@
 from typing import Any
 
-routes: list[Any] = []
+from django.db.models import Q
+from django.http import FileResponse
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from inbox.api.serializers import ContactSerializer
+from inbox.privacy import actions
+from inbox.privacy.export import as_download
+from inbox.privacy.people import people_of, person_for, with_email, with_phone
+from tenants.api.base import ApiView
+
+
+class ContactQuery(serializers.Serializer[Any]):
+    phone = serializers.CharField(max_length=50, required=False, help_text="In any spelling.")
+    email = serializers.CharField(max_length=254, required=False)
+
+
+class ContactsView(ApiView):
+    serializer_class = ContactSerializer
+
+    @extend_schema(
+        operation_id="contacts_list",
+        parameters=[ContactQuery],
+        responses=ContactSerializer(many=True),
+    )
+    def get(self, request: Request) -> Response:
+        """Contacts with that phone or that e-mail, those with only archived conversations too."""
+        query, wanted = self.query(ContactQuery), Q()
+        # By the address, since a blank parameter is dropped above and must not list everybody.
+        if "phone" in request.query_params:
+            wanted |= with_phone(self.key, query.get("phone", ""))
+        if "email" in request.query_params:
+            wanted |= with_email(query.get("email", ""))
+        return self.page(people_of(self.key).filter(wanted).prefetch_related("identities"))
+
+
+class ContactView(ApiView):
+    serializer_class = ContactSerializer
+
+    def get(self, request: Request, id: int) -> Response:
+        return self.one(person_for(self.key, id))
+
+    def delete(self, request: Request, id: int) -> Response:
+        """Erases the person for good, before it answers. A legal hold refuses it with a 409."""
+        actions.erase_person(self.key, id)
+        return Response(status=204)
+
+
+class ExportView(ApiView):
+    @extend_schema(responses=OpenApiTypes.OBJECT)
+    def get(self, request: Request, id: int) -> FileResponse:
+        """Everything kept about the person, with attachments in base64."""
+        return as_download(actions.export_person(self.key, id), id)
+
+
+class LegalHoldView(ApiView):
+    @extend_schema(request=None, responses={204: None})
+    def post(self, request: Request, id: int) -> Response:
+        """Exempts the conversation from the sweep and from erasure."""
+        actions.set_legal_hold(self.key, id, True)
+        return Response(status=204)
+
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, id: int) -> Response:
+        actions.set_legal_hold(self.key, id, False)
+        return Response(status=204)
+
+
+class RestoreView(ApiView):
+    @extend_schema(request=None, responses={204: None})
+    def post(self, request: Request, id: int) -> Response:
+        """Brings an archived conversation back, for a whole new retention period."""
+        actions.restore(self.key, id)
+        return Response(status=204)
+
+
+routes = [
+    ("contacts", ContactsView.as_view()),
+    ("contacts/<int:id>", ContactView.as_view()),
+    ("contacts/<int:id>/export", ExportView.as_view()),
+    ("conversations/<int:id>/legal-hold", LegalHoldView.as_view()),
+    ("conversations/<int:id>/restore", RestoreView.as_view()),
+]

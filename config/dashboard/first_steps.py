@@ -1,0 +1,63 @@
+"""What an organization sees until its first customer has written."""
+
+from dataclasses import dataclass
+
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from audit.models import AIInteraction
+from inbox.models import ChannelAccount
+from retrieval.models import Document
+from tenants.models import ApiKey, Member
+
+
+@dataclass(frozen=True)
+class Step:
+    title: str
+    help: str
+    url: str
+    is_done: bool
+
+
+def first_steps(member: Member) -> list[Step]:
+    organization = member.organization
+    ours = {"organization": organization}
+    has_a_channel = (
+        organization.chat_enabled
+        or ChannelAccount.objects.visible_to(member).exists()
+        or ApiKey.objects.filter(**ours, role="client", revoked_at=None).exists()
+    )
+    return [
+        Step(
+            _("Add documents"),
+            _("The AI answers only from these: help articles, policies, price lists."),
+            reverse("admin:retrieval_document_add"),
+            Document.objects.visible_to(member).filter(live__isnull=False).exists(),
+        ),
+        Step(
+            _("Ask the AI a question"),
+            _("See how it would answer, with no customer involved."),
+            reverse("playground"),
+            AIInteraction.objects.filter(**ours).exists(),
+        ),
+        Step(
+            _("Invite your team"),
+            _("They take over when the AI cannot help."),
+            reverse("admin:tenants_invitation_add"),
+            Member.objects.filter(**ours, is_active=True).count() > 1,
+        ),
+        Step(
+            _("Give customers a way to write"),
+            _("Turn on the chat in the settings, connect WhatsApp, or create a client key."),
+            reverse("admin:tenants_organization_changelist"),
+            has_a_channel,
+        ),
+        Step(
+            _("Receive the first message"),
+            _("This page then becomes your dashboard."),
+            reverse("chat", args=[organization.slug])
+            if organization.chat_enabled
+            else reverse("inbox"),
+            False,
+        ),
+    ]

@@ -1,0 +1,1 @@
+from inbox.privacy.admin import archive, people  # noqa: F401

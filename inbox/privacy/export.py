@@ -1,0 +1,101 @@
+"""A person's data as one JSON file. It follows the relations that erasure follows."""
+
+import base64
+import io
+import json
+from contextlib import suppress
+from tempfile import TemporaryFile
+from typing import IO, Any
+
+from django.core.serializers.json import DjangoJSONEncoder
+from django.db import models
+from django.http import FileResponse
+from django.utils import timezone
+
+from inbox.models import Attachment, Contact, Conversation, Labelling, Message, ReadMark
+from tenants.models import Grant
+
+FORMAT_VERSION = 1
+CONVERSATION_FIELDS = [
+    *("id", "channel", "status", "owner", "priority", "handoff_reason", "handoff_summary"),
+    *("rating", "rating_comment", "legal_hold", "created_at", "resolved_at", "archived_at"),
+]
+MESSAGE_FIELDS = ["id", "author", "kind", "text", "private", "external_id", "sent_at", "created_at"]
+# Written out in full above, or about an operator and not the customer.
+NOT_AMONG_RECORDS = {Message, Labelling, ReadMark}
+# JSON and vector columns hold the organization's passages, or copies of the messages.
+PLAIN_FIELDS = (models.CharField, models.TextField, models.DateTimeField, models.AutoField)
+
+
+def write_export(grant: Grant, contact: Contact) -> IO[bytes]:
+    """Into a file that has no name, one attachment at a time."""
+    theirs = Conversation.objects.kept_for(grant).filter(contact=contact)
+    person = {
+        "format_version": FORMAT_VERSION,
+        "exported_at": timezone.now(),
+        "contact": {
+            **_fields(contact, ["id", "name", "phone", "email", "created_at"]),
+            "identities": list(contact.identities.values("channel", "external_id")),
+        },
+        "conversations": list(theirs.select_related("site").order_by("id")),
+    }
+
+    def unfold(value: Any) -> Any:
+        if isinstance(value, Conversation):
+            return _conversation(value, grant)
+        if isinstance(value, Attachment):
+            return _attachment(value)
+        return DjangoJSONEncoder().default(value)
+
+    text = io.TextIOWrapper(TemporaryFile(), "utf-8")  # noqa: SIM115 (the response closes it)
+    json.dump(person, text, default=unfold, ensure_ascii=False, indent=2)
+    text.seek(0)
+    return text.detach()
+
+
+def as_download(file: IO[bytes], contact_id: int) -> FileResponse:
+    response = FileResponse(file, as_attachment=True, filename=f"contact-{contact_id}.json")
+    response["Cache-Control"] = "private, no-store"
+    return response
+
+
+def _conversation(conversation: Conversation, grant: Grant) -> dict[str, Any]:
+    return {
+        **_fields(conversation, CONVERSATION_FIELDS),
+        "site": conversation.site.slug,
+        "labels": [label.name for label in conversation.labels.all()],
+        "messages": [
+            {
+                **_fields(message, MESSAGE_FIELDS),
+                "sources": [citation.title for citation in message.citations.all()],
+                "attachments": list(message.attachments.all()),
+            }
+            for message in conversation.messages.readable_by(grant).order_by("id")
+        ],
+        "records": _records(conversation),
+    }
+
+
+def _records(conversation: Conversation) -> dict[str, list[Any]]:
+    """Whatever else cascades from it, by table, so that a new table is not forgotten."""
+    records: dict[str, list[Any]] = {}
+    for relation in Conversation._meta.get_fields(include_hidden=True):
+        if not isinstance(relation, models.ManyToOneRel):
+            continue
+        model: Any = relation.related_model
+        if model not in NOT_AMONG_RECORDS:
+            names = [field.name for field in model._meta.fields if isinstance(field, PLAIN_FIELDS)]
+            rows = model._base_manager.filter(**{relation.field.name: conversation}).order_by("id")
+            records.setdefault(model._meta.db_table, []).extend(rows.values(*names))
+    return {table: rows for table, rows in records.items() if rows}
+
+
+def _attachment(attachment: Attachment) -> dict[str, Any]:
+    content = None
+    with suppress(FileNotFoundError), attachment.file.open("rb") as file:  # half deleted
+        content = base64.b64encode(file.read()).decode()
+    return {**_fields(attachment, ["name", "content_type", "size"]), "content_base64": content}
+
+
+def _fields(row: models.Model, names: list[str]) -> dict[str, Any]:
+    return {name: getattr(row, name) for name in names}
