@@ -7,6 +7,8 @@ from django.db.models import Model
 from django.utils import timezone
 from psycopg import sql
 
+from agents.models import Run
+from audit.models import AIInteraction, Event
 from benchmarks.scale import databases
 from inbox.models import Contact, Conversation, Label, Message
 from tenants.access import find_organization
@@ -25,6 +27,11 @@ TEXT = f"""
      FROM generate_series(1, 12) WHERE turn >= 0 AND n > 0)
     || ' protocolo' || n || 'x' || CASE WHEN turn = 0 THEN ' {COMMON_WORD}' ELSE '' END
 """
+TRACE_TEXTS = 25  # a trace with five passages is about this many messages long
+SEARCH_CONTEXT = """jsonb_build_object(
+    'scan', 'hnsw', 'fallback', id % 5 = 0, 'stage_ms', jsonb_build_object('vector', random() * 9),
+    'hnswTuning', jsonb_build_object('efSearchApplied', 40 * (1 + id % 2))
+)"""
 
 
 def load(database: str, conversations: int) -> User:
@@ -59,7 +66,11 @@ def _fill(owner: psycopg.Connection, organization: Organization, count: int) -> 
         assignee_id=f"CASE WHEN kind IN (3, 4) THEN {Member.objects.get().pk} END",
         waiting_since="CASE WHEN kind IN (2, 3) THEN at END",
         resolved_at="CASE WHEN kind = -1 THEN at END",
-        **dict.fromkeys(["last_message_at", "created_at", "updated_at"], "at"),
+        first_responder="CASE WHEN n % 4 = 0 THEN 'operator' ELSE 'ai' END",
+        first_response_ms="5000 + n % 1000",
+        team_took_part="n % 4 = 0",
+        rating="CASE WHEN n % 9 = 0 THEN 1 + n % 5 END",
+        **dict.fromkeys(["last_asked_at", "last_message_at", "created_at", "updated_at"], "at"),
     )
     owner.execute(
         "INSERT INTO inbox_labelling (organization_id, conversation_id, label_id) "
@@ -74,6 +85,30 @@ def _fill(owner: psycopg.Connection, organization: Organization, count: int) -> 
         text=TEXT,
         **dict.fromkeys(["sent_at", "created_at"], moment),
     )
+    # For the dashboard: a run and a search for each of the AI's messages, an event for every one.
+    answers = "inbox_message WHERE author = 'ai'"
+    steps = f"jsonb_build_array(repeat(text, {TRACE_TEXTS}))"
+    tokens = {"input_tokens": "1000", "output_tokens": "100", "cost_usd": "0.001"}
+    belonging = {"conversation_id": "conversation_id"}
+    insert(
+        Run(outcome="replied"), answers, **belonging, **tokens, steps=steps, started_at="created_at"
+    )
+    insert(
+        AIInteraction(type=AIInteraction.RAG_QUERY),
+        answers,
+        **belonging,
+        query="text",
+        context=SEARCH_CONTEXT,
+        created_at="created_at",
+    )
+    insert(
+        Event(target_id=0),
+        "inbox_message",
+        action="CASE WHEN id % 40 = 0 THEN 'conversation.handed_off' ELSE 'message.received' END",
+        target_id="conversation_id",
+        data="""'{"reason": "NO_ANSWER"}'""",
+        created_at="created_at",
+    )
     owner.execute("VACUUM ANALYZE")
 
 
@@ -82,7 +117,9 @@ def _insert(owner: psycopg.Connection, blank: Model, source: str, /, **columns: 
     values: dict[str, Any] = {
         field.column: sql.Literal(getattr(blank, field.attname)).as_string(owner)
         for field in blank._meta.concrete_fields
-        if not field.generated and getattr(blank, field.attname) is not None
+        if not field.generated
+        and field.column not in columns
+        and getattr(blank, field.attname) is not None
     }
     values |= columns
     table = blank._meta.db_table

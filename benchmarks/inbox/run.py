@@ -53,6 +53,8 @@ def _pages(client: Client, name: str) -> dict[str, str]:
         "search: a phone": "/inbox/?q=88900000777",
         "search: a word in every conversation": f"/inbox/?q={COMMON_WORD}",
         "search: every contact's name": "/inbox/?q=joao",
+        "dashboard: 30 days": "/admin/",
+        "dashboard: 12 months": "/admin/?period=12m",
     }
 
 
