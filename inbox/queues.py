@@ -50,9 +50,7 @@ QUEUES = [
         "mine",
         _("Mine"),
         "user",
-        _(
-            "Nothing is assigned to you. Reply to a conversation, or take it over, to make it yours."
-        ),
+        _("Nothing is assigned to you. Reply to a conversation to make it yours."),
         (
             Section(IS_OPEN & IS_WAITING, LONGEST_WAITING, _("Waiting on us")),
             Section(IS_OPEN & ~IS_WAITING, NEWEST, _("Waiting on the customer")),

@@ -122,7 +122,7 @@ def _insert(owner: psycopg.Connection, blank: Model, source: str, /, **columns: 
         and getattr(blank, field.attname) is not None
     }
     values |= columns
-    table = blank._meta.db_table
+    names, expressions = ", ".join(values), ", ".join(values.values())
     owner.execute(
-        f"INSERT INTO {table} ({', '.join(values)}) SELECT {', '.join(values.values())} FROM {source}"
+        f"INSERT INTO {blank._meta.db_table} ({names}) SELECT {expressions} FROM {source}"
     )

@@ -107,7 +107,7 @@ def _loose(organization: Organization, cutoff: datetime) -> list[QuerySet[Any]]:
     queries = AIInteraction.objects.filter(
         organization=organization, conversation=None, created_at__lt=cutoff
     )
-    answers = loose_rows.send(Organization, organization=organization, before=cutoff)
+    answers: list[Any] = loose_rows.send(Organization, organization=organization, before=cutoff)
     return [queries, *(rows for _receiver, rows in answers if rows is not None)]
 
 
