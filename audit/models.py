@@ -20,7 +20,14 @@ class Event(models.Model):
     class Meta:
         verbose_name = _("audit event")
         verbose_name_plural = _("audit trail")
-        indexes = [models.Index(fields=["organization", "created_at"])]
+        indexes = [
+            models.Index(fields=["organization", "created_at"]),
+            models.Index(
+                fields=["organization", "created_at"],
+                condition=models.Q(action="conversation.handed_off"),
+                name="handoff_events",
+            ),
+        ]
 
 
 class AIInteraction(models.Model):

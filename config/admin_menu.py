@@ -26,6 +26,7 @@ UNFOLD = {
     "SITE_ICON": lambda request: static("logo.svg"),
     "SITE_FAVICONS": [{"rel": "icon", "href": lambda request: static("logo.svg")}],
     "SITE_URL": "/inbox/",
+    "DASHBOARD_CALLBACK": "config.dashboard.page.front_page",
     "SHOW_HISTORY": False,
     "STYLES": [lambda request: static("admin.css")],
     "ACCOUNT": {"navigation": [{"title": _("Your profile"), "link": reverse_lazy("profile")}]},
@@ -46,7 +47,12 @@ UNFOLD = {
     },
     "SIDEBAR": {
         "navigation": [
-            {"items": [_link(_("Inbox"), "inbox", "inbox", active=False)]},
+            {
+                "items": [
+                    _link(_("Inbox"), "inbox", "inbox", active=False),
+                    _link(_("Dashboard"), "monitoring", "admin:index"),
+                ]
+            },
             {
                 "title": _("Agent"),
                 "items": [
@@ -68,16 +74,30 @@ UNFOLD = {
                 ],
             },
             {
-                "title": _("Organization"),
+                "title": _("Connections"),
                 "items": [
-                    _link(_("Settings"), "settings", "admin:tenants_organization_changelist"),
-                    _link(_("Sites"), "storefront", "admin:tenants_site_changelist"),
                     _link("WhatsApp", "chat", "admin:inbox_channelaccount_changelist"),
                     _link(_("Webhooks"), "webhook", "admin:inbox_webhook_changelist"),
                     _link(_("Deliveries"), "outbox", "admin:inbox_dispatch_changelist"),
                     _link(_("API keys"), "key", "admin:tenants_apikey_changelist"),
                     _link(_("API reference"), "code", "api_docs"),
+                ],
+            },
+            {
+                "title": _("Privacy"),
+                "items": [
+                    _link(_("Export or erase"), "shield_person", "admin:inbox_contact_changelist"),
+                    _link(
+                        _("Archive and holds"), "inventory_2", "admin:inbox_conversation_changelist"
+                    ),
                     _link(_("Audit trail"), "history", "admin:audit_event_changelist"),
+                ],
+            },
+            {
+                "title": _("Organization"),
+                "items": [
+                    _link(_("Settings"), "settings", "admin:tenants_organization_changelist"),
+                    _link(_("Sites"), "storefront", "admin:tenants_site_changelist"),
                     _link(
                         _("Organizations"), "swap_horiz", "organizations", permission=_has_several
                     ),

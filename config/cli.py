@@ -8,6 +8,7 @@ usage: balcao COMMAND [options]
 
   up                  run everything: database, broker, web, workers and beat
   create_org          make an organization, its admin and an API key
+  changepassword      set a person's password, and log them out everywhere
   import_knowledge    add files or folders to an organization's knowledge
   reindex             embed an organization's knowledge with another model
   evaluate_agent      run an organization's test cases

@@ -5,6 +5,7 @@ from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitVie
 
 from agents.admin.playground import playground
 from agents.api import routes as agent_routes
+from agents.assistance import routes as assistance_routes
 from config.health import healthz
 from inbox.api.views import routes as inbox_routes
 from inbox.outbox.api import routes as outbox_routes
@@ -21,6 +22,7 @@ api_routes = [
     *outbox_routes,
     *retrieval_routes,
     *agent_routes,
+    *assistance_routes,
     *tenant_routes,
 ]
 api = [path(route + slash, view) for route, view in api_routes for slash in ("", "/")]
@@ -33,6 +35,7 @@ urlpatterns = [
     path("channels/", include("inbox.channels.urls")),
     path("inbox/", include("inbox.urls")),
     path("inbox/", include("agents.urls")),
+    path("inbox/", include("agents.assistance")),
     path("admin/playground/", admin.site.admin_view(playground), name="playground"),
     path("admin/organizations/", admin.site.admin_view(organizations), name="organizations"),
     path("admin/try-search/", admin.site.admin_view(try_search), name="try_search"),

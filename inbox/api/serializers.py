@@ -194,6 +194,7 @@ class MessageSerializer(serializers.ModelSerializer[Message]):
             "created_at",
             "citations",
             "attachments",
+            "run_id",
             "delivery",
         ]
 

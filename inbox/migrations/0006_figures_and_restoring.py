@@ -33,6 +33,10 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
+        migrations.AlterModelOptions(
+            name="contact",
+            options={"verbose_name": "contact", "verbose_name_plural": "contacts"},
+        ),
         migrations.AddField(
             model_name="conversation",
             name="first_responder",

@@ -35,6 +35,8 @@ class Contact(TenantModel):
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
+        verbose_name = _("contact")
+        verbose_name_plural = _("contacts")
         indexes = [models.Index(fields=["organization", "phone_ending"])]
 
     def __str__(self) -> str:

@@ -56,3 +56,14 @@ def test_a_generative_model_never_reads_notes_and_its_run_goes_with_the_conversa
         assert Run.objects.count() == 2
         Conversation.objects.filter(id=id).delete()
         assert not Run.objects.exists()
+
+
+def test_a_key_reads_the_trace_without_passages_that_it_may_not_see(acme):
+    acme.configure(agent_classifications=["internal"])
+    acme.learn(*DELIVERY, classification="internal")
+    (answer,) = acme.messages(acme.ask("qual o prazo de entrega?"), "ai")
+    whole, limited = (
+        key.get(f"runs/{answer['run_id']}") for key in (acme, acme.with_key("operator"))
+    )
+    assert whole["outcome"] == "replied" and DELIVERY[1] in whole["steps"][0]["passages"][0]["text"]
+    assert (limited["steps"][0]["passages"], limited["steps"][0]["hidden"]) == ([], 1)

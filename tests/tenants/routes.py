@@ -36,6 +36,8 @@ API_ROUTES = [
     ("POST", "conversations/{conversation}/hand-back", "operator"),
     ("POST", "conversations/{conversation}/resolve", "operator"),
     ("POST", "conversations/{conversation}/reopen", "operator"),
+    ("POST", "conversations/{conversation}/suggest", "operator"),
+    ("GET", "runs/{run}", "operator"),
     ("POST", "conversations/hand-back-failed", "operator"),
     ("POST", "conversations/{conversation}/messages/{message}/retry", "operator"),
     ("GET", "conversations/{conversation}/templates", "operator"),
@@ -68,6 +70,13 @@ API_ROUTES = [
     ("POST", "sites", "admin"),
     ("GET", "settings", "admin"),
     ("PATCH", "settings", "admin"),
+    ("POST", "conversations/{conversation}/legal-hold", "admin"),
+    ("DELETE", "conversations/{conversation}/legal-hold", "admin"),
+    ("POST", "conversations/{conversation}/restore", "admin"),
+    ("GET", "contacts", "admin"),
+    ("GET", "contacts/{contact}", "admin"),
+    ("GET", "contacts/{contact}/export", "admin"),
+    ("DELETE", "contacts/{contact}", "admin"),
 ]
 # Enough for every route to get as far as looking its object up.
 API_BODY = {"text": "x", "draft_id": 1}
