@@ -1,4 +1,4 @@
-"""What the inbox loads by URL to help an operator: a suggested reply, and a source in full."""
+"""What helps an operator, in the inbox and by API: suggestions, sources in full, and traces."""
 
 from typing import Any
 
@@ -12,7 +12,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from agents.citations import citation_for, in_its_document
+from agents.models import Run
 from agents.suggestions import suggest_reply
+from agents.traces import steps_for
 from inbox.api.serializers import CitationSerializer
 from tenants.api.base import ApiView
 from tenants.errors import NotFound, Refused
@@ -57,8 +59,35 @@ class SuggestView(ApiView):
         return self.one(suggest_reply(self.key, id))
 
 
+class RunSerializer(serializers.ModelSerializer[Run]):
+    steps = serializers.ListField(child=serializers.DictField())
+
+    class Meta:
+        model = Run
+        fields = [
+            *("id", "conversation_id", "outcome", "attempt", "error", "model", "model_version"),
+            *("input_tokens", "output_tokens", "cost_usd", "duration_ms", "started_at", "steps"),
+        ]
+
+
+class RunView(ApiView):
+    serializer_class = RunSerializer
+    read_role = Role.OPERATOR
+
+    def get(self, request: Request, id: int) -> Response:
+        """What the AI did for a message. Passages that this key may not see are only counted."""
+        run = Run.objects.visible_to(self.key).filter(id=id).first()
+        if run is None:
+            raise NotFound
+        run.steps = steps_for(run, self.key)
+        return self.one(run)
+
+
 urlpatterns = [
     path("<int:conversation_id>/suggest/", suggest, name="suggest_reply"),
     path("sources/<int:citation_id>/", source, name="source"),
 ]
-routes = [("conversations/<int:id>/suggest", SuggestView.as_view())]
+routes = [
+    ("conversations/<int:id>/suggest", SuggestView.as_view()),
+    ("runs/<int:id>", RunView.as_view()),
+]

@@ -9,6 +9,10 @@ from tenants.models import Grant
 
 
 def render_trace(run: Run, viewer: Grant) -> SafeString:
+    return render_to_string("agents/trace.html", {"run": run, "steps": steps_for(run, viewer)})
+
+
+def steps_for(run: Run, viewer: Grant) -> list[dict[str, Any]]:
     """Passages of documents that the viewer may not see, then or now, are only counted."""
     read = {passage["document_id"] for step in run.steps for passage in step.get("passages", [])}
     documents = Document.objects.visible_to(viewer).filter(id__in=read)
@@ -29,4 +33,4 @@ def render_trace(run: Run, viewer: Grant) -> SafeString:
             {**step, "query": query, "passages": shown, "hidden": len(passages) - len(shown)}
         )
         has_read_hidden = has_read_hidden or len(shown) < len(passages)
-    return render_to_string("agents/trace.html", {"run": run, "steps": steps})
+    return steps
