@@ -72,7 +72,7 @@ class ReadForm(CommandForm):
     through = _id()
 
 
-class SnoozeForm(CommandForm):
+class SnoozeForm(SeenForm):
     choice = forms.ChoiceField(
         choices=[(name, name) for name in ("hour", "tomorrow", "monday", "reply", "chosen")]
     )

@@ -33,6 +33,9 @@ def membership(get_response: Handler) -> Handler:
         translation.activate(member.user.language or organization.language)
         zone = member.user.time_zone or organization.time_zone
         with tenant(organization.pk), timezone.override(zone):
-            return get_response(request)
+            response = get_response(request)
+        # An open page learns from it that another tab has switched organization.
+        response["Balcao-Member"] = str(member.pk)
+        return response
 
     return middleware

@@ -38,7 +38,7 @@ def onboard(
     is_superuser: bool = False,
 ) -> Onboarded:
     organization = create_organization(slug, name=name or slug, language=language, actor=SYSTEM)
-    email = (email or admin_email_for(slug)).lower()
+    email = (email or _unused_admin_email(slug)).lower()
     validate_email(email)
     if User.objects.filter(email=email).exists():
         raise Conflict("email_taken", _("%(email)s already has a login.") % {"email": email})
@@ -56,3 +56,9 @@ def onboard(
             actor=SYSTEM,
         )
     return Onboarded(organization, admin, password, api_key)
+
+
+def _unused_admin_email(slug: str) -> str:
+    """Addresses are not verified, so any admin could have invited the usual one."""
+    is_taken = User.objects.filter(email=admin_email_for(slug)).exists()
+    return admin_email_for(f"{slug}.{secrets.token_hex(3)}" if is_taken else slug)

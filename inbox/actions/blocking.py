@@ -19,18 +19,30 @@ def block(grant: Grant, contact_id: int) -> None:
         contact.is_blocked_everywhere = True
     else:
         contact.blocked_site_ids = sorted({*contact.blocked_site_ids, *grant.site_ids})
-    _save(contact, grant, Activity.BLOCKED)
+    for conversation in _save(contact, grant, Activity.BLOCKED):
+        if conversation.status != Status.RESOLVED:
+            state.set_resolved(conversation)
+        state.save_and_announce(conversation)
 
 
 @transaction.atomic
 def unblock(grant: Grant, contact_id: int) -> None:
+    """What they wrote meanwhile goes to the team."""
     contact = _lock_contact(grant, contact_id)
+    if not contact.is_blocked_everywhere and not any(
+        map(grant.sees_site, contact.blocked_site_ids)
+    ):
+        return
     if contact.is_blocked_everywhere and grant.site_ids is not None:
         message = _("This person is blocked on every site, and your access is limited to some.")
         raise Forbidden("beyond_sites", message)
     contact.is_blocked_everywhere = False
     contact.blocked_site_ids = [id for id in contact.blocked_site_ids if not grant.sees_site(id)]
-    _save(contact, grant, Activity.UNBLOCKED)
+    for conversation in _save(contact, grant, Activity.UNBLOCKED):
+        state.revive_questions(conversation)
+        if conversation.has_unanswered:
+            state.call_the_team(conversation)
+        state.save_and_announce(conversation)
 
 
 def _lock_contact(grant: Grant, contact_id: int) -> Contact:
@@ -40,14 +52,13 @@ def _lock_contact(grant: Grant, contact_id: int) -> Contact:
     raise NotFound
 
 
-def _save(contact: Contact, grant: Grant, activity: Activity) -> None:
+def _save(contact: Contact, grant: Grant, activity: Activity) -> list[Conversation]:
+    """Returns, locked, the conversation of each site and channel that a message would go to."""
     contact.save(update_fields=["is_blocked_everywhere", "blocked_site_ids"])
     record(f"contact.{activity.value}", contact, actor=grant.actor, site_ids=grant.site_ids)
     theirs = Conversation.objects.visible_to(grant).locked().filter(contact=contact)
-    for age, conversation in enumerate(theirs.order_by("-id")):
-        must_close = activity == Activity.BLOCKED and conversation.status != Status.RESOLVED
-        if must_close:
-            state.set_resolved(conversation)
-        if must_close or age == 0:
-            state.add_activity(conversation, activity, grant)
-        state.save_and_announce(conversation)
+    # An unresolved one has no resolved_at, and so comes last.
+    latest = {(each.site_id, each.channel): each for each in theirs.order_by("resolved_at")}
+    for conversation in latest.values():
+        state.add_activity(conversation, activity, grant)
+    return list(latest.values())

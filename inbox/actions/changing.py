@@ -31,3 +31,10 @@ def changing(grant: Grant, conversation_id: int) -> Iterator[Conversation]:
 def external_id_taken() -> Conflict:
     message = _("This external_id belongs to a message in another conversation.")
     return Conflict("external_id_taken", message, "external_id")
+
+
+def require_seen(conversation: Conversation, seen: int | None) -> None:
+    """Given the last message on the operator's screen, refuses to put a newer question away."""
+    if seen and conversation.asked_through > seen:
+        message = _("The customer has just written again. Read it, and then try once more.")
+        raise Conflict("customer_wrote", message, "seen")

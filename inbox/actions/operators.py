@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from audit.trail import apply_changes, record
 from inbox.access import colleagues_on
 from inbox.actions import state
-from inbox.actions.changing import changing, external_id_taken
+from inbox.actions.changing import changing, external_id_taken, require_seen
 from inbox.actions.intake import repeated
 from inbox.attachments import Upload, check_message
 from inbox.models import Activity, Author, Conversation, Draft, Message, Owner, Status
@@ -116,13 +116,10 @@ def hand_back_failed(grant: Grant) -> int:
 
 
 def resolve(grant: Grant, conversation_id: int, *, seen: int | None = None) -> None:
-    """Given the last message that the operator saw, it will not close over a newer question."""
     with changing(grant, conversation_id) as conversation:
         if conversation.status == Status.RESOLVED:
             return
-        if seen and conversation.asked_through > seen:
-            message = _("The customer has just written again. Read it, and then try once more.")
-            raise Conflict("customer_wrote", message, "seen")
+        require_seen(conversation, seen)
         _set_status(conversation, Status.RESOLVED, grant)
 
 
@@ -137,7 +134,11 @@ def update(grant: Grant, conversation_id: int, *, status: str = "", priority: st
             if conversation.reply_due_at:
                 state.schedule_reply(conversation)
         if status and status != conversation.status:
+            was_resolved = conversation.status == Status.RESOLVED
             _set_status(conversation, Status(status), grant)
+            if was_resolved and not conversation.contact.is_blocked_on(conversation.site_id):
+                state.revive_questions(conversation)
+                state.schedule_reply(conversation)
 
 
 def _take_over(conversation: Conversation, grant: Grant) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import timedelta
 from typing import Any
 
+from django.db.models import Max
 from django.utils import timezone, translation
 
 from inbox.attachments import Upload, attach
@@ -75,6 +76,16 @@ def mark_answered(conversation: Conversation, through: int) -> None:
     conversation.failures = 0
     waiting = conversation.unanswered().first() if conversation.has_unanswered else None
     conversation.waiting_since = waiting.created_at if waiting else None
+
+
+def revive_questions(conversation: Conversation) -> None:
+    """Resolving and blocking count everything as answered. This goes by what was really said."""
+    public = conversation.messages.filter(private=False, kind=Kind.TEXT, is_history=False)
+    answers = public.exclude(author=Author.CUSTOMER)
+    last_answer = answers.aggregate(id=Max("id", default=0))["id"]
+    if conversation.asked_through > last_answer:
+        mark_answered(conversation, last_answer)
+        conversation.last_asked_at = conversation.last_asked_at or conversation.waiting_since
 
 
 def schedule_reply(conversation: Conversation) -> None:

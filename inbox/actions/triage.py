@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from audit.trail import Actor, record
 from inbox.access import colleagues_on
 from inbox.actions import state
-from inbox.actions.changing import changing
+from inbox.actions.changing import changing, require_seen
 from inbox.models import Activity, Conversation, Label, Labelling, Owner, Status
 from tenants.errors import NotFound, Refused
 from tenants.models import Grant, Member
@@ -41,7 +41,9 @@ def assign(grant: Grant, conversation_id: int, member_id: int | None) -> None:
         record("conversation.assigned", conversation, actor=grant.actor, member_id=member.pk)
 
 
-def snooze(grant: Grant, conversation_id: int, until: datetime | None) -> None:
+def snooze(
+    grant: Grant, conversation_id: int, until: datetime | None, *, seen: int | None = None
+) -> None:
     """It ends then, or as soon as the customer writes."""
     if until and not timezone.now() < until <= timezone.now() + LONGEST_SNOOZE:
         message = _("Choose a time in the future, at most a year from now.")
@@ -49,6 +51,7 @@ def snooze(grant: Grant, conversation_id: int, until: datetime | None) -> None:
     with changing(grant, conversation_id) as conversation:
         if (conversation.status, conversation.snoozed_until) == (Status.SNOOZED, until):
             return
+        require_seen(conversation, seen)
         state.set_open(conversation)
         conversation.status, conversation.snoozed_until = Status.SNOOZED, until
         activity = Activity.SNOOZED_UNTIL if until else Activity.SNOOZED
@@ -112,6 +115,6 @@ def follow_member(member: Member, actor: Actor, **kwargs: Any) -> None:
 
 
 def _unassign(conversation: Conversation, actor: Actor, by: Grant | None = None) -> None:
-    conversation.assignee = conversation.taken_over_at = None
+    conversation.assignee = None
     state.add_activity(conversation, Activity.UNASSIGNED, by)
     record("conversation.unassigned", conversation, actor=actor)

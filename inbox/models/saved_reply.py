@@ -10,7 +10,7 @@ from tenants.models import TenantModel
 
 _BLANK = re.compile(r"(?P<lead>,? ?)\{\{? ?(?P<field>name|first_name) ?\}?\}", re.IGNORECASE)
 # A reply is Markdown, and the name is the customer's own text.
-_MARKUP = re.compile(r"[\\`*_~\[\]<>]")
+_MARKUP = re.compile(r"[\\`*_~\[\]<>#]|&(?=#?\w+;)")
 
 
 class SavedReply(TenantModel):

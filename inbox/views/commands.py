@@ -36,7 +36,8 @@ def command(perform: Callable[..., None]) -> Callable[..., HttpResponse]:
 @command
 def send_message(request: MemberRequest, conversation_id: int) -> None:
     fields = MessageForm(request.POST).cleaned_or_refused()
-    send = operators.post_and_resolve if fields.pop("resolve") else operators.post_message
+    resolves = fields.pop("resolve") and not fields["private"]  # a note answers nobody
+    send = operators.post_and_resolve if resolves else operators.post_message
     send(request.member, conversation_id, files=request.FILES.getlist("files"), **fields)
 
 

@@ -8,7 +8,7 @@ from django.utils.translation import ngettext
 
 from inbox.access import conversation_for, labels_of
 from inbox.actions import operators, triage
-from inbox.forms import AssignForm, LabelForm, PriorityForm, SnoozeForm
+from inbox.forms import AssignForm, LabelForm, PriorityForm, SeenForm, SnoozeForm
 from inbox.views import address
 from inbox.views.commands import command
 from tenants.errors import Refused
@@ -28,7 +28,8 @@ def _label(request: MemberRequest, conversation_id: int) -> None:
 
 
 def _resolve(request: MemberRequest, conversation_id: int) -> None:
-    operators.resolve(request.member, conversation_id)
+    fields = SeenForm(request.POST, prefix=str(conversation_id)).cleaned_or_refused()
+    operators.resolve(request.member, conversation_id, **fields)
 
 
 assign, label = command(_assign), command(_label)
@@ -37,7 +38,8 @@ IN_BULK = {"assign": _assign, "label": _label, "resolve": _resolve}
 
 @command
 def snooze(request: MemberRequest, conversation_id: int) -> None:
-    triage.snooze(request.member, conversation_id, SnoozeForm(request.POST).end())
+    form = SnoozeForm(request.POST)
+    triage.snooze(request.member, conversation_id, form.end(), seen=form.cleaned_data["seen"])
 
 
 @command

@@ -61,10 +61,7 @@ export function setUpAttachments(form) {
   return {
     chosen,
     describe: () => chosen().map(({ name, size, lastModified }) => [name, size, lastModified]),
-    remove(files) {
-      const left = chosen().filter((file) => !files.includes(file));
-      if (form.isConnected) keep(left);
-      else waiting.set(key, left);
-    },
+    forget: (files) => waiting.set(key, chosen().filter((file) => !files.includes(file))),
+    show: () => keep(chosen()),
   };
 }

@@ -5,12 +5,19 @@ import { setUpSavedReplies } from "./saved_replies.js";
 import { recall, remember } from "./storage.js";
 import { setUpSuggestions } from "./suggestions.js";
 
-let sending = Promise.resolve();
+const sending = new WeakMap();
+// By conversation, what takes a sent message out of the form that is on the page now.
+const openForms = new Map();
+
+const newId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
+// Whatever was typed while the request was under way stays.
+const without = (sent, text) => (text.startsWith(sent) ? text.slice(sent.length).trimStart() : text);
 
 /** An update must wait for this, or a draft that is being sent would look like one gone stale. */
-export const sendsFinished = () => sending;
+export const draftSent = () => sending.get(byId("draft-form"));
 
 export function setUpComposer() {
+  openForms.clear();
   const reply = byId("reply-form");
   if (!reply) return;
   setUpSavedReplies(reply.elements.text);
@@ -22,21 +29,17 @@ export function setUpComposer() {
 
 export function startWriting({ isNote }) {
   const form = byId("reply-form");
-  form.elements.private.value = String(isNote);
+  const { text, files, private: mode } = form.elements;
+  // One key must not turn a note that is under way into something the customer sees.
+  if (isNote || !(text.value || files.files.length)) mode.value = String(isNote);
   followChannel();
   form.dispatchEvent(new Event("input"));
-  form.elements.text.focus();
+  text.focus();
 }
 
 /** While a channel takes no free text, only notes can be written. */
 export function followChannel() {
   if (document.querySelector(".replaces-reply")) byId("reply-form").elements.private.value = "true";
-}
-
-export function forgetUnsent() {
-  const key = byId("reply-form").dataset.storageKey;
-  remember(key);
-  remember(`${key}:draft`);
 }
 
 function setUpReply(form) {
@@ -51,12 +54,15 @@ function setUpReply(form) {
 
   // The id follows the content: sending the same thing twice makes one message, an edit a new one.
   function changed() {
-    if (content() !== identified) externalId.value = crypto.getRandomValues(new Uint32Array(4)).join("-");
+    if (content() !== identified) externalId.value = newId();
     identified = content();
-    if (text.value) return remember(key, [text.value, mode.value, externalId.value, warning.hidden]);
-    remember(key);
-    warning.hidden = true;
-    form.querySelector(".suggestion").replaceChildren();
+    if (!text.value) {
+      warning.hidden = true;
+      form.querySelector(".suggestion").replaceChildren();
+    }
+    // Files alone count, or a note's file would come back as a reply's.
+    const isBegun = text.value || files.chosen().length;
+    remember(key, isBegun ? [text.value, mode.value, externalId.value, warning.hidden] : undefined);
   }
 
   form.addEventListener("input", changed);
@@ -66,25 +72,24 @@ function setUpReply(form) {
   form.addEventListener("htmx:confirm", (event) => {
     if (!text.value.trim() && !files.chosen().length) event.preventDefault();
   });
-  onSend(form, () => {
-    const [sent, sentFiles] = [text.value, files.chosen()];
-    return () => {
-      // The operator may have left and come back, to a new form that holds the same draft.
-      const current = byId("reply-form");
-      if (current !== form && current?.dataset.storageKey === key) {
-        current.dispatchEvent(new CustomEvent("reply:sent", { detail: [sent, sentFiles] }));
-      } else takeOut(sent, sentFiles);
-    };
-  });
-  form.addEventListener("reply:sent", ({ detail }) => takeOut(...detail));
-
-  // Whatever was typed while the request was under way stays.
-  function takeOut(sent, sentFiles) {
-    if (text.value.startsWith(sent)) text.value = text.value.slice(sent.length).trimStart();
-    files.remove(sentFiles);
+  openForms.set(key, (sent) => {
+    text.value = without(sent, text.value);
+    files.show();
     identified = null;
     changed();
-  }
+  });
+  onSend(form, () => {
+    const [sent, sentFiles] = [text.value, files.chosen()];
+    text.focus(); // on the button, the next letters typed would be shortcuts
+    // By the time it arrives the operator may have left, or left and come back.
+    return () => {
+      files.forget(sentFiles);
+      if (openForms.has(key)) return openForms.get(key)(sent);
+      const [kept = "", keptMode, , isPublic] = recall(key) ?? [];
+      const rest = without(sent, kept);
+      remember(key, rest || files.chosen().length ? [rest, keptMode, newId(), isPublic] : undefined);
+    };
+  });
 }
 
 function setUpDraft(form, reply) {
@@ -109,6 +114,7 @@ function setUpDraft(form, reply) {
   });
   onSend(form, () => () => {
     form.querySelector(".draft").remove();
+    if (form.isConnected) reply.elements.text.focus();
     remember(key);
   });
   byId("draft").addEventListener("region:replacing", () => {
@@ -124,8 +130,9 @@ function onSend(form, starting) {
     if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey) || event.isComposing) return;
     event.preventDefault();
     if (event.repeat) return;
+    const resolves = event.shiftKey && form.elements.private?.value === "false";
     // A click, because htmx reads the button's value from it.
-    form.querySelector(event.shiftKey && form.elements.resolve ? "[name=resolve]" : ".primary").click();
+    form.querySelector(resolves ? "[name=resolve]" : ".primary")?.click();
   });
   form.addEventListener("htmx:beforeSend", ({ target, detail: { xhr } }) => {
     if (target !== form) return;
@@ -135,6 +142,6 @@ function onSend(form, starting) {
       arrived();
       if (form.isConnected) tell("composer:sent");
     });
-    sending = Promise.allSettled([sending, finished]);
+    sending.set(form, Promise.allSettled([finished]));
   });
 }

@@ -43,6 +43,7 @@ document.addEventListener("htmx:beforeSend", ({ detail: { xhr, target, requestCo
   const conversationId = openConversationId();
   const movesOn = elt.id === "resolve" ? "movesOn" in elt.dataset : parameters.resolve;
   clearProblem();
+  if (elt.id === "take_over") byId("reply-text").focus();
   xhr.addEventListener("loadend", () => {
     const succeeded = xhr.status >= 200 && xhr.status < 300;
     if (!succeeded) showFailure(xhr, target);

@@ -21,9 +21,12 @@ const IN_A_THREAD = {
   },
 };
 
+// Someone who has just pressed one of the composer's buttons may well go on typing.
+const isWriting = (target) => target.matches(TAKES_TEXT) || target.closest(".composer");
+
 function leave(target) {
   if (closeMenu()) return;
-  if (target.matches(TAKES_TEXT)) target.blur();
+  if (isWriting(target)) target.blur();
   else pickNone();
 }
 
@@ -37,7 +40,8 @@ function actionFor({ key, target, ctrlKey, metaKey, altKey, repeat }) {
   if (key === "Escape") return () => leave(target);
   if ((ctrlKey || metaKey) && !altKey && letter === "k") return search;
   // On Brazilian keyboards "?" may take AltGr, which arrives as Ctrl and Alt.
-  if (target.matches(TAKES_TEXT) || ((ctrlKey || metaKey || altKey) && key !== "?")) return null;
+  if ((ctrlKey || metaKey || altKey) && key !== "?") return null;
+  if (isWriting(target)) return null;
   // A held E must not resolve one conversation after another.
   const mayAct = openConversationId() && !isLoading() && !repeat;
   return ANYWHERE[letter] ?? (mayAct && IN_A_THREAD[letter]);

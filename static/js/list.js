@@ -89,7 +89,11 @@ async function loadChanged() {
 async function loadAll() {
   wantsAll = false;
   const page = await load({ rows: Math.max(PAGE, currentItems().length) });
-  if (page?.query === shownQuery) showPage(page, () => true);
+  if (page?.query !== shownQuery) return;
+  // The server sends only so many. Rows beyond them stay, and so does the place in the list.
+  const isPartial = page.next && currentItems().length > page.items.length + PAGE;
+  if (!isPartial) return showPage(page, () => true);
+  mergeRows(page.items, ({ dataset }) => comparePlaces(dataset.place, page.next) <= 0);
 }
 
 async function loadMore() {

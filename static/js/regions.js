@@ -1,7 +1,7 @@
 // A region is an element with `data-region` whose content the server can send again.
 
 import { byId } from "./dom.js";
-import { request } from "./requests.js";
+import { isGone, request } from "./requests.js";
 
 const PAUSE_MS = 250;
 const RETRY_MS = 3000;
@@ -39,7 +39,7 @@ export function coalesced(job) {
 /** Resolves to the parsed fragment, or to null if there is no such thing any more. */
 export async function fetchFragment(url, options) {
   const response = await request(url, options);
-  if (response.status === 404) return null;
+  if (isGone(response)) return null;
   if (!response.ok) throw new Error(`${url} answered ${response.status}`);
   const template = document.createElement("template");
   template.innerHTML = await response.text();

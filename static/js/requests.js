@@ -1,4 +1,9 @@
 const TIMEOUT_MS = 15_000;
+const MEMBER_HEADER = "Balcao-Member";
+const ownMember = document.querySelector("[data-member]").dataset.member;
+
+/** A proxy in front of a restarting server may say 404 too. */
+export const isGone = (response) => response.status === 404 && response.headers.has(MEMBER_HEADER);
 
 export const csrfToken = () => document.forms.command.elements.csrfmiddlewaretoken.value;
 
@@ -10,8 +15,9 @@ export async function request(url, { fields, headers, timeoutMs = TIMEOUT_MS } =
     headers: { "HX-Request": "true", ...(fields && { "X-CSRFToken": csrfToken() }), ...headers },
     signal: AbortSignal.timeout(timeoutMs),
   });
-  if (response.headers.has("HX-Redirect")) {
-    // The login has ended. A reload leads to the form, and from there back to this page.
+  const member = response.headers.get(MEMBER_HEADER) ?? ownMember;
+  if (response.headers.has("HX-Redirect") || member !== ownMember) {
+    // The login has ended, or another tab has switched organization.
     location.reload();
     await new Promise(() => {});
   }

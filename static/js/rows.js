@@ -50,7 +50,7 @@ function merge(fresh) {
   }
   item.classList.remove("left");
   if (item.dataset.place !== fresh.dataset.place) item.dataset.moved = "";
-  item.dataset.place = fresh.dataset.place;
+  Object.assign(item.dataset, { place: fresh.dataset.place, asked: fresh.dataset.asked ?? "" });
   if (lastSent.get(item) === html) return;
   lastSent.set(item, html);
   // The checkbox stays, and with it the selection.

@@ -1,4 +1,4 @@
-import { followChannel, forgetUnsent, sendsFinished } from "./composer.js";
+import { draftSent, followChannel } from "./composer.js";
 import { byId, tell } from "./dom.js";
 import { coalesced, fetchFragment, patchRegions } from "./regions.js";
 import { request } from "./requests.js";
@@ -44,12 +44,9 @@ export const refreshThread = coalesced(async () => {
   const query = new URLSearchParams(location.search);
   query.set("after", lastMessageId());
   const fragment = await fetchFragment(`${thread.dataset.updates}?${query}`);
-  await sendsFinished();
+  await draftSent();
   if (!thread.isConnected) return;
-  if (!fragment) {
-    forgetUnsent();
-    return tell("thread:gone");
-  }
+  if (!fragment) return tell("thread:gone");
   const arrived = fragment.getElementById("new-messages");
   if (!arrived) return;
 

@@ -176,3 +176,38 @@ def test_a_send_whose_answer_is_lost_can_be_repeated(page, shop):
     expect(page.locator("#chosen-files li")).to_have_count(0)
     expect(page.locator(".from-operator img")).to_have_js_property("naturalWidth", 1)
     assert len(shop.messages(id, "operator")) == 1
+
+
+def test_a_note_under_way_never_turns_public_by_itself(page, shop):
+    first, second = shop.say("oi", "ana"), shop.say("oi", "bia")
+    box, is_note = open_conversation(page, first), page.get_by_label("Private note")
+    page.keyboard.press("n")
+    box.evaluate(PASTE_A_SCREENSHOT, list(PNG))
+    open_conversation(page, second)
+    open_conversation(page, first)
+    page.keyboard.press("r")
+    expect(is_note).to_be_checked()
+    page.keyboard.press("Control+Shift+Enter")
+    expect(page.locator(".note img")).to_be_visible()
+    assert shop.conversation(first)["status"] == "open"
+
+
+def test_a_slow_send_holds_nothing_up_and_costs_no_later_word(page, shop):
+    first, second = shop.say("oi", "ana"), shop.say("oi", "bia")
+    held = []
+    page.route("**/send/", lambda route: held.append(route), times=1)
+    box = open_conversation(page, first)
+    box.fill("Olá.")
+    page.get_by_role("button", name="Send", exact=True).click()
+    page.keyboard.type(" Seu pedido")
+    open_conversation(page, second)
+    expect(open_conversation(page, first)).to_have_value("Olá. Seu pedido")
+    box.fill("Olá. Seu pedido saiu.")
+    open_conversation(page, second)
+    shop.say("ainda aí?", "bia")
+    expect(page.locator(".from-customer")).to_have_count(2)
+
+    with page.expect_response("**/send/"):
+        held[0].continue_()
+    expect(page.locator(f"#row-{first}")).to_contain_text("Olá.")
+    expect(open_conversation(page, first)).to_have_value("Seu pedido saiu.")

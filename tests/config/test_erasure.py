@@ -15,7 +15,7 @@ from tests.standins.receiver import Receiver
 
 HOLDERS = {
     *("inbox_contact", "inbox_identity", "inbox_conversation", "inbox_message", "inbox_attachment"),
-    *("inbox_dispatch", "agents_run", "agents_question", "agents_case", "ai_interactions"),
+    *("agents_run", "agents_question", "agents_case", "ai_interactions"),
     "uploads",
 }
 MAKE_A_CASE = """
@@ -51,6 +51,11 @@ def places_with(word, live):
     return places
 
 
+def deliveries_of(shop, receiver, id):
+    deliveries = shop.get(f"webhooks/{receiver.id}/deliveries")["results"]
+    return [delivery for delivery in deliveries if delivery["conversation_id"] == id]
+
+
 def erase(shop, live, id):
     shop.ok("DELETE", f"contacts/{shop.conversation(id)['contact']['id']}")
 
@@ -75,7 +80,8 @@ def test_a_planted_word_is_found_nowhere_afterwards(live, remove):
     with Receiver() as receiver:
         receiver.subscribe(shop)
         shop.say(f"oi {neighbours}", "neighbour")
-        contact = {"external_id": word, "name": f"Ana {word}", "email": f"{word}@example.com"}
+        # The name differs from the word in the messages, or a gap would take that for the name.
+        contact = {"external_id": word, "name": f"Ana {word}name", "email": f"{word}@example.com"}
         id = shop.say(f"qual o prazo de entrega? {word}", contact)
         eventually(lambda: shop.messages(id, "ai"))
         shop.say(f"vocês fazem gravação a laser em canecas {word}?", contact)
@@ -89,8 +95,12 @@ def test_a_planted_word_is_found_nowhere_afterwards(live, remove):
         assert reply.status_code == 201
         made = live.run("shell", "-c", MAKE_A_CASE.format(slug=shop.slug, id=id))
         assert made.returncode == 0, made.stderr
-        eventually(lambda: places_with(word, live) >= HOLDERS)
+        eventually(lambda: "agents_question" in places_with(word, live))
+        assert places_with(word, live) >= HOLDERS
+        # The outbox holds no words, only rows that point at them.
+        assert deliveries_of(shop, receiver, id)
 
         remove(shop, live, id)
         assert places_with(word, live) == set()
+        assert not deliveries_of(shop, receiver, id)
         assert "inbox_message" in places_with(neighbours, live)

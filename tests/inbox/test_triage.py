@@ -7,6 +7,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from audit.trail import SYSTEM
+from inbox.models import HandoffReason
 from inbox.tasks import keep_time
 from tenants.actions import member_changed
 from tests.inbox.pages import HTMX, hand_off, label, listed, member_behind, press, set_fields
@@ -104,7 +105,10 @@ def test_a_question_that_the_operator_has_not_seen_stays_open(acme, admin):
     acme.say("mais uma coisa")
     assert press(admin, id, "resolve", seen=seen).status_code == 409
     assert press(admin, id, "send", text="Pronto", resolve="true", seen=seen).status_code == 409
+    assert press(admin, id, "snooze", choice="reply", seen=seen).status_code == 409
+    assert admin.post("/inbox/bulk/resolve/", {"ids": id, f"{id}-seen": seen}).status_code == 400
     assert acme.messages(id, "operator") == []
+    press(admin, id, "send", text="Nota", private="true", resolve="true")
     press(admin, id, "send", text="Pronto", seen=seen)
     assert listed(admin, "view=needs-person") == [id]
 
@@ -161,7 +165,7 @@ def test_a_blocked_contact_is_stored_and_reaches_nobody(acme, admin):
     assert state(acme, id, "status", "is_blocked") == ["resolved", True]
     assert len(acme.messages(id, "customer")) == 2 and listed(admin) == []
     acme.post(f"contacts/{acme.conversation(id)['contact']['id']}/unblock")
-    assert len(acme.messages(acme.ask("oi"), "ai")) == 1
+    assert listed(admin, "view=needs-person") == [id]
 
 
 def test_a_limited_operator_blocks_only_on_their_sites(acme, admin):
@@ -175,3 +179,20 @@ def test_a_limited_operator_blocks_only_on_their_sites(acme, admin):
     assert state(acme, outlet, "status", "is_blocked") == ["resolved", True]
     press(admin, main, "block")
     assert press(limited, outlet, "unblock").status_code == 403
+
+
+def test_reopening_undoes_a_resolve_that_left_a_question_unanswered(acme, admin):
+    with_team, with_ai, answered = hand_off(acme, "ana"), acme.say("oi", "bia"), acme.ask("oi", "c")
+    for id in (with_team, with_ai, answered):
+        press(admin, id, "resolve")
+        press(admin, id, "reopen")
+        acme.run_agent(id)
+    assert listed(admin, "view=needs-person") == [with_team]
+    assert [len(acme.messages(id, "ai")) for id in (with_ai, answered)] == [1, 1]
+
+
+def test_a_failure_that_someone_answered_is_not_handed_back_with_the_rest(acme, admin):
+    id = hand_off(acme, "ana", HandoffReason.AI_ERROR)
+    press(admin, id, "send", text="Olá")
+    press(admin, id, "assign", assignee=0)
+    assert acme.post("conversations/hand-back-failed") == {"count": 0}
