@@ -68,19 +68,19 @@ def write(storm: Storm, post: Callable[..., None]) -> None:
 
 
 def settle(storm: Storm, shop: LiveTenant, post: Callable[..., None]) -> None:
-    """Until no delivery is pending, and nobody has been called for a while."""
-    deadline, quiet_since, calls = time.monotonic() + PATIENCE_SECONDS, time.monotonic(), 0
+    """Until nothing is pending and no count moves, since statuses wait in a queue of their own."""
+    deadline, before = time.monotonic() + PATIENCE_SECONDS, None
     while time.monotonic() < deadline:
-        if statuses := storm.statuses():
-            post(*statuses)
-        so_far = len(storm.meta.requests) + len(storm.receiver.requests)
-        if so_far != calls:
-            quiet_since, calls = time.monotonic(), so_far
-        elif time.monotonic() - quiet_since > QUIET_SECONDS:
-            waiting = shop.get(f"webhooks/{storm.receiver.id}/deliveries?status=pending")["results"]
-            if not waiting and not storm.counts(shop)["answers pending"]:
-                return
-        time.sleep(1)
+        for _ in range(QUIET_SECONDS):
+            if statuses := storm.statuses():
+                post(*statuses)
+            time.sleep(1)
+        if shop.get(f"webhooks/{storm.receiver.id}/deliveries?status=pending&limit=1")["results"]:
+            continue
+        counts = storm.counts(shop)
+        if counts == before and not counts["answers pending"]:
+            return
+        before = counts
 
 
 if __name__ == "__main__":

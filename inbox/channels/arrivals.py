@@ -1,5 +1,6 @@
 """What a provider posts is written down before it is acknowledged, and stored by a worker."""
 
+from collections import Counter
 from dataclasses import asdict
 from datetime import timedelta
 from typing import get_args
@@ -9,20 +10,20 @@ from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from inbox.channels.accounts import ask_for_templates
-from inbox.channels.adapter import Event, Inbound, Renumbering, Update
+from inbox.channels.adapter import Event, Inbound, Receipt, Renumbering, Update
 from inbox.models import Arrival, ChannelAccount
 from inbox.outbox.lines import LEASE, LEASE_WITH_FILE
 from tenants.hints import enqueue
 from tenants.postgres.locks import lock
 
 STORE_TASK = "inbox.outbox.tasks.store_arrivals"
-# Downloads wait for the network and have their own share, so that they hold up no text.
-AT_ONCE = 3
-DOWNLOADS_AT_ONCE = 6
 HEARD_PRECISION = timedelta(minutes=1)
 
 EVENTS = {kind.__name__: kind for kind in get_args(Event)}
 HAS_FILE = Q(event__has_key="media_id") & ~Q(event__media_id="")
+IS_RECEIPT = Q(event__type=Receipt.__name__)
+# How many of each sort are in hand at once, so that neither downloads nor statuses hold up text.
+SHARES = {"text": (~HAS_FILE & ~IS_RECEIPT, 3), "file": (HAS_FILE, 6), "receipt": (IS_RECEIPT, 2)}
 
 
 @transaction.atomic
@@ -49,15 +50,13 @@ def claim(account_id: int) -> Arrival | None:
     theirs = Arrival.objects.filter(account_id=account_id)
     ahead = theirs.filter(lane=OuterRef("lane"), id__lt=OuterRef("id"), message=None)
     due = theirs.filter(~Exists(ahead), due_at__lte=now).order_by("id")
-    busy = [has_file(arrival) for arrival in theirs.filter(is_claimed=True, due_at__gt=now)]
-    if busy.count(True) >= DOWNLOADS_AT_ONCE:
-        due = due.exclude(HAS_FILE)
-    if busy.count(False) >= AT_ONCE:
-        due = due.filter(HAS_FILE)
+    in_hand = Counter(map(_sort_of, theirs.filter(is_claimed=True, due_at__gt=now)))
+    full = [is_of_sort for sort, (is_of_sort, share) in SHARES.items() if in_hand[sort] >= share]
+    due = due.filter(*(~is_of_sort for is_of_sort in full))
     arrival = due.select_for_update(skip_locked=True).first()
     if arrival:
         arrival.is_claimed, arrival.attempts = True, min(arrival.attempts + 1, 1000)
-        arrival.due_at = now + (LEASE_WITH_FILE if has_file(arrival) else LEASE)
+        arrival.due_at = now + (LEASE_WITH_FILE if _sort_of(arrival) == "file" else LEASE)
         arrival.save(update_fields=["is_claimed", "attempts", "due_at"])
     return arrival
 
@@ -79,8 +78,10 @@ def event_of(arrival: Arrival) -> Event:
     return EVENTS[fields.pop("type")](**fields)
 
 
-def has_file(arrival: Arrival) -> bool:
-    return bool(arrival.event.get("media_id"))
+def _sort_of(arrival: Arrival) -> str:
+    if arrival.event["type"] == Receipt.__name__:
+        return "receipt"
+    return "file" if arrival.event.get("media_id") else "text"
 
 
 def _lane_of(event: Event) -> str:

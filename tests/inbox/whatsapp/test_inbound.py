@@ -20,6 +20,7 @@ from tests.standins.whatsapp import (
     WhatsAppStandIn,
     body_of,
     signed,
+    status,
 )
 
 
@@ -75,6 +76,16 @@ def test_what_a_dead_worker_held_is_stored_later_and_in_order(acme, number):
     assert number.hear() is None
     let_pass(acme, seconds=30)
     assert number.texts(number.hear()) == ["first", "second"]
+
+
+def test_statuses_and_downloads_do_not_hold_up_text(acme, number, meta):
+    statuses = [status({"id": f"wamid.{n}"}, "read") for n in range(9)]
+    images = [Person(user_id=f"BR.{n}").sends("image", {"id": "1"}) for n in range(9)]
+    number.tell(*statuses, *images)
+    number.tell(ANA.says("hello"))
+    with acme.scope():
+        claimed = [*iter(lambda: arrivals.claim(number.id), None)]
+    assert len(claimed) < 10 and claimed[-1].event["text"] == "hello"
 
 
 def test_an_overtaken_message_does_not_shorten_the_window(acme, number):
