@@ -53,7 +53,9 @@ def main() -> None:
             memory = sum(child.memory_full_info().pss for child in stack.children()) >> 20
             outbox = stack.child("outbox").memory_full_info().pss >> 20
             print(f"Memory (PSS): {memory} MB, {outbox} of them the outbox worker's")
-            print(f"Errors logged: {stack.log.count(ERROR)}; load average {os.getloadavg()[0]:.1f}")
+            errors = [line for line in stack.log.splitlines() if ERROR in line]
+            print(f"Errors logged: {len(errors)}; load average {os.getloadavg()[0]:.1f}")
+            print(*errors, sep="\n")
     sys.exit(any(counts[name] for name in MUST_BE_ZERO))
 
 
