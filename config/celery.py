@@ -24,6 +24,11 @@ app.conf.beat_schedule = {
         "schedule": 10,
         "options": {"expire_seconds": 30},
     },
+    "Find stalled test cases and new knowledge gaps": {
+        "task": "agents.tasks.sweep_learning",
+        "schedule": 10,
+        "options": {"expire_seconds": 30},
+    },
     "End snoozes and resolve silent conversations": {
         "task": "inbox.tasks.keep_time",
         "schedule": 5,

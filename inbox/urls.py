@@ -29,5 +29,6 @@ urlpatterns = [
     path("hand-back-failed/", commands.hand_back_failed, name="hand_back_failed"),
     re_path(r"^bulk/(?P<verb>assign|label|resolve)/$", triage.in_bulk, name="in_bulk"),
     path("attachments/<int:attachment_id>/", pages.attachment, name="attachment"),
+    path("", include("inbox.channels.inbox_urls")),
     path("<int:conversation_id>/", include(conversation_routes)),
 ]

@@ -41,7 +41,7 @@ def post_message(
             return first, False
         if not private:
             publishing.require_open_window(conversation)
-            _take_over(conversation, grant)
+            take_over_locked(conversation, grant)
             read = min(seen or conversation.asked_through, conversation.asked_through)
             state.mark_answered(conversation, max(read, conversation.answered_through))
         message = state.add_message(
@@ -94,7 +94,7 @@ def take_over(grant: Grant, conversation_id: int) -> None:
         member = state.member_or_none(grant)
         if member and member.pk != conversation.assignee_id:  # from a colleague too
             conversation.assignee = conversation.taken_over_at = None
-        _take_over(conversation, grant)
+        take_over_locked(conversation, grant)
 
 
 def hand_back(grant: Grant, conversation_id: int) -> None:
@@ -141,7 +141,7 @@ def update(grant: Grant, conversation_id: int, *, status: str = "", priority: st
                 state.schedule_reply(conversation)
 
 
-def _take_over(conversation: Conversation, grant: Grant) -> None:
+def take_over_locked(conversation: Conversation, grant: Grant) -> None:
     if conversation.status == Status.RESOLVED:
         _set_status(conversation, Status.OPEN, grant)
     if conversation.taken_over_at is None:

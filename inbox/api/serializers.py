@@ -271,6 +271,7 @@ class ConversationSerializer(serializers.ModelSerializer[Conversation]):
             "is_blocked",
             "snoozed_until",
             "waiting_since",
+            "reply_window_ends_at",
             "rating",
             "rating_comment",
             "last_message_at",

@@ -11,7 +11,7 @@ from inbox.access import conversation_for
 from inbox.actions import state
 from inbox.actions.changing import changing
 from inbox.actions.intake import repeated
-from inbox.actions.operators import _take_over
+from inbox.actions.operators import take_over_locked
 from inbox.channels import calls
 from inbox.channels.adapter import CallFailed
 from inbox.channels.registry import ADAPTERS
@@ -78,7 +78,7 @@ def send_template(
         first = repeated(grant.organization_id, Author.OPERATOR, external_id)
         if first and first.conversation_id == conversation.pk:
             return first, False
-        _take_over(conversation, grant)
+        take_over_locked(conversation, grant)
         state.mark_answered(conversation, conversation.asked_through)
         message = state.add_message(
             conversation,

@@ -1,7 +1,7 @@
 """After erasure or the sweep, a person's words are in no table, no stored file and no log."""
 
+import random
 import subprocess
-import uuid
 from datetime import timedelta
 
 import psycopg
@@ -73,7 +73,7 @@ def sweep_twice(shop, live, id):
 
 @pytest.mark.parametrize("remove", [erase, sweep_twice])
 def test_a_planted_word_is_found_nowhere_afterwards(live, remove):
-    word, neighbours = (f"zq{uuid.uuid4().hex[:6]}" for _ in range(2))
+    word, neighbours = ("zq" + "".join(random.choices("bcdfghjklm", k=8)) for _ in range(2))
     shop = live.tenant()
     shop.configure(inbox_debounce_ms=0)
     shop.learn(*DELIVERY)

@@ -86,7 +86,6 @@ def test_only_operators_of_the_site_use_templates(acme, rival, id):
         assert [response.status_code for response in responses] == [404, 404, 403]
 
 
-@pytest.mark.urls("tests.inbox.whatsapp.urls")
 def test_the_composer_offers_templates_instead_of_free_text(acme, number, meta, id):
     operator = acme.browser("operator")
     page = operator.get(f"/inbox/{id}/").text
