@@ -1,6 +1,7 @@
 from typing import Any
 
 from django.contrib import messages
+from django.core.exceptions import BadRequest
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.shortcuts import redirect
@@ -37,6 +38,19 @@ class TenantAdmin(KeepsNoLog, ModelAdmin):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
         organization_id = member_of(request).organization_id
         return super().get_queryset(request).filter(organization_id=organization_id)
+
+    def lookup_allowed(self, lookup: str, value: str, request: Any = None) -> bool:
+        """Django takes any look-up on a column, which can spell out a hidden one letter by letter."""
+        offered = {
+            f"{each}__exact" if isinstance(each, str) else getattr(each, "parameter_name", None)
+            for each in self.list_filter
+        }
+        return not offered.isdisjoint({lookup, f"{lookup}__exact"})
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
+        if any("\x00" in value for _name, values in request.GET.lists() for value in values):
+            raise BadRequest
+        return super().changelist_view(request, extra_context)
 
     def get_form(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
         form = super().get_form(request, *args, **kwargs)

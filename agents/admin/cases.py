@@ -18,6 +18,7 @@ from agents.transcripts import read_transcript, write_transcript
 from inbox.models import Citation
 from retrieval.models import Document
 from tenants.admin_base import member_of
+from tenants.errors import NotFound
 from tenants.models import Member
 
 RESULT_COLOURS = {"passed": "success", "failed": "danger", "queued": "info"}
@@ -103,6 +104,8 @@ class CaseAdmin(ShowsTrace):
     def save_model(self, request: HttpRequest, obj: Case, form: Any, change: bool) -> None:
         if run := _run_named_in(request):
             obj.conversation = run.conversation
+        elif "run" in request.GET:  # saved without the link, its words would never be erased
+            raise NotFound(str(_("This conversation was deleted or is now outside your access.")))
         actions.save_case(member_of(request), obj)
 
     def delete_model(self, request: HttpRequest, obj: Case) -> None:

@@ -47,7 +47,7 @@ def _exchange(member: Member, site: Site, transcript: str, text: str) -> dict[st
     turns = [*read_transcript(transcript)[-TURNS_KEPT:], Turn("customer", text)]
     shown: dict[str, Any] = {"site": site, "turns": turns}
     try:
-        decision, run = try_transcript(site, write_transcript(turns), "chat")
+        decision, run = try_transcript(site, write_transcript(turns), "trial")
     except Unavailable as error:
         return shown | {"error": error.message}
     shown["trace"] = render_trace(run, member)

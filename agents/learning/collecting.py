@@ -4,7 +4,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from agents.models import Question, Run
-from inbox.models import Kind, Message
+from inbox.models import Conversation, Kind, Message
 
 BATCH = 100
 
@@ -12,9 +12,11 @@ BATCH = 100
 @transaction.atomic
 def collect_handoffs(organization_id: int) -> bool:
     flagged = Run.objects.filter(organization_id=organization_id, awaits_collection=True)
+    # Conversations before their runs, as everyone locks them.
+    theirs = Conversation.objects.filter(id__in=flagged.values("conversation"))
+    locked = theirs.select_for_update(no_key=True, skip_locked=True).values_list("id", flat=True)
     runs = {
-        run.pk: run
-        for run in flagged.select_for_update(no_key=True, skip_locked=True).defer("steps")[:BATCH]
+        run.pk: run for run in flagged.filter(conversation__in=list(locked[:BATCH])).defer("steps")
     }
     lines = Message.objects.filter(
         conversation__in=[run.conversation_id for run in runs.values()],

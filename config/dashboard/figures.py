@@ -16,6 +16,7 @@ from tenants.models import Grant
 
 # Search figures are of the period's newest searches, since each is a JSON document to take apart.
 SEARCH_SAMPLE = 10_000
+REHEARSALS = ("trial", "evaluation")  # an admin's tries and test cases
 SEARCHES = """
     SELECT GROUPING(ef_search) = 1, ef_search, scan, count(*), count(*) FILTER (WHERE fallback),
         percentile_cont(ARRAY[0.5, 0.95]) WITHIN GROUP (ORDER BY ms)
@@ -73,8 +74,8 @@ class Figures:
         return self._over_time(
             self._in_reach(Run.objects.all(), "started_at", "conversation"),
             "started_at",
-            runs=Count("id"),
-            failed=Count("id", filter=Q(outcome=Outcome.FAILED)),
+            runs=Count("conversation"),
+            failed=Count("conversation", filter=Q(outcome=Outcome.FAILED)),
             input=Sum("input_tokens"),
             output=Sum("output_tokens"),
             cost=Sum("cost_usd", default=0),
@@ -83,6 +84,8 @@ class Figures:
 
     def searches(self) -> dict[str, Any]:
         queries = AIInteraction.objects.filter(type=AIInteraction.RAG_QUERY)
+        for use_case in REHEARSALS:
+            queries = queries.exclude(context__contains={"use_case": use_case})
         newest = self._in_reach(queries, "created_at", "conversation").order_by("-created_at")
         sample, parameters = newest.values("context")[:SEARCH_SAMPLE].query.sql_with_params()
         with connection.cursor() as cursor:

@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
+import structlog
 from django.db import transaction
 from django.db.models import QuerySet
 from django.dispatch import Signal
@@ -19,10 +20,17 @@ from audit.models import AIInteraction
 from audit.trail import SYSTEM, record
 from inbox.actions import state
 from inbox.models import Conversation
-from inbox.privacy.deletion import delete_abandoned_files, delete_for_good, lock_contacts
+from inbox.privacy.deletion import (
+    atomic_despite_deadlocks,
+    delete_abandoned_files,
+    delete_for_good,
+    lock_contacts,
+)
 from tenants.access import each_organization
 from tenants.models import Organization
 from tenants.scope import tenant
+
+log = structlog.get_logger(__name__)
 
 BATCH = 200
 
@@ -39,10 +47,19 @@ class Swept:
 
 
 def sweep_all(*, dry_run: bool = False) -> Iterator[tuple[Organization, Swept]]:
+    """One organization's fault holds no other back. It is raised at the end."""
+    faults = []
     for organization in each_organization():
-        with tenant(organization.pk):
-            swept = sweep(organization, dry_run=dry_run)
-        yield organization, swept
+        try:
+            with tenant(organization.pk):
+                swept = sweep(organization, dry_run=dry_run)
+        except Exception as error:
+            log.exception("retention_failed", organization_id=organization.pk)
+            faults.append(error)
+        else:
+            yield organization, swept
+    if faults:
+        raise faults[0]
 
 
 def sweep(organization: Organization, *, dry_run: bool = False) -> Swept:
@@ -52,8 +69,10 @@ def sweep(organization: Organization, *, dry_run: bool = False) -> Swept:
     if dry_run:
         return Swept(quiet.count(), expired.count(), sum(rows.count() for rows in loose))
     # Deleting comes first, so that one sweep never does both to the same conversation.
-    deleted = _in_batches(lambda: _delete_batch(organization, expired))
-    archived = _in_batches(lambda: _archive_batch(organization, quiet))
+    try:
+        deleted = _in_batches(lambda: _delete_batch(organization, expired))
+    finally:
+        archived = _in_batches(lambda: _archive_batch(organization, quiet))
     swept = Swept(archived, deleted, sum(map(_delete_all, loose)))
     delete_abandoned_files(organization.pk)
     expire_events()
@@ -130,7 +149,7 @@ def _archive_batch(organization: Organization, quiet: QuerySet[Conversation]) ->
     return len(batch)
 
 
-@transaction.atomic
+@atomic_despite_deadlocks
 def _delete_batch(organization: Organization, expired: QuerySet[Conversation]) -> int | None:
     candidates = dict(expired.values_list("id", "contact_id")[:BATCH])
     if not candidates:

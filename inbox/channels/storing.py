@@ -135,6 +135,7 @@ def _quote(message: Message, external_id: str) -> None:
     theirs = Message.objects.filter(
         conversation__contact_id=message.conversation.contact_id,
         conversation__site_id=message.conversation.site_id,
+        conversation__archived_at=None,
         private=False,
     )
     quoted = (

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from audit.trail import record
 from inbox.actions import state
 from inbox.models import Conversation, Status
-from inbox.privacy.deletion import delete_for_good, lock_contacts
+from inbox.privacy.deletion import atomic_despite_deadlocks, delete_for_good, lock_contacts
 from inbox.privacy.export import write_export
 from inbox.privacy.people import person_for
 from tenants.errors import Conflict, NotFound
@@ -25,7 +25,7 @@ def export_person(grant: Grant, contact_id: int) -> IO[bytes]:
     return file
 
 
-@transaction.atomic
+@atomic_despite_deadlocks
 def erase_person(grant: Grant, contact_id: int) -> None:
     """All or nothing: a legal hold on one conversation refuses the whole."""
     lock_contacts([person_for(grant, contact_id).pk])
@@ -35,7 +35,13 @@ def erase_person(grant: Grant, contact_id: int) -> None:
     if held := [str(each) for each in conversations if each.legal_hold]:
         message = _("Nothing was erased. Lift the legal hold first, on: %(conversations)s.")
         raise Conflict("legal_hold", message % {"conversations": ", ".join(held)})
-    record("contact.erased", contact, actor=grant.actor, ids=[each.pk for each in conversations])
+    record(
+        "contact.erased",
+        contact,
+        actor=grant.actor,
+        ids=[each.pk for each in conversations],
+        site_ids=grant.site_ids,
+    )
     delete_for_good(conversations)
 
 

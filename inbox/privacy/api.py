@@ -46,7 +46,11 @@ class ContactView(ApiView):
         return self.one(person_for(self.key, id))
 
     def delete(self, request: Request, id: int) -> Response:
-        """Erases the person for good, before it answers. A legal hold refuses it with a 409."""
+        """Erases the person for good, before it answers. A legal hold refuses it with a 409.
+
+        A key of some sites erases only their conversations. The contact, with its name, phone and
+        e-mail, stays while another site has one: to honour a request, use a key of every site.
+        """
         actions.erase_person(self.key, id)
         return Response(status=204)
 

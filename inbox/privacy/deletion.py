@@ -1,11 +1,15 @@
 """Deleting for good. Every row with a person's words cascades from their conversation."""
 
-from collections.abc import Collection
+import functools
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from datetime import timedelta
+from typing import ParamSpec, TypeVar
 
 from django.core.files.storage import default_storage
+from django.db import OperationalError, connection, transaction
 from django.utils import timezone
+from psycopg.errors import DeadlockDetected
 
 from inbox.models import Contact, Conversation
 from inbox.models.attachment import folder_of
@@ -13,6 +17,25 @@ from inbox.realtime import announce
 
 # No transaction that is still storing a file has been open for this long.
 ABANDONED_AFTER = timedelta(hours=1)
+DEADLOCK_RETRIES = 3
+
+P, R = ParamSpec("P"), TypeVar("R")
+
+
+def atomic_despite_deadlocks(action: Callable[P, R]) -> Callable[P, R]:
+    """Deletion locks rows of every app, so it may meet a worker that holds them the other way."""
+
+    @functools.wraps(action)
+    def attempt(*args: P.args, **kwargs: P.kwargs) -> R:
+        for _retry in range(DEADLOCK_RETRIES):
+            try:
+                return transaction.atomic(action)(*args, **kwargs)
+            except OperationalError as error:
+                if not isinstance(error.__cause__, DeadlockDetected):
+                    raise
+        return transaction.atomic(action)(*args, **kwargs)
+
+    return attempt
 
 
 def lock_contacts(ids: Collection[int]) -> None:
@@ -23,14 +46,16 @@ def lock_contacts(ids: Collection[int]) -> None:
 def delete_for_good(conversations: Collection[Conversation]) -> int:
     """The caller has locked their contacts, then them. Returns how many contacts went too.
 
-    Files go first: if this is killed, the rows remain to show that there is work left.
+    Files go last before the commit. Nothing but a kill can then keep the rows, and those show
+    that there is work left.
     """
-    for conversation in conversations:
-        _delete_folder(folder_of(conversation.organization_id, conversation.pk))
-        announce(conversation)
     Conversation.objects.filter(id__in=[each.pk for each in conversations]).delete()
     theirs = Contact.objects.filter(id__in={each.contact_id for each in conversations})
     _total, by_model = theirs.filter(conversations=None).delete()
+    connection.check_constraints()
+    for conversation in conversations:
+        _delete_folder(folder_of(conversation.organization_id, conversation.pk))
+        announce(conversation)
     return by_model.get(Contact._meta.label, 0)
 
 
@@ -50,7 +75,10 @@ def delete_abandoned_files(organization_id: int) -> None:
 
 
 def _delete_folder(folder: str) -> None:
-    for name in _listing(folder)[1]:
+    folders, files = _listing(folder)
+    for name in folders:
+        _delete_folder(f"{folder}/{name}")
+    for name in files:
         default_storage.delete(f"{folder}/{name}")
     default_storage.delete(folder)
 

@@ -53,7 +53,9 @@ def _findings(member: Member, question: str, reader: str, site: Site) -> dict[st
     if reader == "agent":
         # Standing in for the agent must not show an admin what they may not read.
         audience = replace(audience, classifications=tuple(quotable & set(member.classifications)))
-    result = search(SearchRequest(question, audience, top_k=PASSAGES_SHOWN, min_score=0))
+    result = search(
+        SearchRequest(question, audience, top_k=PASSAGES_SHOWN, min_score=0, use_case="trial")
+    )
     threshold = organization.rag_min_score
     cut = [hit for hit in result.hits if hit.score is not None and hit.score < threshold]
     return {

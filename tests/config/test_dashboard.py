@@ -47,9 +47,13 @@ def month(acme, rival):
         acme.post(f"conversations/{id}/resolve")
     set_fields(acme, older, created_at=timezone.now() - timedelta(days=10), rating=5)
     set_fields(acme, by_team, rating=2, first_response_ms=150_000)
+    acme.query("capital da Mongólia", use_case="trial")
     with acme.scope():
         spent = {"input_tokens": 1000, "output_tokens": 200, "cost_usd": 1.5}
-        Run.objects.create(organization=acme.organization, outcome="failed", **spent)
+        Run.objects.create(
+            organization=acme.organization, conversation_id=alone, outcome="failed", **spent
+        )
+        Run.objects.create(organization=acme.organization, outcome="failed")
 
 
 def test_it_counts_the_period_of_this_organization(acme, month):

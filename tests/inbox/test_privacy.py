@@ -1,17 +1,24 @@
 import base64
+import contextlib
 import json
+import threading
 from datetime import timedelta
 
 import pytest
 from django.conf import settings
+from django.db import OperationalError, connection, transaction
 from django.utils import timezone
 
+from agents.models import Case, Run
 from audit.models import Event
-from inbox.models import Contact
+from inbox.models import Contact, Conversation
 from inbox.tasks import sweep_retention
-from tests.api import DELIVERY
+from tests.api import DELIVERY, eventually
+from tests.cast import at_once
 from tests.inbox.pages import PNG, press, set_fields
 from tests.inbox.test_attachments import file, send_files
+
+IS_WAITED_FOR = "SELECT 1 FROM pg_locks WHERE NOT granted"
 
 
 def contact_of(tenant, id):
@@ -119,3 +126,34 @@ def test_an_admin_restores_a_conversation_for_a_whole_new_period(acme, admin, ca
     sweep_retention()
     assert acme.conversation(id)["status"] == ("resolved" if came_back else "open")
     assert acme.say("e agora?") == (newer or id)
+
+
+def test_erasure_outlasts_a_worker_that_locks_the_other_way(acme):
+    id = acme.ask("oi")
+    contact, has_the_run = contact_of(acme, id), threading.Event()
+
+    def worker():
+        with acme.scope(), transaction.atomic(), connection.cursor() as cursor:
+            list(Run.objects.select_for_update())
+            has_the_run.set()
+            eventually(lambda: cursor.execute(IS_WAITED_FOR) and cursor.fetchone())
+            with contextlib.suppress(OperationalError), transaction.atomic():  # either may give way
+                list(Conversation.objects.select_for_update())
+
+    def erase():
+        has_the_run.wait()
+        return acme.request("DELETE", f"contacts/{contact}").status_code
+
+    assert at_once(worker, erase) == [None, 204]
+
+
+def test_a_test_case_is_not_saved_from_a_conversation_erased_meanwhile(acme, admin):
+    id = acme.ask("oi")
+    url = f"/admin/agents/case/add/?run={acme.messages(id, 'ai')[0]['run_id']}"
+    site = acme.get("sites")["results"][0]["id"]
+    form = {"name": "oi", "site": site, "transcript": "oi", "expects_handoff": "on"}
+    assert admin.post(url, form).url == "/admin/agents/case/"
+    acme.ok("DELETE", f"contacts/{contact_of(acme, id)}")
+    assert admin.post(url, form).url == url
+    with acme.scope():
+        assert not Case.objects.exists()

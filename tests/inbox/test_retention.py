@@ -147,3 +147,13 @@ def test_a_shorter_period_says_how_much_it_would_take(acme):
         archiving, deleting = warnings_about(acme.organization, shorter)
         assert "archives 2 conversations" in archiving and "deletes 1 archived" in deleting
         assert warnings_about(acme.organization, {"inbox_retention_days": 400}) == []
+
+
+def test_one_organizations_fault_holds_no_other_back(acme, rival):
+    set_fields(acme, acme.say("oi", "ana"), archived_at=days_ago(31))
+    quiet = [(each, each.say("oi", "bia", sent_at=days_ago(400))) for each in (acme, rival)]
+    with patch.object(retention, "delete_for_good", side_effect=OSError), pytest.raises(OSError):
+        sweep_retention()
+    assert [each.request("GET", f"conversations/{id}").status_code for each, id in quiet] == [
+        404
+    ] * 2

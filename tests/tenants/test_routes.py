@@ -156,3 +156,16 @@ def test_an_admin_of_another_site_sees_nothing_of_this_one(acme, ids):
     browser = acme.browser("admin", sites=["north"])
     for page in [*(page for page, _twin in admin_pages(ids)), *drop_downs()]:
         assert SITE_MARK.encode() not in body_of(browser.get(page)), page
+
+
+def test_a_list_takes_no_filter_that_it_does_not_offer(acme, ids):
+    browser = acme.browser()
+    assert browser.get("/admin/agents/run/?outcome__exact=replied").status_code == 200
+    for query in [
+        "agents/run/?steps__icontains=a",
+        "agents/run/?outcome__exact=%00",
+        "inbox/contact/?name__regex=(",
+        "inbox/contact/?q=%00",
+        "tenants/apikey/?digest__startswith=a",
+    ]:
+        assert browser.get(f"/admin/{query}").status_code == 400, query

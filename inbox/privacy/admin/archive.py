@@ -20,7 +20,6 @@ from inbox.privacy import actions
 from tenants.admin_base import Introduced, TenantAdmin, member_of
 from tenants.errors import NotFound
 from tenants.models import Grant
-from tenants.text import storable
 
 VERBS: dict[str, Callable[[Grant, int], None]] = {
     "restore": actions.restore,
@@ -52,7 +51,7 @@ class ArchiveAdmin(Introduced, TenantAdmin):
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Conversation], search_term: str
     ) -> tuple[QuerySet[Conversation], bool]:
-        typed = storable(search_term).strip()
+        typed = search_term.strip()
         if not typed:
             return queryset.filter(Q(archived_at__isnull=False) | Q(legal_hold=True)), False
         if number := re.fullmatch(r"#?([0-9]{1,18})", typed):

@@ -17,7 +17,6 @@ from inbox.privacy.people import people_of, with_email, with_phone
 from inbox.templatetags.inbox_format import day_and_time
 from tenants.admin_base import Introduced, TenantAdmin, member_of
 from tenants.errors import Refused
-from tenants.text import storable
 
 
 @admin.register(Contact)
@@ -41,7 +40,7 @@ class PersonAdmin(Introduced, TenantAdmin):
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Contact], search_term: str
     ) -> tuple[QuerySet[Contact], bool]:
-        if typed := storable(search_term).strip():
+        if typed := search_term.strip():
             by_phone = with_phone(member_of(request), typed)
             queryset = queryset.filter(by_phone | with_email(typed) | Q(name__icontains=typed))
         return queryset, False
