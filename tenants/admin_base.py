@@ -40,7 +40,7 @@ class TenantAdmin(KeepsNoLog, ModelAdmin):
         return super().get_queryset(request).filter(organization_id=organization_id)
 
     def lookup_allowed(self, lookup: str, value: str, request: Any = None) -> bool:
-        """Django takes any look-up on a column, which can spell out a hidden one letter by letter."""
+        """Django takes any look-up on a column, and those can spell out a hidden one."""
         offered = {
             f"{each}__exact" if isinstance(each, str) else getattr(each, "parameter_name", None)
             for each in self.list_filter

@@ -19,7 +19,8 @@ from inbox.realtime import announce
 ABANDONED_AFTER = timedelta(hours=1)
 DEADLOCK_RETRIES = 3
 
-P, R = ParamSpec("P"), TypeVar("R")
+P = ParamSpec("P")
+R = TypeVar("R")
 
 
 def atomic_despite_deadlocks(action: Callable[P, R]) -> Callable[P, R]:

@@ -31,7 +31,6 @@ class PersonAdmin(Introduced, TenantAdmin):
     ordering = ["-id"]
     search_fields = ["name"]
     search_help_text = _("Phone, e-mail or name")
-    show_full_result_count = False
     change_form_outer_after_template = "admin/privacy/person.html"
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Contact]:
