@@ -1,8 +1,11 @@
 import pytest
+import regex
 from django.utils import translation
 
 from agents.learning.courtesies import without_courtesies
+from agents.learning.people import person_in
 from agents.learning.redaction import Person, spell_marks
+from inbox.models import Author, Contact
 
 CUSTOMER = Person.of("João da Conceição Dias 🌻", "+55 11 90000-1234")
 
@@ -65,3 +68,101 @@ def test_a_name_that_is_not_on_record_is_learnt_from_the_conversation():
 )
 def test_courtesies_are_trimmed_from_what_was_said(text, kept):
     assert spell_marks(without_courtesies(CUSTOMER.mark(text))) == kept
+
+
+def redacted(text, side):
+    return Person.of("", **{side: [text]}).redact(text)
+
+
+@pytest.mark.parametrize(
+    ("side", "text"),
+    [
+        ("wrote", "Sou a <marcela>, vocês fazem bolo?"),
+        ("wrote", "sou o <zebedeu>, tem bolo?"),
+        ("wrote", "meu nome é <joana prado>"),
+        ("wrote", "me chamo <zuleica von trapp> queria um bolo"),
+        ("wrote", "MEU NOME É <JOANA PRADO> QUERO BOLO"),
+        ("wrote", "Sou <Zuleica Prado>, tem bolo?"),
+        ("wrote", "<Joana Prado> aqui"),
+        ("wrote", "<zuleica prado> aqui"),
+        ("wrote", "Meu nome é <Zuleica kowalski>, tem bolo?"),
+        ("wrote", "<Zuleica Kowalski> aqui, tem bolo?"),
+        ("wrote", "aqui é a <Zuleica Prado> queria um bolo"),
+        ("wrote", "Tem bolo? Att, <Zuleica>"),
+        ("wrote", "Tem bolo?\n\nAtenciosamente,\n<Zuleica D'Ávila>"),
+        ("wrote", "Do you ship? Thanks, <Jo Smith>"),
+        ("wrote", "I'm <Priya Patel> from Leeds"),
+        ("read", "Oi <Zuleica> tudo bem? Fazemos sim, <Zuleica>."),
+        ("read", "oi <zuleica>, temos"),
+        ("read", "Olá <Zuleica> 😊"),
+        ("read", "<Joana>, temos sim"),
+        ("read", "Temos sim <marcela>"),
+        ("read", "Oi <Joana> Temos sim"),
+        ("read", "O pedido de <Joana Prado Lima> saiu."),
+    ],
+)
+def test_a_name_goes_by_where_it_stands(side, text):
+    assert redacted(regex.sub("[<>]", "", text), side) == regex.sub("<.*?>", "[name]", text)
+
+
+@pytest.mark.parametrize(
+    ("person", "text", "left"),
+    [
+        ({"name": "ZuleicaPrado"}, "Veja, zuleica", "Veja, [name]"),
+        ({"name": "Zuleica"}, "É de Zuleica Kowalski Tal.", "É de [name]."),
+        ({"email": "zuleica.tal@example.com"}, "Zuleica, temos", "[name], temos"),
+        ({"email": "joanaprado92@example.com"}, "Se a joana quiser", "Se a [name] quiser"),
+        ({"email": "bolos.vendas@example.com"}, "Vendas de bolos", "Vendas de bolos"),
+        ({"gave_as_name": ["zuleica tal"]}, "Anotei zuleica tal", "Anotei [name]"),
+        ({"gave_as_name": ["não quero dizer"]}, "não quero dizer", "não quero dizer"),
+    ],
+)
+def test_a_name_is_pieced_together_from_what_is_known(person, text, left):
+    assert Person.of(**{"name": "", **person}).redact(text) == left
+
+
+@pytest.mark.parametrize(
+    ("text", "left"),
+    [
+        ("Custa R$ 10. (11) 98765-4321 é o seu?", "Custa R$ 10. [phone] é o seu?"),
+        ("R$ 1.299,90 11 98765-4321", "R$ 1.299,90 [phone]"),
+        ("R$ 10 529.982.247-25", "R$ 10 [CPF]"),
+        ("Dia 25/12/2026 - 11 98765-4321", "Dia 25/12/2026 - [phone]"),
+        ("Zuleica Kowalski, cpf 529,982,247,25", "[name], cpf [CPF]"),
+        ("529, 982, 247, 25", "[CPF]"),
+        ("11 9  8765  -  4321", "[phone]"),
+        ("11,98765,4321 ou 11     98765     4321", "[phone] ou [phone]"),
+        ("É joana.p92 gmail.com, ok?", "É [e-mail], ok?"),
+        ("meu email é zuzu hotmail.com.br", "meu email é [e-mail]"),
+        ("joana.prado @ empresa . com . br", "[e-mail]"),
+        ("Use jd@example.com. Com isso, entra.", "Use [e-mail]. Com isso, entra."),
+    ],
+)
+def test_loosely_typed_details_go_and_their_neighbours_stay(text, left):
+    assert redacted(text, "wrote") == left
+
+
+@pytest.mark.parametrize("side", ["wrote", "read"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Oi, fazemos sim. Bom dia pessoal! Olá, Entregas saem às 9h. oi temos, sim",
+        "Sou a responsável, sou cliente e sou de Recife. I'm looking for a sofa.",
+        "O Sofá Helena e a cadeira Alice saem de São Paulo para João Pessoa.",
+        "Temos os modelos Helena, Alice e Laura, na Rua Maria Prado.",
+        "Obrigado, Pix funciona. Thanks, that works. Att, Equipe Aurora",
+        "Aceitamos gmail.com e outlook.com. Clique aqui. Retire o Plano Ouro aqui.",
+        "Pacotes de 100, 200, 300, 50. De R$ 1.000 - 2.000, $1,234,567.89 ou € 12 000 000.",
+    ],
+)
+def test_ordinary_words_products_places_and_prices_stay(text, side):
+    assert redacted(text, side) == text
+
+
+@pytest.mark.parametrize(
+    ("question", "left"),
+    [("Qual o seu nome completo?", "[name]"), ("Qual o nome do produto?", "Zuleica Tal")],
+)
+def test_the_reply_to_a_question_about_the_name_is_one(question, left):
+    said = [(Author.OPERATOR, question), (Author.CUSTOMER, "Zuleica Tal")]
+    assert person_in(Contact(), said).redact("Zuleica Tal") == left
