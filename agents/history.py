@@ -17,8 +17,12 @@ def chat_of(conversation: Conversation, through: int) -> Chat:
         .exclude(author=Author.CUSTOMER, is_history=False, id__gt=conversation.answered_through)
         .order_by("-id")[:RECENT_MESSAGES]
     )
+    # A channel may deliver a burst's fragments out of order.
+    as_written = iter(sorted(newest_pending, key=lambda message: (message.sent_at, message.pk)))
     turns = [
-        _turn(message, pending=message in newest_pending)
+        _turn(next(as_written), pending=True)
+        if message in newest_pending
+        else _turn(message, pending=False)
         for message in sorted([*earlier, *newest_pending], key=lambda message: message.pk)
     ]
     return Chat(tuple(turns), customer_language(conversation), conversation.contact.name)

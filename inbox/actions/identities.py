@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from django.db.models import Exists, OuterRef
+
 from audit.trail import apply_changes
 from inbox import phones
-from inbox.models import Channel, Contact, Identity
+from inbox.models import Channel, Contact, Conversation, Identity
 from inbox.models.contact import PHONE_ENDING_DIGITS
-from tenants.models import Organization
+from tenants.models import Organization, Site
 
 # WhatsApp has checked a number, and a program with a key vouches for one. A visitor only types it.
 TRUSTED_WITH_PHONES = {Channel.API, Channel.WHATSAPP}
@@ -28,11 +30,11 @@ class Sender:
         return {field: value for field, value in given.items() if value}
 
 
-def lock_contact(organization: Organization, sender: Sender) -> Contact:
+def lock_contact(organization: Organization, site: Site, sender: Sender) -> Contact:
     """Its lock puts this person's messages in single file, so they share one conversation."""
     ids = [sender.external_id, *sender.aliases]
     known = lock_known(organization.pk, sender.channel, ids)
-    contact = known or _lock_same_phone(organization, sender)
+    contact = known or _lock_same_phone(organization, site, sender)
     if contact is None:
         contact = Contact.objects.create(organization=organization, **sender.details)
     elif changed := apply_changes(contact, _news(contact, sender)):
@@ -65,12 +67,14 @@ def _identities(contact: Contact, channel: str, ids: Sequence[str]) -> list[Iden
     return [Identity(**place, external_id=external_id) for external_id in ids]
 
 
-def _lock_same_phone(organization: Organization, sender: Sender) -> Contact | None:
-    """Someone known only on another channel. Two ids on one channel are two people."""
+def _lock_same_phone(organization: Organization, site: Site, sender: Sender) -> Contact | None:
+    """Someone known on this site by another channel. Two ids on one channel are two people."""
     if sender.channel not in TRUSTED_WITH_PHONES or not sender.phone:
         return None
     number = phones.as_typed(sender.phone, organization.language)
     others = Contact.objects.filter(
+        # Otherwise a key of one site could name a phone, and so read another site's customer.
+        Exists(Conversation.objects.filter(contact=OuterRef("pk"), site=site)),
         organization=organization,
         phone_ending=number[-PHONE_ENDING_DIGITS:],
         identities__channel__in=TRUSTED_WITH_PHONES - {sender.channel},

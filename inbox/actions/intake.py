@@ -56,7 +56,7 @@ def repeated(organization_id: int, author: Author, external_id: str) -> Message 
 
 @transaction.atomic
 def _store(organization: Organization, site: Site, incoming: Incoming, actor: Actor) -> Message:
-    contact = lock_contact(organization, incoming.sender)
+    contact = lock_contact(organization, site, incoming.sender)
     now = timezone.now()
     sent_at = min(incoming.sent_at or now, now)
     conversation = _lock_conversation(organization, site, contact, incoming, sent_at)

@@ -211,7 +211,7 @@ class ContactSerializer(serializers.ModelSerializer[Contact]):
         fields = ["id", "external_id", "name", "phone", "email"]
 
     def get_external_id(self, contact: Contact) -> str:
-        return contact.identities.all()[0].external_id
+        return next((identity.external_id for identity in contact.identities.all()), "")
 
 
 class HandoffSerializer(serializers.Serializer[Any]):

@@ -9,7 +9,6 @@ from django.utils.translation import gettext as _
 from audit.trail import SYSTEM, apply_changes, record
 from inbox.channels.adapter import Credentials
 from inbox.models import Breakage, ChannelAccount
-from inbox.models.channel import new_path_key
 from inbox.outbox.sealing import Unreadable, seal, unseal
 from tenants.errors import Conflict, NotFound, Refused
 from tenants.hints import enqueue
@@ -65,7 +64,7 @@ def connect(
         organization_id=grant.organization_id, kind=kind, external_id=external_id
     )
     account.site, account.parent_id = site, parent_id or account.parent_id
-    account.sealed_secrets, account.path_key = seal(json.dumps(secrets)), new_path_key()
+    account.sealed_secrets = seal(json.dumps(secrets))
     account.removed_at, account.breakage = None, ""
     account.save()
     record("channel.connected", account, actor=grant.actor, kind=kind, site_id=site.pk)

@@ -2,6 +2,7 @@
 
 import re
 import uuid
+from datetime import timedelta
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -15,7 +16,7 @@ from inbox.actions.operators import take_over_locked
 from inbox.channels import calls
 from inbox.channels.adapter import CallFailed
 from inbox.channels.registry import ADAPTERS
-from inbox.models import Author, ChannelAccount, Conversation, Message
+from inbox.models import Author, ChannelAccount, Conversation, Delivery, Message
 from inbox.outbox import lines, progress, publishing
 from inbox.outbox.outcomes import explain
 from tenants.errors import Conflict, NotFound, Refused, Unavailable
@@ -24,6 +25,8 @@ from tenants.text import storable
 
 BLANK = re.compile(r"\{\{(\w+)\}\}")
 LONGEST_VALUE = 1024
+# An older failure has been dealt with some other way, and keeps nobody waiting.
+SAME_EPISODE = timedelta(days=1)
 
 
 def retry(grant: Grant, conversation_id: int, message_id: int) -> Message:
@@ -45,7 +48,11 @@ def retry(grant: Grant, conversation_id: int, message_id: int) -> Message:
             part.reference, part.external_id, part.account = uuid.uuid4(), "", route.account
             lines.add_again(part)
         progress.sum_up(message)
-        if not conversation.has_unanswered and not message.activity:
+        in_doubt = conversation.messages.filter(
+            delivery__in=[Delivery.FAILED, Delivery.UNKNOWN],
+            created_at__gte=message.created_at - SAME_EPISODE,
+        )
+        if not (conversation.has_unanswered or message.activity or in_doubt.exists()):
             conversation.waiting_since = None
         record("message.retried", message, actor=grant.actor, conversation_id=conversation.pk)
     return message

@@ -21,6 +21,7 @@ from inbox.models import (
     Route,
     Status,
 )
+from inbox.phones import digits_of
 
 CLOCK_SLACK = timedelta(minutes=5)
 
@@ -35,6 +36,8 @@ def renumber(account: ChannelAccount, change: Renumbering) -> None:
     # An older contact with the new number is whoever had that number before.
     if holder and holder != contact and holder.created_at >= changed_at - CLOCK_SLACK:
         _merge(holder, contact)
+    elif holder and holder != contact:
+        _take_number_from(holder, channel, change.new_ids)
     identities = Identity.objects.filter(organization_id=organization_id, channel=channel)
     identities.filter(external_id__in=change.new_ids).exclude(contact=contact).delete()
     add_identities(contact, channel, change.new_ids)
@@ -44,6 +47,40 @@ def renumber(account: ChannelAccount, change: Renumbering) -> None:
         contact.save(update_fields=["phone"])
     _redirect(contact, channel, change, changed_at)
     record("contact.renumbered", contact, actor=SYSTEM)
+
+
+def free_recycled_number(account: ChannelAccount, ids: list[str]) -> None:
+    """A new user id on a number whose holder wrote to us under another one is a new person."""
+    organization_id, channel = account.organization_id, account.kind
+    user_id, *numbers = ids
+    if user_id.isdecimal() or not numbers or lock_known(organization_id, channel, [user_id]):
+        return
+    holder = lock_known(organization_id, channel, numbers)
+    # Another business account of ours would know the same person by another user id.
+    wrote_here = holder and holder.conversations.filter(route__account=account).exists()
+    if holder and wrote_here and _user_id_of(holder, channel):
+        _take_number_from(holder, channel, numbers)
+
+
+def _take_number_from(holder: Contact, channel: str, ids: list[str]) -> None:
+    """Or what is written to its former holder would reach the new one."""
+    holder.identities.filter(channel=channel, external_id__in=ids).delete()
+    if digits_of(holder.phone) in ids:
+        holder.phone = ""
+        holder.save(update_fields=["phone"])
+    routes = Route.objects.filter(
+        conversation__contact=holder, recipient__in=[f"+{id}" for id in ids]
+    )
+    if user_id := _user_id_of(holder, channel):
+        routes.update(recipient=user_id)
+    else:
+        routes.delete()
+    record("contact.renumbered", holder, actor=SYSTEM)
+
+
+def _user_id_of(contact: Contact, channel: str) -> str:
+    ids = contact.identities.filter(channel=channel).values_list("external_id", flat=True)
+    return next((id for id in ids.order_by("-id") if not id.isdecimal()), "")
 
 
 def _redirect(contact: Contact, channel: str, change: Renumbering, changed_at: datetime) -> None:

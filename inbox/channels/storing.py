@@ -4,6 +4,7 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import filetype
+import structlog
 from django.core.files.base import ContentFile
 from django.db import transaction
 from django.utils import timezone, translation
@@ -18,10 +19,13 @@ from inbox.channels import calls, routes
 from inbox.channels.adapter import CallFailed, Inbound, Receipt, Renumbering
 from inbox.channels.arrivals import event_of, is_behind, postpone
 from inbox.channels.receipts import apply_receipt
-from inbox.channels.renumbering import renumber
+from inbox.channels.renumbering import free_recycled_number, renumber
 from inbox.models import Activity, Arrival, Author, ChannelAccount, Conversation, Message, Owner
 from inbox.outbox.escalation import bring_a_person
 from inbox.outbox.outcomes import Problem
+from tenants.postgres.pool import release_connection
+
+log = structlog.get_logger(__name__)
 
 # The message waits for this many attempts at its file, and is then stored without it.
 ATTEMPTS_BEFORE_STORING = 2
@@ -31,6 +35,31 @@ QUOTE_LENGTH = 160
 
 
 def store(arrival: Arrival) -> None:
+    arrival_id = arrival.pk
+    try:
+        _store(arrival)
+    except Exception:
+        log.exception("arrival_not_stored", arrival_id=arrival_id)
+        release_connection()
+        for kept in Arrival.objects.filter(id=arrival_id):
+            _try_later(kept)
+
+
+def _try_later(arrival: Arrival) -> None:
+    """A full disk must not hold back the words that came with a file, or those behind it."""
+    event = event_of(arrival)
+    if isinstance(event, Inbound) and event.media_id:
+        with translation.override(arrival.account.organization.language):
+            _go_without_file(arrival, event, is_too_large=False)
+    else:
+        _back_off(arrival)
+
+
+def _back_off(arrival: Arrival) -> None:
+    postpone(arrival, seconds=min(2 ** (arrival.attempts - 1), LONGEST_WAIT_SECONDS))
+
+
+def _store(arrival: Arrival) -> None:
     event, account = event_of(arrival), arrival.account
     with translation.override(account.organization.language):
         if isinstance(event, Inbound):
@@ -85,7 +114,7 @@ def _go_without_file(arrival: Arrival, inbound: Inbound, *, is_too_large: bool) 
     if is_too_large or (arrival.message_id and now - arrival.created_at > FILE_PATIENCE):
         arrival.delete()
         return
-    postpone(arrival, seconds=min(2 ** (arrival.attempts - 1), LONGEST_WAIT_SECONDS))
+    _back_off(arrival)
 
 
 def _attach_late(arrival: Arrival, inbound: Inbound, files: tuple[Upload, ...]) -> None:
@@ -101,8 +130,10 @@ def _attach_late(arrival: Arrival, inbound: Inbound, files: tuple[Upload, ...]) 
 
 def _receive(account: ChannelAccount, inbound: Inbound, files: tuple[Upload, ...]) -> Message:
     sent_at = datetime.fromtimestamp(inbound.timestamp, UTC)
+    sender = _sender(account, inbound, sent_at)
+    free_recycled_number(account, [sender.external_id, *sender.aliases])
     incoming = Incoming(
-        _sender(account, inbound, sent_at),
+        sender,
         inbound.text,
         external_id=inbound.external_id,
         sent_at=sent_at,

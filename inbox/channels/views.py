@@ -4,6 +4,7 @@ import json
 from collections import defaultdict
 
 import structlog
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.utils import translation
 from django.views.decorators.csrf import csrf_exempt
@@ -33,10 +34,12 @@ def webhook(request: HttpRequest, kind: str, path_key: str) -> HttpResponse:
                     return (_handshake if request.method == "GET" else _receive)(request, account)
                 except Unreadable:  # the provider keeps it, and tries again
                     return _plain("The channel's secrets must be entered again.", 503)
-    return _plain("There is no such channel.", 404)
+    return _no_such_channel()
 
 
 def _handshake(request: HttpRequest, account: ChannelAccount) -> HttpResponse:
+    if account.removed_at:
+        return _no_such_channel()
     answer = ADAPTERS[account.kind].handshake(credentials_of(account), request)
     return _plain("The verify token is wrong.", 403) if answer is None else _plain(answer, 200)
 
@@ -45,8 +48,10 @@ def _receive(request: HttpRequest, account: ChannelAccount) -> HttpResponse:
     body = request.read(MAX_BODY_BYTES + 1)  # request.body has the lower limit of other pages
     if len(body) > MAX_BODY_BYTES:
         return _plain("The body is too large.", 413)
-    if not _is_signed_for(account, request, body):
-        return _plain("The signature is wrong.", 403)
+    # A disconnected number's URL may be the one that its app posts the other numbers' updates to.
+    signers = _siblings_of(account) if account.removed_at else [account]
+    if not any(_is_signed_for(signer, request, body) for signer in signers):
+        return _no_such_channel() if account.removed_at else _plain("The signature is wrong.", 403)
     try:
         parsed = json.loads(body)
     except (ValueError, RecursionError):
@@ -67,19 +72,26 @@ def _addressee(
     account: ChannelAccount, external_id: str, request: HttpRequest, body: bytes
 ) -> ChannelAccount | None:
     """One app posts all its numbers' updates to one URL. Each number's own secret must agree."""
-    if external_id == account.external_id:
+    if external_id == account.external_id and not account.removed_at:
         return account
-    siblings = ChannelAccount.objects.filter(
-        organization_id=account.organization_id, kind=account.kind, removed_at=None
-    )
-    for sibling in siblings.filter(external_id=external_id):
+    for sibling in _siblings_of(account).filter(external_id=external_id):
         if _is_signed_for(sibling, request, body):
             return sibling
     return None
 
 
+def _siblings_of(account: ChannelAccount) -> QuerySet[ChannelAccount]:
+    return ChannelAccount.objects.filter(
+        organization_id=account.organization_id, kind=account.kind, removed_at=None
+    )
+
+
 def _is_signed_for(account: ChannelAccount, request: HttpRequest, body: bytes) -> bool:
     return ADAPTERS[account.kind].is_authentic(credentials_of(account), request, body)
+
+
+def _no_such_channel() -> HttpResponse:
+    return _plain("There is no such channel.", 404)
 
 
 def _plain(text: str, status: int) -> HttpResponse:

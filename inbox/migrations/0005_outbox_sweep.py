@@ -12,7 +12,7 @@ class Migration(migrations.Migration):
             ["organization_id", "id"],
             """
             SELECT organization_id, id FROM inbox_channelaccount
-            WHERE path_key = wanted AND removed_at IS NULL
+            WHERE path_key = wanted
             """,
         ),
         cross_tenant_function(

@@ -68,7 +68,9 @@ class DeliveriesView(ApiView):
     @extend_schema(parameters=[serializers.DeliveryQuery], responses=DeliverySerializer(many=True))
     def get(self, request: Request, id: int) -> Response:
         """The last 30 days' deliveries, newest first."""
-        deliveries = webhooks.webhook_for(self.key, id).dispatches
+        deliveries = webhooks.deliveries_for(self.key).filter(
+            webhook=webhooks.webhook_for(self.key, id)
+        )
         return self.page(deliveries.filter(**self.query(serializers.DeliveryQuery)))
 
 

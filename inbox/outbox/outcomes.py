@@ -22,6 +22,7 @@ class Problem(models.TextChoices):
     HTTP_ERROR = "http_error", _("The server answered with an error.")
     GONE = "gone", _("The server answered that it is gone, so the webhook was turned off.")
     TURNED_OFF = "turned_off", _("The webhook was turned off.")
+    OTHER_SITE = "other_site", _("The webhook no longer covers this conversation’s site.")
 
     DISCONNECTED = "disconnected", _("The number that this customer wrote to was disconnected.")
     TOKEN = "token", _("The access token has expired or was revoked. An admin must replace it.")

@@ -25,6 +25,8 @@ from tenants.models import ApiKey, Role
 def call(webhook: Webhook, dispatch: Dispatch) -> Outcome:
     if not webhook.is_active:
         return Outcome(Delivery.FAILED, Problem.TURNED_OFF)
+    if webhook.site_ids is not None and dispatch.conversation.site_id not in webhook.site_ids:
+        return Outcome(Delivery.FAILED, Problem.OTHER_SITE)
     try:
         reply = _post(webhook, dispatch)
     except Unreadable:

@@ -34,7 +34,10 @@ def webhook_for(grant: Grant, webhook_id: int) -> Webhook:
 
 
 def deliveries_for(grant: Grant) -> QuerySet[Dispatch]:
-    return Dispatch.objects.filter(webhook__in=Webhook.objects.visible_to(grant))
+    deliveries = Dispatch.objects.filter(webhook__in=Webhook.objects.visible_to(grant))
+    if grant.site_ids is None:
+        return deliveries
+    return deliveries.filter(conversation__site__in=grant.site_ids)  # it may once have had more
 
 
 def check_url(url: str) -> None:

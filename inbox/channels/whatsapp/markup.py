@@ -9,13 +9,25 @@ MARKS = {"strong": "*", "em": "_", "s": "~"}
 SENTENCE_END = regex.compile(r"""(?m)(?<!^\s*\d+)[.!?…]+["”’)*_~]*(?=\s)|(?=\n)""")
 WORD_END = regex.compile(r"(?=\s)")
 CHARACTER_END = regex.compile(r"\X")
+# Their marks are no emphasis: a bare URL, a masked CPF (***.456.789-**), a Pix code (0503***6304).
+LITERAL = regex.compile(
+    r"(?<!\]\(|[<\[])https?://[^\s<>()\[\]]*[^\s<>()\[\]*_~.,;:!?]"
+    r"|(?<=[\w.])\*{3,}+(?=[.-]?[\w*])|(?<!\*)\*{3}(?=\.\d)|(?<=[\d*]{3}-)\*\*(?!\*)"
+)
+# Noncharacters, which no text holds, stand in for those marks while it is parsed.
+SHIELD, UNSHIELD = (
+    str.maketrans("*_~", "\ufdd0\ufdd1\ufdd2"),
+    str.maketrans("\ufdd0\ufdd1\ufdd2", "*_~"),
+)
 
 # As in the inbox, a line like "[1]: Returns" is text. So is one that happens to be indented.
 _markdown = MarkdownIt("js-default", {"html": False}).disable(["reference", "code"])
 
 
 def from_markdown(text: str) -> str:
-    return _blocks(Node(_markdown.parse(text)), "\n\n").strip() or text.strip()
+    shielded = LITERAL.sub(lambda found: found[0].translate(SHIELD), text)
+    written = _blocks(Node(_markdown.parse(shielded)), "\n\n")
+    return written.translate(UNSHIELD).strip() or text.strip()
 
 
 def split(text: str, limit: int) -> list[str]:

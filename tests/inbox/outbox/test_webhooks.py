@@ -11,7 +11,7 @@ from audit.trail import SYSTEM
 from inbox.actions.intake import Incoming, Sender, receive_message
 from inbox.models import Conversation, Dispatch, Webhook
 from inbox.outbox import lines, tasks
-from tenants.models import Site
+from tenants.models import Classification, Site
 from tests.api import RETURNS, eventually
 from tests.inbox.outbox.worker import finish_requests, let_pass, run_outbox
 from tests.standins.script import DROP, HttpError
@@ -224,3 +224,13 @@ def test_others_cannot_reach_a_webhook(acme, rival, receiver, outsider):
     calls = [("GET", ""), ("PATCH", ""), ("DELETE", ""), ("GET", "/deliveries")]
     for method, path in [*calls, ("POST", "/replace-secret"), ("POST", resend)]:
         assert api.request(method, f"webhooks/{receiver.id}{path}", {}).status_code == status
+
+
+def test_narrowing_a_webhook_holds_for_what_is_already_queued(acme, receiver):
+    acme.post("sites", slug="outlet")
+    acme.say("of the default site")
+    acme.patch(f"webhooks/{receiver.id}", sites=["outlet"])
+    run_outbox()
+    limited = acme.with_key("admin", sites=["outlet"], classifications=Classification.values)
+    assert receiver.events == limited.get(f"webhooks/{receiver.id}/deliveries")["results"] == []
+    assert acme.get(f"webhooks/{receiver.id}/deliveries")["results"][0]["status"] == "failed"

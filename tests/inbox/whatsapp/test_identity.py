@@ -1,5 +1,8 @@
+from datetime import timedelta
+
 import pytest
 from django.apps import apps
+from django.utils import timezone
 
 from audit.trail import SYSTEM
 from inbox import phones
@@ -127,3 +130,31 @@ def test_deleting_a_contact_leaves_no_word_phone_or_id_in_any_table(acme, number
         assert found() >= {"Arrival", "Dispatch", "Route", "Identity"}
         Contact.objects.all().delete()
         assert found() == set()
+
+
+def test_a_phone_joins_nobody_on_another_site(acme, number):
+    acme.post("sites", slug="outlet")
+    id = number.hear(ANA.says("hello"))
+    outlet = acme.with_key("client", sites=["outlet"])
+    theirs = outlet.say("hi", {"external_id": "z", "phone": "+55 88 98888-7777"})
+    assert outlet.conversation(theirs)["contact"]["id"] != acme.conversation(id)["contact"]["id"]
+
+
+def test_a_recycled_number_is_a_new_person(number, meta):
+    ana = number.hear(ANA.says("hello", ago=100))
+    assert number.hear(Person(ANA.wa_id, "BR.3003", "Stranger").says("hello")) != ana
+    number.reply(ana, "for Ana alone")
+    assert meta.sent[0]["recipient"] == ANA.user_id
+
+
+@pytest.mark.parametrize("user_id", ["BR.9", ""])
+def test_replies_to_a_numbers_former_holder_never_reach_the_new_one(acme, number, meta, user_id):
+    bob = number.hear(Person(MOVED.wa_id, user_id, "Bob").says("hello", ago=3000))
+    with acme.scope():
+        Contact.objects.update(created_at=timezone.now() - timedelta(days=9))
+    number.hear(ANA.says("hello", ago=60), ANA.becomes(MOVED))
+    let_pass(acme, seconds=2)
+    acme.request("POST", f"conversations/{bob}/messages", {"text": "for Bob alone"})
+    let_pass(acme, seconds=2)
+    assert [sent.get("recipient") for sent in meta.sent] == ([user_id] if user_id else [])
+    assert acme.conversation(bob)["contact"]["phone"] == ""

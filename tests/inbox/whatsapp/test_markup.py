@@ -24,6 +24,12 @@ from inbox.channels.whatsapp.markup import from_markdown, split
         ("2*3*4 <b> R$ 5 & up", "2*3*4 <b> R$ 5 & up"),
         ("[1]: Returns", "[1]: Returns"),
         ("---", "---"),
+        ("**CPF** ***.456.789-** ou 123.***.***-**", "*CPF* ***.456.789-** ou 123.***.***-**"),
+        ("Pix 0503***6304AB e 0503***6304CD", "Pix 0503***6304AB e 0503***6304CD"),
+        (
+            "**https://example.com/__a__/b**, **R$ 100.**",
+            "*https://example.com/__a__/b*, *R$ 100.*",
+        ),
     ],
 )
 def test_markdown_becomes_whatsapps_marks(markdown, whatsapp):
