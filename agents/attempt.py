@@ -108,6 +108,9 @@ def _handoff_for_files(held: Claim, work: Work) -> Handoff | None:
     """No model here reads a picture or hears a voice note, so a person must."""
     if any(work.chat.pending) or work.chat.turns[-1].author == "handoff":  # or one already has
         return None
+    if not held.conversation.unanswered().filter(attachments__isnull=False).exists():
+        release_connection()
+        return None
     with translation.override(held.conversation.organization.language):
         summary = _("The customer sent files and no text. The AI cannot read them.")
     return Handoff(HandoffReason.NEEDS_ACTION, summary)
