@@ -1,15 +1,18 @@
 """The lists that an operator can work from. The URL names one as `?view=`."""
 
 from dataclasses import dataclass
+from functools import reduce
+from operator import or_
 from typing import Any
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
-from inbox.models import Status
+from inbox.models import Conversation, Status
 from inbox.models.conversation import IS_OPEN, IS_WAITING, WITH_THE_TEAM
 from inbox.ordering import LONGEST_WAITING, NEWEST, Order
+from tenants.models import Grant, Member
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,16 @@ class Queue:
     why_empty: Any
     sections: tuple[Section, ...]
     is_personal: bool = False
+
+    def conversations(self, grant: Grant) -> QuerySet[Conversation]:
+        """All of them, with no filter and no paging."""
+        found = Conversation.objects.visible_to(grant)
+        if self.is_personal:
+            found = (
+                found.filter(assignee_id=grant.pk) if isinstance(grant, Member) else found.none()
+            )
+        found = found.filter(reduce(or_, (section.condition for section in self.sections)))
+        return self.sections[0].order.sort(found)
 
 
 ALL_OPEN = Queue(
@@ -97,3 +110,8 @@ SEARCH_RESULTS = Queue(
 
 def queue_named(slug: str | None) -> Queue:
     return next((queue for queue in QUEUES if queue.slug == slug), ALL_OPEN)
+
+
+def count_queues(grant: Grant) -> list[tuple[Queue, int]]:
+    """Exact, and so slower as the lists grow. Pages use `Selection.counts`."""
+    return [(queue, queue.conversations(grant).count()) for queue in QUEUES]

@@ -32,8 +32,7 @@ def conversations_matching(key: Grant, query: dict[str, Any]) -> QuerySet[Conver
         priority=query.get("priority", ""),
     ).narrowed()
     if "view" in query:
-        (section,) = queue_named(query["view"]).sections
-        found = found.filter(section.condition)
+        found &= queue_named(query["view"]).conversations(key)
     if "contact" in query:
         found = _of_contact(key, found, query["contact"])
     return found.filter(

@@ -14,6 +14,7 @@ from inbox.models import Conversation, Draft, Message, Priority, Status
 from inbox.queues import QUEUES
 from inbox.selection import COUNT_LIMIT, Selection
 from inbox.views import address
+from inbox.views.address import number
 from tenants.middleware import MemberRequest
 from tenants.models import Member
 
@@ -59,7 +60,7 @@ def listing(request: MemberRequest) -> Context:
 
 
 def _page_of_rows(request: MemberRequest, selection: Selection) -> Context:
-    limit = min(address.number(request, "rows") or ROWS_PER_PAGE, MAX_ROWS)
+    limit = min(number(request, "rows") or ROWS_PER_PAGE, MAX_ROWS)
     try:
         rows = selection.rows(limit + 1, after=address.numbers(request.GET.get("cursor", "")))
     except (ValueError, OverflowError):

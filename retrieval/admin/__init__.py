@@ -1,4 +1,4 @@
-from retrieval.admin.document_form import DocumentForm
+from retrieval.admin.document_form import DocumentForm, SeveralFilesField, SeveralFilesInput
 from retrieval.admin.documents import DocumentAdmin
 
-__all__ = ["DocumentAdmin", "DocumentForm"]
+__all__ = ["DocumentAdmin", "DocumentForm", "SeveralFilesField", "SeveralFilesInput"]

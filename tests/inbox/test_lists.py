@@ -4,7 +4,8 @@ import pytest
 
 from inbox import selection
 from inbox.models import Priority
-from tests.inbox.pages import counts, hand_off, ids, label, listed, press, set_fields
+from inbox.queues import count_queues
+from tests.inbox.pages import counts, hand_off, ids, label, listed, member_behind, press, set_fields
 
 
 def test_people_are_needed_by_priority_and_then_by_longest_wait(acme, admin):
@@ -70,6 +71,9 @@ def test_counting_stops_at_its_limit(acme, admin, monkeypatch):
     for name in ("ana", "bia", "caio"):
         acme.say("oi", name)
     assert acme.get("conversations/counts")["ai"] == 2
+    with acme.scope():
+        exact = {queue.slug: n for queue, n in count_queues(member_behind(acme, admin)) if n}
+    assert exact == {"open": 3, "ai": 3}
 
 
 def test_each_operator_has_their_own_unread_count(acme, admin):
