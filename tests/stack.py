@@ -12,13 +12,20 @@ from pathlib import Path
 
 import httpx2
 import psutil
+import psycopg
 
+from config.home import OWNER_ROLE, Home
 from tests.api import Api, eventually
 
 
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return listener.getsockname()[1]
+
+
+def is_listening(port):
+    with socket.socket() as client:
+        return client.connect_ex(("127.0.0.1", port)) == 0
 
 
 class LiveTenant(Api):
@@ -80,6 +87,15 @@ class Stack:
         """The supervised process whose command line holds the word."""
         direct = psutil.Process(self.process.pid).children()
         return next(child for child in direct if word in " ".join(child.cmdline()))
+
+    def database_url(self, role):
+        return Home(self.home).database_url(role)
+
+    def sql(self, statement, parameters=None):
+        """As the owner, who sees every organization."""
+        with psycopg.connect(self.database_url(OWNER_ROLE), autocommit=True) as connection:
+            cursor = connection.execute(statement, parameters)
+            return cursor.fetchall() if cursor.description else []
 
     def run(self, *arguments, **environment):
         return subprocess.run(
