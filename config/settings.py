@@ -6,12 +6,14 @@ from typing import Any
 
 import django_stubs_ext
 import environ
+from django.conf import global_settings
 from psycopg import ProgrammingError
 from psycopg.conninfo import conninfo_to_dict
 
 from config import logs
 from config.admin_menu import UNFOLD  # noqa: F401
 from config.home import APP_ROLE, OWNER_ROLE, Home, cache_folder
+from config.public_url import PublicUrl
 
 django_stubs_ext.monkeypatch()
 env = environ.Env()
@@ -27,6 +29,22 @@ ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("BALCAO_ALLOWED_HO
 # Addresses or networks whose X-Forwarded-For is believed.
 TRUSTED_PROXIES = env.list("BALCAO_TRUSTED_PROXIES", default=[])
 ROOT_URLCONF = "config.urls"
+METRICS_TOKEN = env.str("BALCAO_METRICS_TOKEN", "")
+
+PUBLIC_URL = PublicUrl.parse(env.str("BALCAO_URL", ""))
+if PUBLIC_URL:
+    ALLOWED_HOSTS.append(PUBLIC_URL.hostname)
+    CSRF_TRUSTED_ORIGINS = [str(PUBLIC_URL)]
+if PUBLIC_URL and PUBLIC_URL.scheme == "https":
+    # From any proxy, listed or not: whoever lies about it only exposes their own request.
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = True
+    SECURE_SSL_HOST = PUBLIC_URL.host
+    # These are also asked from behind the proxy.
+    SECURE_REDIRECT_EXEMPT = [r"^healthz$", r"^metrics$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = LANGUAGE_COOKIE_SECURE = True
 
 INSTALLED_APPS = [
     "config",
@@ -189,6 +207,19 @@ STATICFILES_DIRS = [ASSETS_DIR / "static"]
 # Served straight from the packages, so there is no collectstatic step.
 WHITENOISE_USE_FINDERS = True
 MEDIA_ROOT = HOME.path / "uploads"
+if _bucket := env.str("BALCAO_S3_BUCKET", ""):
+    STORAGES = {
+        **global_settings.STORAGES,
+        "default": {
+            "BACKEND": "config.s3.Bucket",
+            "OPTIONS": {
+                "bucket_name": _bucket,
+                "location": env.str("BALCAO_S3_PREFIX", "").strip("/"),
+                "endpoint_url": env.str("BALCAO_S3_ENDPOINT", "") or None,
+                "region_name": env.str("BALCAO_S3_REGION", "") or None,
+            },
+        },
+    }
 DATA_UPLOAD_MAX_MEMORY_SIZE = 2 * 1024 * 1024
 FILE_UPLOAD_PERMISSIONS = 0o600
 FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700

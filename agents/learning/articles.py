@@ -1,7 +1,6 @@
 """An article as an admin edits it in a page."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 from django.utils.translation import gettext as _
 
@@ -10,6 +9,7 @@ from retrieval.extraction.decoding import decode
 from retrieval.models import Document, Revision
 from tenants.errors import Conflict, NotFound
 from tenants.models import Grant
+from tenants.storage import on_disk
 
 MAX_TEXT_LENGTH = 100_000
 TEXT_SUFFIXES = (".md", ".markdown", ".txt")
@@ -36,7 +36,7 @@ class Article:
         is_text = newest.filename.lower().endswith(TEXT_SUFFIXES)
         if is_text and newest.size > 4 * MAX_TEXT_LENGTH:
             return None
-        text = decode(Path(newest.file.path)) if is_text else newest.text
+        text = _source_of(newest) if is_text else newest.text
         if not 0 < len(text) <= MAX_TEXT_LENGTH:
             return None
         place = document.classification, document.site_id, document.pk, newest.pk
@@ -58,6 +58,11 @@ def publish(grant: Grant, article: Article) -> Document:
         message = _("Someone changed this article while you were editing. Reload to see it.")
         raise Conflict("stale_article", message)
     return actions.rewrite_document(grant, document.pk, upload, is_published=True, **audience)
+
+
+def _source_of(revision: Revision) -> str:
+    with on_disk(str(revision.file.name)) as path:
+        return decode(path)
 
 
 def _newest_revision(document: Document) -> Revision | None:

@@ -2,7 +2,6 @@
 
 import functools
 from collections.abc import Callable, Collection
-from contextlib import suppress
 from datetime import timedelta
 from typing import ParamSpec, TypeVar
 
@@ -14,6 +13,7 @@ from psycopg.errors import DeadlockDetected
 from inbox.models import Contact, Conversation
 from inbox.models.attachment import folder_of
 from inbox.realtime import announce
+from tenants.storage import delete_folder, list_folder
 
 # No transaction that is still storing a file has been open for this long.
 ABANDONED_AFTER = timedelta(hours=1)
@@ -47,44 +47,29 @@ def lock_contacts(ids: Collection[int]) -> None:
 def delete_for_good(conversations: Collection[Conversation]) -> int:
     """The caller has locked their contacts, then them. Returns how many contacts went too.
 
-    Files go last before the commit. Nothing but a kill can then keep the rows, and those show
-    that there is work left.
+    Files go last before the commit. Only a kill or a failing storage can then keep the rows, and
+    those show that there is work left.
     """
     Conversation.objects.filter(id__in=[each.pk for each in conversations]).delete()
     theirs = Contact.objects.filter(id__in={each.contact_id for each in conversations})
     _total, by_model = theirs.filter(conversations=None).delete()
     connection.check_constraints()
     for conversation in conversations:
-        _delete_folder(folder_of(conversation.organization_id, conversation.pk))
+        delete_folder(folder_of(conversation.organization_id, conversation.pk))
         announce(conversation)
     return by_model.get(Contact._meta.label, 0)
 
 
 def delete_abandoned_files(organization_id: int) -> None:
     """Those of a first message that was never committed, and so belong to no conversation."""
-    folders, _files = _listing(folder_of(organization_id, ""))
+    folders, _files = list_folder(folder_of(organization_id, ""))
     ids = {int(name) for name in folders if name.isdecimal()}
     known = Conversation.objects.filter(organization_id=organization_id).values_list(
         "id", flat=True
     )
     for folder in (folder_of(organization_id, id) for id in ids.difference(known if ids else ())):
         times = (
-            default_storage.get_modified_time(f"{folder}/{name}") for name in _listing(folder)[1]
+            default_storage.get_modified_time(f"{folder}/{name}") for name in list_folder(folder)[1]
         )
         if all(time < timezone.now() - ABANDONED_AFTER for time in times):
-            _delete_folder(folder)
-
-
-def _delete_folder(folder: str) -> None:
-    folders, files = _listing(folder)
-    for name in folders:
-        _delete_folder(f"{folder}/{name}")
-    for name in files:
-        default_storage.delete(f"{folder}/{name}")
-    default_storage.delete(folder)
-
-
-def _listing(folder: str) -> tuple[list[str], list[str]]:
-    with suppress(FileNotFoundError):
-        return default_storage.listdir(folder)
-    return [], []
+            delete_folder(folder)

@@ -6,10 +6,11 @@ So documents take turns, and a killed worker loses one step at most.
 import hashlib
 from bisect import bisect
 from dataclasses import asdict
+from datetime import timedelta
 from itertools import islice
-from pathlib import Path
 
 from django.core.files.storage import default_storage
+from django.utils import timezone
 
 from audit.trail import SYSTEM, record
 from retrieval.chunking import indexed_text, split_passages
@@ -22,16 +23,27 @@ from retrieval.models import MAX_TITLE_LENGTH, Chunk, Document, Embedding, Revis
 from retrieval.sanitizing import would_redact
 from tenants.models import Organization
 from tenants.postgres.locks import lock, try_lock
+from tenants.storage import StorageUnavailable, on_disk
 
 # Reading a file cannot be cut into steps. So that a thread is always free for small ones, the files
 # above each of these sizes share one.
 LANE_BYTES = (256 * 1024, 5 * 1024 * 1024)
 # Passages looked at in a step. Those that a replacement left unchanged cost almost nothing.
 STEP_PASSAGES = 200
+STORAGE_RETRY = timedelta(seconds=15)
 
 
 def advance(revision: Revision) -> bool:
     """Does the revision's next step. False if it must wait its turn."""
+    try:
+        return _step(revision)
+    except StorageUnavailable:  # no fault of the document's, so it waits however long that lasts
+        unfinished = Revision.objects.filter(id=revision.pk)
+        unfinished.update(work_due_at=timezone.now() + STORAGE_RETRY)
+        return False
+
+
+def _step(revision: Revision) -> bool:
     if revision.document is None:
         _purge(revision)
     elif revision.passage_count is None:
@@ -48,7 +60,8 @@ def advance(revision: Revision) -> bool:
 
 def _read(revision: Revision, document: Document) -> None:
     try:
-        extraction = extract(Path(revision.file.path), revision.filename)
+        with on_disk(str(revision.file.name)) as path:
+            extraction = extract(path, revision.filename)
     except ExtractionError as error:
         fail(revision, asdict(error.problem))
         return

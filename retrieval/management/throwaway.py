@@ -1,19 +1,18 @@
 """An organization that exists only inside one transaction, which is never committed."""
 
 import secrets
-import shutil
 import signal
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from django.core.files.storage import default_storage
 from django.db import transaction
 
 from audit.trail import SYSTEM
 from tenants.actions import create_organization
 from tenants.models import Organization
 from tenants.scope import tenant
+from tenants.storage import delete_folder
 
 
 @contextmanager
@@ -27,7 +26,7 @@ def throwaway_organization() -> Iterator[Organization]:
                 yield organization
             transaction.set_rollback(True)
         finally:
-            shutil.rmtree(default_storage.path(str(organization.pk)), ignore_errors=True)
+            delete_folder(str(organization.pk))
 
 
 @contextmanager
