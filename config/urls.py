@@ -6,7 +6,9 @@ from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitVie
 from agents.admin.playground import playground
 from agents.api import routes as agent_routes
 from agents.assistance import routes as assistance_routes
+from config.error_pages import server_error
 from config.health import healthz
+from config.metrics.view import metrics
 from inbox.api.views import routes as inbox_routes
 from inbox.outbox.api import routes as outbox_routes
 from inbox.privacy.api import routes as privacy_routes
@@ -27,9 +29,12 @@ api_routes = [
 ]
 api = [path(route + slash, view) for route, view in api_routes for slash in ("", "/")]
 
+handler500 = server_error
+
 urlpatterns = [
     path("", RedirectView.as_view(pattern_name="inbox")),
     path("healthz", healthz),
+    path("metrics", metrics),
     path("", include("tenants.urls")),
     path("chat/", include("inbox.chat.urls")),
     path("channels/", include("inbox.channels.urls")),

@@ -19,7 +19,15 @@ def cross_tenant_function(signature: str, columns: list[str], query: str) -> mig
 
 
 def across_tenants(function: str, *arguments: Any) -> list[tuple[int, ...]]:
+    return _select("*", function, arguments)
+
+
+def count_across_tenants(function: str, *arguments: Any) -> int:
+    return _select("count(*)", function, arguments)[0][0]
+
+
+def _select(columns: str, function: str, arguments: tuple[Any, ...]) -> list[tuple[int, ...]]:
     with connection.cursor() as cursor:
         placeholders = ", ".join(["%s"] * len(arguments))
-        cursor.execute(f"SELECT * FROM balcao_{function}({placeholders})", arguments)
+        cursor.execute(f"SELECT {columns} FROM balcao_{function}({placeholders})", arguments)
         return list(cursor.fetchall())

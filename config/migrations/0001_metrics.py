@@ -1,0 +1,94 @@
+from django.db import migrations
+
+from tenants.postgres.functions import cross_tenant_function
+
+# Each reads a range of an index that was already there, so intake pays nothing for them. Ranges
+# have both ends, and OFFSET 0 keeps them per organization, or the planner would read whole tables.
+RECENT_SEARCHES = """
+    FROM tenants_organization o, LATERAL (
+        SELECT id, (context ->> 'latency_ms')::float AS latency FROM ai_interactions
+        WHERE organization_id = o.id AND type = 'rag_query' AND created_at BETWEEN since AND until
+        OFFSET 0
+    ) search
+"""
+
+
+class Migration(migrations.Migration):
+    dependencies = [
+        ("agents", "0005_learning_sweeps"),
+        ("audit", "0003_handoff_index"),
+        ("inbox", "0006_figures_and_restoring"),
+    ]
+
+    operations = [
+        # Ids grow with time, so it walks back from the newest message to the first that is too old.
+        cross_tenant_function(
+            "recent_intake(since timestamptz)",
+            ["organization_id", "id"],
+            """
+            SELECT organization_id, id FROM inbox_message WHERE author = 'customer'
+            AND created_at >= since AND id BETWEEN coalesce((
+                SELECT id FROM inbox_message WHERE created_at + interval '0' < since
+                ORDER BY id DESC LIMIT 1
+            ), 0) AND (SELECT max(id) FROM inbox_message)
+            """,
+        ),
+        cross_tenant_function(
+            "due_replies(moment timestamptz, most bigint)",
+            ["organization_id", "id"],
+            """
+            SELECT organization_id, id FROM inbox_conversation
+            WHERE reply_due_at <= moment ORDER BY reply_due_at LIMIT most
+            """,
+        ),
+        cross_tenant_function(
+            "recent_runs(since timestamptz, until timestamptz, wanted text)",
+            ["organization_id", "id"],
+            """
+            SELECT o.id, run.id FROM tenants_organization o, LATERAL (
+                SELECT id FROM agents_run
+                WHERE organization_id = o.id AND started_at BETWEEN since AND until
+                AND outcome = wanted AND conversation_id + 0 IS NOT NULL OFFSET 0
+            ) run
+            """,
+        ),
+        cross_tenant_function(
+            "recent_searches(since timestamptz, until timestamptz)",
+            ["organization_id", "id"],
+            f"SELECT o.id, search.id {RECENT_SEARCHES}",
+        ),
+        cross_tenant_function(
+            "searches_at_percentiles(since timestamptz, until timestamptz, fractions float[])",
+            ["organization_id", "id"],
+            f"""
+            WITH searches AS (SELECT o.id AS organization_id, search.* {RECENT_SEARCHES})
+            SELECT found.organization_id, found.id FROM unnest((
+                SELECT percentile_disc(fractions) WITHIN GROUP (ORDER BY latency) FROM searches
+            )) WITH ORDINALITY AS wanted (latency, place), LATERAL (
+                SELECT * FROM searches WHERE latency = wanted.latency LIMIT 1
+            ) found ORDER BY place
+            """,
+        ),
+        # Only the first in a line has a due time, and an index. The rest are found through it.
+        cross_tenant_function(
+            "pending_dispatches(to_webhooks boolean, most bigint)",
+            ["organization_id", "id"],
+            """
+            SELECT head.organization_id, line.id FROM inbox_dispatch head, LATERAL (
+                SELECT id FROM inbox_dispatch WHERE conversation_id = head.conversation_id
+                AND webhook_id IS NOT DISTINCT FROM head.webhook_id AND status = 'pending' OFFSET 0
+            ) line
+            WHERE head.due_at BETWEEN '-infinity' AND 'infinity'
+            AND (head.webhook_id IS NOT NULL) = to_webhooks LIMIT most
+            """,
+        ),
+        cross_tenant_function(
+            "oldest_pending_dispatch(to_webhooks boolean)",
+            ["organization_id", "id"],
+            """
+            SELECT organization_id, id FROM inbox_dispatch
+            WHERE due_at BETWEEN '-infinity' AND 'infinity'
+            AND (webhook_id IS NOT NULL) = to_webhooks ORDER BY queued_at LIMIT 1
+            """,
+        ),
+    ]
