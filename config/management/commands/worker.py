@@ -1,6 +1,7 @@
 import os
 import warnings
 from argparse import ArgumentParser
+from pathlib import Path
 from typing import Any
 
 from celery.exceptions import SecurityWarning
@@ -9,6 +10,7 @@ from django.conf import settings
 from config.celery import app
 from config.health import announce_outbox_worker, announce_reply_worker
 from config.management.base import ServiceCommand
+from config.pulse import add_pulse_option, pulse_while_consuming
 
 BACKGROUND_THREADS = 4
 # These only claim work: each request to the outside runs on a thread of its own.
@@ -23,8 +25,11 @@ class Command(ServiceCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("queue", choices=["replies", "outbox", "background"])
+        add_pulse_option(parser)
 
-    def handle(self, *args: Any, queue: str, **options: Any) -> None:
+    def handle(self, *args: Any, queue: str, pulse: Path | None = None, **options: Any) -> None:
+        if pulse:
+            pulse_while_consuming(pulse)
         if queue == "replies":
             threads = settings.REPLY_THREADS
             announce_reply_worker()
