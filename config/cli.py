@@ -16,8 +16,12 @@ usage: balcao COMMAND [options]
   rag_audit           probe the retrieval rules
   rag_latency         vector query times by ef_search
   sweep_retention     archive and delete old conversations now
+  backup              write the database, stored files and secret key to one archive
+  restore             load such an archive into an empty instance
+  doctor              check services, versions, models and settings
 
 `balcao COMMAND --help` describes one; `balcao help` lists Django's commands too."""
+OUR_VARIABLES = ("BALCAO_", "RAG_")
 
 
 def main() -> None:
@@ -44,6 +48,7 @@ def _run_django_command(arguments: list[str]) -> None:
     from django.core.management import execute_from_command_line
     from django.db import OperationalError
 
+    _load_settings()
     try:
         execute_from_command_line(["balcao", *arguments])
     except OperationalError as error:
@@ -54,6 +59,22 @@ def _run_django_command(arguments: list[str]) -> None:
             else "Is `balcao up` running, with the same BALCAO_HOME?"
         )
         sys.exit(f"balcao: the database is not usable ({cause}). {advice}")
+
+
+def _load_settings() -> None:
+    from django.conf import settings
+
+    try:
+        settings.INSTALLED_APPS  # noqa: B018
+    except ValueError as error:
+        # The error quotes the value, and not the variable that has it.
+        text = getattr(error, "doc", None)
+        names = [
+            name
+            for name, value in os.environ.items()
+            if name.startswith(OUR_VARIABLES) and (repr(value) in str(error) or value == text)
+        ]
+        sys.exit(f"balcao: correct or unset {' or '.join(names) or 'a variable'}: {error}")
 
 
 def _explain(error: OSError) -> str:

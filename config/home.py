@@ -5,6 +5,7 @@ import json
 import os
 import secrets
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from urllib.parse import quote
 
@@ -19,6 +20,10 @@ LONGEST_SOCKET_FOLDER = 70
 
 def running_as_root() -> bool:
     return os.geteuid() == 0
+
+
+def uses_embedded_database() -> bool:
+    return not os.environ.get("DATABASE_URL")
 
 
 def _folder(variable: str, *, for_root: str, for_user: str) -> Path:
@@ -49,7 +54,15 @@ class Home:
         folder.mkdir(mode=0o700, exist_ok=True)
         return folder
 
+    def lock(self) -> FileLock:
+        """Held by whoever runs this home's servers. It raises Timeout at once if it is taken."""
+        return FileLock(self.path / "up.lock", timeout=0, mode=0o600)
+
     @property
+    def postgres_data(self) -> Path:
+        return self.path / "postgres"
+
+    @cached_property  # a restore changes the secret key while its server runs
     def sockets(self) -> Path:
         inside = self.path / "sockets"
         # Anything beyond plain characters would need quoting in three different URL dialects.
@@ -82,9 +95,25 @@ class Home:
             write_private(file, json.dumps(known, indent=2))
         return known[name]
 
+    def portable_secrets(self) -> dict[str, str]:
+        """Those that go with the data. The database's passwords stay with their server."""
+        return _without_roles(_read_json(self.path / "secrets.json"))
+
+    def adopt_secrets(self, portable: dict[str, str]) -> None:
+        file = self.path / "secrets.json"
+        with FileLock(self.path / "secrets.lock", mode=0o600):
+            write_private(file, json.dumps(_read_json(file) | _without_roles(portable), indent=2))
+
+
+def _without_roles(known: dict[str, str]) -> dict[str, str]:
+    return {name: value for name, value in known.items() if name not in (APP_ROLE, OWNER_ROLE)}
+
 
 def _read_json(file: Path) -> dict[str, str]:
-    return json.loads(file.read_text()) if file.exists() else {}
+    try:
+        return json.loads(file.read_text()) if file.exists() else {}
+    except ValueError as error:
+        raise OSError(f"{file} is damaged ({error}). Mend it, or put a copy back.") from None
 
 
 def write_private(file: Path, text: str) -> None:

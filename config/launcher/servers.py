@@ -8,6 +8,7 @@ import signal
 import socket
 import stat
 import subprocess
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -16,11 +17,13 @@ import psycopg
 
 from config.home import DATABASE_NAME, OWNER_ROLE, Home, running_as_root
 from config.launcher.errors import CannotStart, failure
-from config.launcher.programs import installed_programs
+from config.launcher.programs import installed_programs, major_version_for
 from config.launcher.supervisor import Service, Supervisor
 
 SERVER_NAMES = ("postgres", "valkey")
 UNPRIVILEGED_USER = "nobody"
+# A umask. The database user must be able to read the downloaded programs, whatever root's is.
+READABLE_PROGRAMS = 0o022
 
 POSTGRES_SETTINGS = {
     "listen_addresses": "",
@@ -36,7 +39,7 @@ POSTGRES_SETTINGS = {
 
 
 def start_valkey(home: Home, supervisor: Supervisor) -> None:
-    program = installed_programs() / "valkey-server"
+    program = installed_programs(major_version_for(home)) / "valkey-server"
     folder = _socket_folder(home, home.valkey_socket.parent)
     # Nothing is saved to disk: PostgreSQL holds all that must survive.
     options = ["--port", "0", "--save", "", "--loglevel", "warning", "--dir", str(folder)]
@@ -46,8 +49,8 @@ def start_valkey(home: Home, supervisor: Supervisor) -> None:
 
 
 def start_postgres(home: Home, supervisor: Supervisor) -> None:
-    programs = installed_programs()
-    data = home.path / "postgres"
+    programs = installed_programs(major_version_for(home))
+    data = home.postgres_data
     sockets = _hand_over(_socket_folder(home, home.postgres_sockets))
     if running_as_root():
         _open_path_to(home.path, "BALCAO_HOME")
@@ -66,6 +69,24 @@ def start_postgres(home: Home, supervisor: Supervisor) -> None:
     )
     supervisor.start(service)
     supervisor.wait_until(lambda: _database_exists(home), "PostgreSQL")
+
+
+@contextlib.contextmanager
+def postgres_alone(home: Home) -> Iterator[None]:
+    """For a command that needs the database while `up` is down. It holds the home's lock."""
+    os.umask(READABLE_PROGRAMS)
+    supervisor = Supervisor(home)
+    supervisor.end_orphans()
+    try:
+        start_postgres(home, supervisor)
+        yield
+    finally:
+        supervisor.stop()
+        remove_sockets(home)
+
+
+def postgres_is_listening(home: Home) -> bool:
+    return any(map(_accepts, home.postgres_sockets.glob(".s.PGSQL.*[0-9]")))
 
 
 def remove_sockets(home: Home) -> None:

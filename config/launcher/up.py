@@ -12,9 +12,10 @@ import sys
 from types import FrameType
 
 import psutil
-from filelock import FileLock, Timeout
+from filelock import Timeout
 
-from config.home import Home
+from config.backups import expiry
+from config.home import Home, uses_embedded_database
 from config.launcher import servers
 from config.launcher.errors import CannotStart
 from config.launcher.supervisor import Service, Supervisor
@@ -30,15 +31,17 @@ class StopRequested(BaseException):
 
 def up(arguments: list[str]) -> None:
     options = _parse(arguments)
-    # The database user must be able to read the downloaded programs, whatever root's umask.
-    os.umask(0o022)
+    os.umask(servers.READABLE_PROGRAMS)
     home = Home.from_environment()
     home.create()
     try:
-        with FileLock(home.path / "up.lock", timeout=0, mode=0o600):
+        with home.lock():
             _run(home, options)
     except Timeout:
-        sys.exit(f"balcao: already running on {home.path}. Stop it, or set another BALCAO_HOME.")
+        sys.exit(
+            f"balcao: `up`, a backup or a restore is already running on {home.path}. "
+            "Stop it, or set another BALCAO_HOME."
+        )
     except CannotStart as error:
         sys.exit(f"balcao: {error}")
 
@@ -73,7 +76,8 @@ def _run(home: Home, options: argparse.Namespace) -> None:
 
 
 def _start(home: Home, supervisor: Supervisor, options: argparse.Namespace) -> None:
-    if not os.environ.get("DATABASE_URL"):
+    expiry.keep_expiring(home)
+    if uses_embedded_database():
         servers.start_postgres(home, supervisor)
     if not os.environ.get("REDIS_URL"):
         servers.start_valkey(home, supervisor)

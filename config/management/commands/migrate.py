@@ -5,10 +5,9 @@ from django.core.management import CommandError
 from django.core.management.commands import migrate
 from django.db import connections, router
 
+from config.backups.database import MIGRATION_LOCK, UNFINISHED_RESTORE, restore_is_unfinished
 from tenants.postgres.isolation import isolate_tenants
 from tenants.postgres.roles import OWNER, UnsafeRole, check_owner, prepare_app_role
-
-MIGRATION_LOCK = 0x62616C63
 
 
 class ToOwner:
@@ -22,6 +21,7 @@ class ToOwner:
 
 class Command(migrate.Command):
     help = "Migrates as the database's owner, then applies row-level security and grants."
+    stealth_options = ("restoring",)
 
     def handle(self, *args: Any, **options: Any) -> None:
         try:
@@ -30,6 +30,8 @@ class Command(migrate.Command):
         except UnsafeRole as error:
             raise CommandError(error) from error
         owner = connections[OWNER]
+        if restore_is_unfinished() and not options.get("restoring"):
+            raise CommandError(UNFINISHED_RESTORE)
         router.routers.insert(0, ToOwner())
         try:
             with owner.cursor() as cursor:

@@ -8,7 +8,9 @@ from django.core.management import CommandError, call_command
 from redis import RedisError
 
 from config import first_run
+from config.backups.upgrades import back_up_before_migrating
 from config.health import broker
+from config.home import uses_embedded_database
 from config.management.base import ServiceCommand
 from retrieval.encoders.choice import fetch_model
 from retrieval.encoders.manifest import ModelUnavailable
@@ -26,6 +28,8 @@ class Command(ServiceCommand):
         # Standard output is kept for the welcome, which `up` shows once everything is ready.
         with contextlib.redirect_stdout(sys.stderr):
             self._check_broker()
+            if uses_embedded_database():
+                back_up_before_migrating()
             call_command("migrate", verbosity=0, skip_checks=True)
             self._install_models()
             welcome = first_run.set_up(url, demo=demo)
