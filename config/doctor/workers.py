@@ -3,7 +3,7 @@ import time
 from collections.abc import Callable
 from datetime import timedelta
 
-from django.db.models import Max
+from django.db.models import Q
 from django.utils import timezone
 from django_celery_beat.models import PeriodicTask
 from redis import RedisError
@@ -14,7 +14,7 @@ from config.health import HEARTBEAT_KEY, OUTBOX_HEARTBEAT_KEY, broker
 
 OLDEST_BROKER = 6
 PATIENCE_SECONDS = 3
-# Beat writes down what it has sent only every three minutes.
+# Beat saves its schedule when it starts, and then only every three minutes.
 BEAT_SILENCE = timedelta(minutes=4)
 START = "Start `balcao up`, or `balcao {}`."
 
@@ -54,14 +54,18 @@ def workers() -> Findings:
 
 
 def beat() -> Findings:
-    def sent_lately() -> bool:
-        last = PeriodicTask.objects.aggregate(last=Max("last_run_at"))["last"]
-        return last is not None and timezone.now() - last < BEAT_SILENCE
+    def saved_lately() -> bool:
+        since = timezone.now() - BEAT_SILENCE
+        return PeriodicTask.objects.filter(
+            Q(last_run_at__gt=since) | Q(date_changed__gt=since)
+        ).exists()
 
-    if _comes_true(sent_lately):
-        yield ok("beat", "It has sent sweeps in the last four minutes")
+    if _comes_true(saved_lately):
+        yield ok("beat", "Seen in the last four minutes")
     else:
-        yield problem("beat", f"It has sent no sweep for four minutes. {START.format('beat')}")
+        yield problem(
+            "beat", f"Not seen for four minutes, so no sweep runs. {START.format('beat')}"
+        )
 
 
 def _background_takes_a_task() -> bool:

@@ -1,6 +1,8 @@
+import os
 import re
 import socket
 import stat
+import time
 
 import psutil
 import pytest
@@ -36,12 +38,19 @@ def test_the_demo_survives_a_kill_and_a_repeat_and_leaves_no_process():
         stack.child("postgres").kill()
         stack.process.kill()
         stack.process.wait()
+        copies = stack.home / "backups"
+        assert not copies.exists()
+        copies.mkdir()
+        for name, days in {"before-upgrade-old": 8, "before-upgrade-new": 6, "mine": 9}.items():
+            (copies / name).touch()
+            os.utime(copies / name, (0, time.time() - days * 24 * 3600))
         # A second start must need no network.
         nowhere = f"http://127.0.0.1:{free_port()}"
         stack.environment |= {"HF_ENDPOINT": nowhere, "BALCAO_CONDA_CHANNEL": nowhere}
         stack.start("--demo")
         assert not running(orphans)
         assert password in stack.output
+        assert {copy.name for copy in copies.iterdir()} == {"before-upgrade-new", "mine"}
         assert [demo.get("documents"), demo.messages(first)] == before
 
         children = stack.children()
@@ -70,10 +79,12 @@ def test_a_busy_port_is_named():
         assert f"port {stack.port} is in use" in refusal(stack.run("up", "--port", stack.port))
 
 
-def test_unreachable_servers_download_is_one_line(tmp_path):
+def test_it_wants_the_postgres_that_made_the_data_and_a_failed_download_is_one_line(tmp_path):
     nowhere = f"http://127.0.0.1:{free_port()}/channel"
     with Stack(BALCAO_CACHE=str(tmp_path), BALCAO_CONDA_CHANNEL=nowhere) as stack:
-        assert "could not download" in refusal(stack.run("up", "--port", stack.port))
+        (stack.home / "postgres").mkdir()
+        (stack.home / "postgres" / "PG_VERSION").write_text("17\n")
+        assert "could not download PostgreSQL 17" in refusal(stack.run("up", "--port", stack.port))
 
 
 def test_a_childs_full_disk_is_named():

@@ -1,0 +1,215 @@
+import io
+import json
+import stat
+import tarfile
+import uuid
+
+import pytest
+from django.conf import settings
+from django.core.files.storage import default_storage
+from django.core.management import CommandError, call_command
+from django.db import connection, connections
+
+from config.backups import database as owner
+from config.backups import restoring
+from config.backups.stored_files import Copier
+from config.home import Home
+from config.launcher import servers
+from tests.api import DELIVERY, RETURNS
+from tests.inbox.outbox.worker import run_outbox
+from tests.inbox.test_attachments import PNG, file, send_files
+from tests.inbox.whatsapp.conftest import meta, number  # noqa: F401
+from tests.inbox.whatsapp.number import ANA
+from tests.stack import Stack
+
+STRUCTURE = """
+    SELECT split_part(indexdef, ' WHERE ', 1) FROM pg_indexes WHERE schemaname = 'public'
+    UNION SELECT concat(tablename, policyname, qual) FROM pg_policies
+    UNION SELECT concat(relname, relrowsecurity, relforcerowsecurity) FROM pg_class
+          WHERE relkind = 'r' AND relnamespace = 'public'::regnamespace
+    UNION SELECT concat(conrelid::regclass, conname) FROM pg_constraint WHERE contype = 'f'
+    UNION SELECT concat(table_name, privilege_type) FROM information_schema.table_privileges
+          WHERE grantee = %s
+    UNION SELECT concat(pg_get_functiondef(oid), has_function_privilege('public', oid, 'EXECUTE'))
+          FROM pg_proc WHERE starts_with(proname, 'balcao_')
+"""
+
+
+def structure():
+    return set(owner.run(STRUCTURE, settings.DATABASES["default"]["USER"]))
+
+
+def said(*command):
+    output = io.StringIO()
+    call_command(*command, stdout=output, stderr=output)
+    return output.getvalue()
+
+
+def unpacked(path):
+    with tarfile.open(path) as tar:
+        return {member.name: tar.extractfile(member).read() for member in tar}
+
+
+def pack(path, members):
+    with tarfile.open(path, "w:gz") as tar:
+        for name, content in members.items():
+            member = tarfile.TarInfo(name)
+            member.size = len(content)
+            tar.addfile(member, io.BytesIO(content))
+
+
+def edited(members, name, **changes):
+    return members | {name: json.dumps(json.loads(members[name]) | changes).encode()}
+
+
+@pytest.fixture
+def archive(tmp_path):
+    return tmp_path / "backup.tar.gz"
+
+
+@pytest.fixture
+def move_out(database, settings, monkeypatch, tmp_path):
+    """Turns this process to an empty outside database with other roles, and an empty storage."""
+
+    def disconnect():
+        connections.close_all()
+        connection.close_pool()
+
+    def move():
+        name = f"other_{uuid.uuid4().hex[:8]}"
+        owner.run(f"CREATE ROLE {name} LOGIN BYPASSRLS CREATEROLE PASSWORD 'x'")
+        owner.run(f"CREATE DATABASE {name} OWNER {name}")
+        disconnect()
+        monkeypatch.setenv("DATABASE_URL", "outside")
+        for alias in ("default", "owner"):
+            monkeypatch.setitem(settings.DATABASES[alias], "NAME", name)
+        owner.run("CREATE EXTENSION vector")
+        disconnect()
+        for alias, role in {"default": f"{name}_app", "owner": name}.items():
+            monkeypatch.setitem(settings.DATABASES[alias], "USER", role)
+            monkeypatch.setitem(settings.DATABASES[alias], "PASSWORD", "x")
+        settings.MEDIA_ROOT = tmp_path / "uploads"
+
+    yield move
+    disconnect()
+    monkeypatch.undo()
+
+
+def stored(tmp_path):
+    return [each for each in (tmp_path / "uploads").rglob("*") if each.is_file()]
+
+
+def test_everything_works_again_under_other_roles(acme, rival, number, meta, archive, move_out):  # noqa: F811
+    returns, _theirs = acme.learn(*RETURNS), rival.learn(*DELIVERY)
+    (attachment,) = send_files(acme, file("foto.png")).json()["attachments"]
+    id = number.hear(ANA.says("Oi"))
+    acme.post(f"conversations/{id}/messages", text="It may leave after the backup")
+    browser, before = acme.browser(), structure()
+    assert "2 organization(s) and 3 stored file(s)" in said("backup", archive)
+    assert stat.S_IMODE(archive.stat().st_mode) == 0o600
+
+    move_out()
+    said("migrate")  # tables with nothing in them count as empty
+    connection.close_pool()
+    said("restore", archive)
+    assert structure() == before
+    assert acme.request("GET", f"attachments/{attachment['id']}").getvalue() == PNG
+    assert rival.request("GET", f"documents/{returns}").status_code == 404
+    assert browser.get(f"/inbox/{id}/").status_code == 200
+    answer = acme.messages(acme.ask("Posso devolver um produto?", "bia"), "ai")[0]
+    assert answer["citations"][0]["document_id"] == returns
+    run_outbox()
+    number.reply(id, "This one is new")
+    assert number.deliveries(id) == ["unknown", "sent"] and len(meta.sent) == 1
+
+    with pytest.raises(CommandError, match="is running on this database"):
+        said("restore", archive)
+    connection.close_pool()
+    with pytest.raises(CommandError, match="not empty"):
+        said("restore", archive)
+
+
+def test_files_that_come_and_go_meanwhile_match_the_dump(acme, archive, monkeypatch):
+    acme.learn(*RETURNS, external_id="returns")
+    send_files(acme, file("lost.png"))
+    (lost,) = owner.run("SELECT file FROM inbox_attachment")
+    default_storage.delete(lost)
+    copy, edits = Copier._copy, [DELIVERY]
+
+    def copy_after_a_replacement(self, name):
+        if edits:
+            acme.learn(*edits.pop(), external_id="returns")
+        return copy(self, name)
+
+    monkeypatch.setattr(Copier, "_copy", copy_after_a_replacement)
+    assert lost in said("backup", archive)
+    members = unpacked(archive)
+    (kept,) = [name for name in members if name.startswith("uploads/")]
+    assert kept.removeprefix("uploads/").encode() in members["database.sql"]
+    assert DELIVERY[1].encode() in members[kept]
+    assert json.loads(members["inventory.json"])["missing_files"] == [lost]
+
+
+def test_bad_archives_are_refused_and_leave_nothing(acme, archive, move_out, tmp_path, monkeypatch):
+    acme.learn(*RETURNS)
+    said("backup", archive)
+    whole, members, bad = archive.read_bytes(), unpacked(archive), tmp_path / "bad.tar.gz"
+    broken = members["database.sql"].replace(b"CREATE POLICY", b"CREATE PELICY")
+    move_out()
+    for content, reason in [
+        (whole[: len(whole) // 2], "cut short"),
+        (whole[:-4], "cut short"),
+        (b"", "cut short"),
+        ({"photo.png": PNG}, "not a whole backup"),
+        ({k: v for k, v in members.items() if "uploads" not in k}, "does not hold"),
+        (members | {"uploads/../../x": b""}, "leads out"),
+        (members | {str(tmp_path / "x"): b""}, "leads out"),
+        (edited(members, "manifest.json", format_version=2), "format_version is 2"),
+        (edited(members, "manifest.json", migrations=["inbox.9999_later"]), "a newer Balcão"),
+        (members | {"database.sql": broken}, "psql failed.*PELICY"),
+    ]:
+        bad.write_bytes(content) if isinstance(content, bytes) else pack(bad, content)
+        with pytest.raises(CommandError, match=reason):
+            said("restore", bad)
+        assert not owner.tables() and not stored(tmp_path)
+
+    # As after a kill, nothing is cleared away.
+    with monkeypatch.context() as patch, pytest.raises(CommandError):
+        patch.setattr(restoring, "_clear", lambda: None)
+        said("restore", bad)
+    with pytest.raises(CommandError, match="has not finished"):
+        said("migrate")
+    said("restore", archive)
+    assert len(stored(tmp_path)) == len(acme.get("documents")["results"]) == 1
+
+
+@pytest.fixture
+def behind(database):
+    """The database lacks one migration."""
+    call_command("migrate", "sessions", "zero", verbosity=0, skip_checks=True)
+    yield
+    call_command("migrate", verbosity=0, skip_checks=True)
+
+
+def test_an_upgrade_is_backed_up_first_and_the_copy_fills_a_new_home(acme, behind):
+    folder = settings.HOME.path / "backups"
+    folder.touch()
+    with pytest.raises(CommandError, match="nothing was migrated"):
+        said("prepare")
+    assert "django_session" not in owner.tables()
+    folder.unlink()
+    said("prepare")
+    (copy,) = folder.iterdir()
+    copy = copy.rename(copy.with_name("kept.tar.gz"))
+    said("prepare")
+    assert list(folder.iterdir()) == [copy]
+    assert b"TABLE public.django_session" not in unpacked(copy)["database.sql"]
+
+    with Stack() as stack:
+        home, again = Home(stack.home), stack.home / "again.tar.gz"
+        assert "Restored 1 organization" in stack.run("restore", copy).stdout
+        assert home.secret("secret_key") == settings.SECRET_KEY
+        assert home.secret("balcao_owner") != settings.HOME.secret("balcao_owner")
+        assert "Backed up 1 organization" in stack.run("backup", again).stdout
+        assert b"TABLE public.django_session" in unpacked(again)["database.sql"]
+        assert not servers.postgres_is_listening(home)
