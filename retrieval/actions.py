@@ -6,16 +6,15 @@ from typing import Any
 from django.core.files.base import ContentFile, File
 from django.db import transaction
 from django.utils import timezone
-from django.utils.translation import gettext as _
 
 from audit.trail import Actor, apply_changes, record
+from retrieval import access
 from retrieval.extraction import ExtractionError, check_upload
 from retrieval.file_search import copies
 from retrieval.ingestion.revisions import retire, wake_worker
 from retrieval.models import MAX_TITLE_LENGTH, Document, Revision, Status
-from tenants.access import require_classifications, require_every_site
-from tenants.errors import NotFound, Refused, TooLarge
-from tenants.models import Grant, Organization, Role
+from tenants.errors import Refused, TooLarge
+from tenants.models import Grant, Organization
 from tenants.postgres.locks import lock
 from tenants.text import storable
 
@@ -52,10 +51,10 @@ def put_document_as(grant: Grant, upload: Upload, **audience: Any) -> Document:
     with transaction.atomic():
         existing = _lock_by_external_id(grant.organization_id, upload.external_id)
         if existing:
-            _check_may_change(grant, existing)
+            access.check_may_change(grant, existing)
         planned = existing or Document()
         apply_changes(planned, audience)
-        _check_may_give(grant, planned)
+        access.check_may_give(grant, planned)
         return put_document(grant.organization, upload, actor=grant.actor, **audience)
 
 
@@ -78,9 +77,9 @@ def change_document(
     grant: Grant, document_id: int, values: dict[str, Any], file: File[bytes] | None = None
 ) -> Document:
     """Changes any of `title` and AUDIENCE_FIELDS and, given a file, the content."""
-    document = _lock_for_change(grant, document_id)
+    document = access.lock_for_change(grant, document_id)
     audience = {name: values[name] for name in AUDIENCE_FIELDS & values.keys()}
-    _check_may_move(grant, document, audience)
+    access.check_may_move(grant, document, audience)
     title = values.get("title", document.title)
     if file:
         upload = Upload(file, title if title != document.title else "")
@@ -95,15 +94,15 @@ def change_document(
 @transaction.atomic
 def rewrite_document(grant: Grant, document_id: int, upload: Upload, **audience: Any) -> Document:
     """Replaces the title and the content. An unpublished text is never served again meanwhile."""
-    document = _lock_for_change(grant, document_id)
-    _check_may_move(grant, document, audience)
+    document = access.lock_for_change(grant, document_id)
+    access.check_may_move(grant, document, audience)
     upload.check()
     return _put(document, upload, audience, grant.actor)
 
 
 @transaction.atomic
 def delete_document(grant: Grant, document_id: int) -> None:
-    document = _lock_for_change(grant, document_id)
+    document = access.lock_for_change(grant, document_id)
     record("document.deleted", document, actor=grant.actor)
     retire(document.revisions.all())
     copies.withdraw(document)
@@ -113,7 +112,7 @@ def delete_document(grant: Grant, document_id: int) -> None:
 def _put(document: Document, upload: Upload, audience: dict[str, Any], actor: Actor) -> Document:
     is_new = document.pk is None
     digest = _digest(upload.file)
-    newest = None if is_new else document.revisions.defer("text").order_by("-id").first()
+    newest = None if is_new else document.newest_revision()
     is_same_text = newest and newest.digest == digest and upload.title in ("", document.title)
     if is_same_text and document.status == Status.READY:
         _change_audience(document, audience, actor)
@@ -149,7 +148,7 @@ def _change_audience(document: Document, audience: dict[str, Any], actor: Actor)
 
 def _rename(document: Document, title: str, actor: Actor) -> None:
     """The title is indexed with every passage, so the stored file is read again."""
-    newest = document.revisions.defer("text").order_by("-id").first()
+    newest = document.newest_revision()
     if newest is None:
         document.title, document.title_was_given = title, True
         document.save()
@@ -185,34 +184,3 @@ def _lock_by_external_id(organization_id: int, external_id: str) -> Document | N
     lock(f"document:{organization_id}:{external_id}")  # also when there is no row to lock yet
     same = Document.objects.filter(organization_id=organization_id, external_id=external_id)
     return same.select_for_update().first()
-
-
-def _lock_for_change(grant: Grant, document_id: int) -> Document:
-    document = Document.objects.visible_to(grant).select_for_update().filter(id=document_id).first()
-    if document is None:
-        raise NotFound
-    _check_may_change(grant, document)
-    return document
-
-
-def may_change(grant: Grant, document: Document) -> bool:
-    """For a document that the grant sees. One that every site shares takes every site."""
-    return grant.has_role(Role.ADMIN) and (document.site_id is not None or grant.site_ids is None)
-
-
-def _check_may_change(grant: Grant, document: Document) -> None:
-    if not Document.objects.visible_to(grant).filter(id=document.pk).exists():
-        raise NotFound(_("That external_id is outside your access."), "external_id")
-    _check_may_give(grant, document)
-
-
-def _check_may_move(grant: Grant, document: Document, audience: dict[str, Any]) -> None:
-    planned = Document(classification=document.classification, site_id=document.site_id)
-    apply_changes(planned, audience)
-    _check_may_give(grant, planned)
-
-
-def _check_may_give(grant: Grant, planned: Document) -> None:
-    require_classifications(grant, [planned.classification], "classification")
-    if planned.site_id is None:
-        require_every_site(grant, "site")

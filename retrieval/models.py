@@ -99,6 +99,10 @@ class Document(TenantModel):
     def text(self) -> str:
         return self.live.text if self.live else ""
 
+    def newest_revision(self) -> "Revision | None":
+        """The live one, or a replacement that is still being read."""
+        return self.revisions.defer("text").order_by("-id").first()
+
 
 def _stored_name(revision: "Revision", filename: str) -> str:
     return f"{revision.organization_id}/documents/{uuid.uuid4().hex}"

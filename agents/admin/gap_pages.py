@@ -16,7 +16,7 @@ from agents.learning.people import people_in
 from agents.learning.questions import questions_of
 from agents.learning.redaction import placeholders
 from agents.models import Gap, GapState
-from retrieval.actions import may_change
+from retrieval.access import may_change
 from retrieval.models import MAX_TITLE_LENGTH, Document
 from tenants.models import Classification, Member
 

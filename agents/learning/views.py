@@ -15,7 +15,7 @@ from agents.learning.forms import ArticleForm
 from agents.learning.sources import Source, sources_of
 from agents.models import Gap, GapState, Question
 from inbox.models import Author, Status
-from retrieval.actions import may_change
+from retrieval.access import may_change
 from tenants.errors import NotFound, Refused
 from tenants.middleware import MemberRequest
 from tenants.models import Member

@@ -12,6 +12,7 @@ from django.utils.translation import ngettext
 from unfold.decorators import display
 
 from retrieval import actions
+from retrieval.access import may_change
 from retrieval.admin.citations import times_cited, with_times_cited
 from retrieval.admin.document_form import DocumentForm
 from retrieval.models import Chunk, Document, Status
@@ -65,7 +66,7 @@ class DocumentAdmin(Introduced, TenantAdmin):
     change_form_outer_after_template = "admin/retrieval/passages.html"
 
     class Media:
-        js = ["accounts/live_status.js"]
+        js = ["retrieval/live_status.js"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Document]:
         member = member_of(request)
@@ -180,4 +181,4 @@ def _audience(data: dict[str, Any]) -> dict[str, Any]:
 
 def _is_theirs(request: HttpRequest, document: Document | None) -> bool:
     """An admin of some sites may read, but not change, a document that every site shares."""
-    return document is None or document.site_id is not None or member_of(request).site_ids is None
+    return document is None or may_change(member_of(request), document)

@@ -96,8 +96,12 @@ def keep_merged_rows_together(found: list[Piece], continued: list[bool]) -> Iter
     group: list[Piece] = []
     for piece, continues in zip(found, continued, strict=False):
         if group and (piece.is_record or not continues):
-            yield Piece("\n".join(each.text for each in group), is_record=group[0].is_record)
+            yield _merged(group)
             group = []
         group.append(piece)
     if group:
-        yield Piece("\n".join(each.text for each in group), is_record=group[0].is_record)
+        yield _merged(group)
+
+
+def _merged(rows: list[Piece]) -> Piece:
+    return Piece("\n".join(row.text for row in rows), is_record=rows[0].is_record)

@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 
 import mammoth
 from mammoth import documents, transforms
+from mammoth.raw_text import extract_raw_text_from_element
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from retrieval.extraction import limits
@@ -24,6 +25,7 @@ p[style-name='TOC Heading'] => !
 """ + "\n".join(f"p[style-name='Título {level}'] => h{level}:fresh" for level in range(1, 7))
 PLACEHOLDER_TITLES = {"word document", "documento do word", "untitled", "sem título"}
 OTHER_OFFICE_PARTS = {"xl/workbook.xml", "ppt/presentation.xml", "content.xml"}
+PARAGRAPH_TAGS = ("p", "li", "td", "th")
 NOTE_LINK = re.compile(r"#(?:foot|end)note-(?!ref)")
 
 
@@ -72,7 +74,7 @@ def _mark_typed_headings(document: Any) -> Any:
     paragraphs = [child for child in document.children if isinstance(child, documents.Paragraph)]
     sizes: Counter[float | None] = Counter()
     for run in (run for paragraph in paragraphs for run in _runs(paragraph)):
-        sizes[run.font_size] += len(mammoth.raw_text.extract_raw_text_from_element(run))
+        sizes[run.font_size] += len(extract_raw_text_from_element(run))
     body_size = (sizes.most_common(1)[0][0] if sizes else None) or 11
     for paragraph in paragraphs:
         if level := _typed_level(paragraph, body_size):
@@ -82,11 +84,11 @@ def _mark_typed_headings(document: Any) -> Any:
 
 def _runs(paragraph: Any) -> list[Any]:
     runs = transforms.get_descendants_of_type(paragraph, documents.Run)
-    return [run for run in runs if mammoth.raw_text.extract_raw_text_from_element(run).strip()]
+    return [run for run in runs if extract_raw_text_from_element(run).strip()]
 
 
 def _typed_level(paragraph: Any, body_size: float) -> int:
-    text = mammoth.raw_text.extract_raw_text_from_element(paragraph).strip()
+    text = extract_raw_text_from_element(paragraph).strip()
     is_styled = re.match(r"heading|t[ií]t|toc|subt", paragraph.style_name or "", re.IGNORECASE)
     if is_styled or paragraph.numbering or not 0 < len(text) <= 100 or text[-1] in ".,;!":
         return 0
@@ -111,9 +113,9 @@ def _move_notes_to_their_references(body: LexborNode) -> None:
 
 
 def _append_to_paragraph(node: LexborNode, text: str) -> None:
-    while node.parent and node.tag not in ("p", "li", "td", "th") and node.parent.tag != "body":
+    while node.parent and node.tag not in PARAGRAPH_TAGS and node.parent.tag != "body":
         node = node.parent
-    if node.tag in ("p", "li", "td", "th"):
+    if node.tag in PARAGRAPH_TAGS:
         node.insert_child(node.parser.create_node("br"))
         node.insert_child(text)
     else:

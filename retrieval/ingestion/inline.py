@@ -1,4 +1,5 @@
 import time
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -16,11 +17,7 @@ WAIT_SECONDS = 0.2
 
 def finish_now(document: Document) -> None:
     """Does the document's steps in this process. The worker may take some of them meanwhile."""
-    unfinished = Revision.objects.filter(document=document, work_due_at__isnull=False)
-    while revision_id := unfinished.values_list("id", flat=True).first():
-        if not work_on(revision_id):
-            time.sleep(WAIT_SECONDS)
-    document.refresh_from_db()
+    _finish(document, lambda revision: work_on(revision.pk))
 
 
 def ingest_now(organization: Organization, upload: Upload, **audience: Any) -> Document:
@@ -33,9 +30,13 @@ def ingest_now(organization: Organization, upload: Upload, **audience: Any) -> D
     # would pile up until the transaction ends: a few thousand fill the server's lock table.
     document = put_document(organization, replace(upload, external_id=""), actor=SYSTEM, **audience)
     Document.objects.filter(id=document.pk).update(external_id=upload.external_id)
+    _finish(document, advance)
+    return document
+
+
+def _finish(document: Document, take_step: Callable[[Revision], bool]) -> None:
     unfinished = Revision.objects.filter(document=document, work_due_at__isnull=False)
     while revision := unfinished.defer("text").first():
-        if not advance(revision):
+        if not take_step(revision):
             time.sleep(WAIT_SECONDS)
     document.refresh_from_db()
-    return document
