@@ -1,10 +1,14 @@
+from collections.abc import Callable
 from typing import Any
 
 from django.contrib import messages
 from django.core.exceptions import BadRequest
 from django.db.models import QuerySet
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
+from django.urls import URLPattern, path
+from django.utils.html import format_html
+from django.views.decorators.http import require_POST
 from unfold.admin import ModelAdmin
 
 from tenants.errors import Refused
@@ -13,6 +17,10 @@ from tenants.models import Member
 
 def member_of(request: HttpRequest) -> Member:
     return request.member  # type: ignore[attr-defined]
+
+
+def pill(text: Any, tone: str = "") -> str:
+    return format_html('<span class="pill {}">{}</span>', tone, text)
 
 
 class KeepsNoLog:
@@ -66,6 +74,16 @@ class TenantAdmin(KeepsNoLog, ModelAdmin):
                 raise
             messages.error(request, error.message)
             return redirect(request.get_full_path())
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> None:
+        """Django's bulk delete would go past the action in `delete_model`."""
+        for row in queryset:
+            self.delete_model(request, row)
+
+    def post_route(
+        self, route: str, view: Callable[..., HttpResponseBase], name: str
+    ) -> URLPattern:
+        return path(route, self.admin_site.admin_view(require_POST(view)), name=name)
 
     def allows(self, request: HttpRequest, verb: str) -> bool:
         return self.admin_site.has_permission(request) and verb in self.allowed

@@ -5,9 +5,8 @@ from django.contrib import admin, messages
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.urls import path
+from django.urls import URLPattern
 from django.utils.translation import gettext_lazy as _
-from django.views.decorators.http import require_POST
 from unfold.decorators import display
 
 from agents import actions
@@ -62,12 +61,8 @@ class CaseAdmin(ShowsTrace):
     def get_readonly_fields(self, request: HttpRequest, obj: Case | None = None) -> Any:
         return ["verdict", "trace"] if obj and obj.last_run else []
 
-    def get_urls(self) -> list[Any]:
-        guard = self.admin_site.admin_view
-        return [
-            path("run/", guard(require_POST(self.run_all)), name="agents_run_cases"),
-            *super().get_urls(),
-        ]
+    def get_urls(self) -> list[URLPattern]:
+        return [self.post_route("run/", self.run_all, "agents_run_cases"), *super().get_urls()]
 
     @display(description=_("result"), label=RESULT_COLOURS)
     def result(self, case: Case) -> tuple[str, Any]:
@@ -110,10 +105,6 @@ class CaseAdmin(ShowsTrace):
 
     def delete_model(self, request: HttpRequest, obj: Case) -> None:
         actions.delete_case(member_of(request), obj)
-
-    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Case]) -> None:
-        for case in queryset:
-            self.delete_model(request, case)
 
 
 def _run_named_in(request: HttpRequest) -> Run | None:

@@ -9,9 +9,8 @@ from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
-from django.urls import path
+from django.urls import URLPattern, path
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_POST
 
 from agents.admin import gap_pages
 from agents.learning import actions
@@ -30,21 +29,18 @@ class GapAdmin(TenantAdmin):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Gap]:
         return Gap.objects.visible_to(member_of(request))
 
-    def get_urls(self) -> list[Any]:
+    def get_urls(self) -> list[URLPattern]:
         guard = self.admin_site.admin_view
-
-        def command(route: str, name: str, view: Callable[..., HttpResponse]) -> Any:
-            route = f"<int:object_id>/{route}/"
-            return path(route, guard(require_POST(view)), name=f"agents_gap_{name}")
-
+        verbs = ("publish", "link", "dismiss", "restore", "separate")
         return [
             path("", guard(self.show_list), name="agents_gap_changelist"),
             path("<int:object_id>/change/", guard(self.show_gap), name="agents_gap_change"),
-            command("publish", "publish", self.publish),
-            command("link", "link", self.link),
-            command("dismiss", "dismiss", self.dismiss),
-            command("restore", "restore", self.restore),
-            command("separate", "separate", self.separate),
+            *(
+                self.post_route(
+                    f"<int:object_id>/{verb}/", getattr(self, verb), f"agents_gap_{verb}"
+                )
+                for verb in verbs
+            ),
         ]
 
     def show_list(self, request: HttpRequest) -> HttpResponse:

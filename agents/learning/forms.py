@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 from agents.learning.articles import MAX_TEXT_LENGTH, Article
 from retrieval.models import MAX_TITLE_LENGTH
 from tenants.api.fields import LARGEST_ID
-from tenants.models import Classification, Grant
+from tenants.models import Grant
 
 
 def id_field(**options: Any) -> forms.IntegerField:
@@ -37,9 +37,7 @@ class ArticleForm(forms.Form):
     ) -> None:
         super().__init__(data, initial=asdict(article) if article else None, **options)
         fields: Any = self.fields
-        fields["classification"].choices = [
-            choice for choice in Classification.choices if choice[0] in grant.classifications
-        ]
+        fields["classification"].choices = grant.classification_choices()
         every_site = [("", _("Every site"))] if grant.site_ids is None else []
         fields["site_id"].choices = [
             *every_site,

@@ -10,7 +10,7 @@ from retrieval import actions
 from retrieval.extraction import SUPPORTED_SUFFIXES
 from retrieval.models import Document
 from tenants.errors import Refused
-from tenants.models import Classification, Member
+from tenants.models import Member
 
 PICKER = {"accept": ",".join(sorted(SUPPORTED_SUFFIXES)), "class": "file-picker"}
 
@@ -65,11 +65,7 @@ class DocumentForm(forms.ModelForm[Document]):
             site.queryset, site.required = self.member.sites(), self.member.site_ids is not None
             site.empty_label = None if site.required else _("Every site")
             classification: Any = self.fields["classification"]
-            classification.choices = [
-                choice
-                for choice in Classification.choices
-                if choice[0] in self.member.classifications
-            ]
+            classification.choices = self.member.classification_choices()
 
     def clean_replacement(self) -> UploadedFile | None:
         file = self.cleaned_data["replacement"]

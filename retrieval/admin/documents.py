@@ -170,10 +170,6 @@ class DocumentAdmin(Introduced, TenantAdmin):
     def delete_model(self, request: HttpRequest, obj: Document) -> None:
         actions.delete_document(member_of(request), obj.pk)
 
-    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Document]) -> None:
-        for document in queryset:
-            self.delete_model(request, document)
-
 
 def _audience(data: dict[str, Any]) -> dict[str, Any]:
     return {"classification": data["classification"], "site_id": data["site"] and data["site"].pk}

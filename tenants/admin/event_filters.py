@@ -8,9 +8,8 @@ from django.utils.translation import gettext_lazy as _
 
 from audit.models import Event
 from audit.wording import ACTIONS, ACTOR_KINDS, target_name
+from tenants.api.fields import LARGEST_ID
 from tenants.models import ApiKey, Member
-
-LARGEST_ID = 2**63 - 1
 
 
 def events_for(member: Member) -> QuerySet[Event]:

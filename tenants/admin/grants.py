@@ -7,7 +7,6 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
-from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 from unfold.decorators import display
 from unfold.widgets import (
@@ -20,10 +19,6 @@ from tenants.admin_base import Introduced, TenantAdmin, member_of
 from tenants.models import Classification, Grant, Member, Role
 
 RIGHTS = ["role", "every_site", "chosen_sites", "classifications"]
-
-
-def pill(text: Any, tone: str = "") -> str:
-    return format_html('<span class="pill {}">{}</span>', tone, text)
 
 
 class RightsForm(forms.ModelForm[Any]):
@@ -65,9 +60,7 @@ class RightsForm(forms.ModelForm[Any]):
         if member.site_ids is not None:
             fields["every_site"].disabled = True
         fields["chosen_sites"].choices = member.sites().order_by("name").values_list("id", "name")
-        fields["classifications"].choices = [
-            choice for choice in Classification.choices if choice[0] in member.classifications
-        ]
+        fields["classifications"].choices = member.classification_choices()
 
     def clean(self) -> None:
         if not self.cleaned_data["every_site"] and self.cleaned_data.get("chosen_sites") == []:

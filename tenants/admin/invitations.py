@@ -66,7 +66,3 @@ class InvitationAdmin(GrantAdmin):
 
     def delete_model(self, request: HttpRequest, obj: Invitation) -> None:
         links.cancel_invitation(obj, actor=member_of(request).actor)
-
-    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Invitation]) -> None:
-        for invitation in queryset:
-            self.delete_model(request, invitation)

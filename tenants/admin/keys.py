@@ -5,16 +5,15 @@ from django.contrib import admin, messages
 from django.db.models import F
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
-from django.urls import URLPattern, path
+from django.urls import URLPattern
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
-from django.views.decorators.http import require_POST
 from unfold.decorators import display
 from unfold.widgets import UnfoldAdminSelectWidget
 
 from tenants import actions
-from tenants.admin.grants import RIGHTS, GrantAdmin, RightsForm, pill
-from tenants.admin_base import member_of
+from tenants.admin.grants import RIGHTS, GrantAdmin, RightsForm
+from tenants.admin_base import member_of, pill
 from tenants.models import ApiKey, Role
 
 
@@ -58,8 +57,7 @@ class KeyAdmin(GrantAdmin):
         return self.list_display if obj else []
 
     def get_urls(self) -> list[URLPattern]:
-        view = self.admin_site.admin_view(require_POST(self.revoke))
-        revoke = path("<int:object_id>/revoke/", view, name="tenants_apikey_revoke")
+        revoke = self.post_route("<int:object_id>/revoke/", self.revoke, "tenants_apikey_revoke")
         return [revoke, *super().get_urls()]
 
     @display(description=_("starts with"))

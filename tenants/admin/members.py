@@ -4,16 +4,15 @@ from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
-from django.urls import URLPattern, path
+from django.urls import URLPattern
 from django.utils.translation import gettext_lazy as _
-from django.views.decorators.http import require_POST
 from unfold.decorators import display
 
 from tenants.accounts.link_views import address_of
 from tenants.accounts.links import start_reset
 from tenants.accounts.team import change_member
-from tenants.admin.grants import RIGHTS, GrantAdmin, RightsForm, pill
-from tenants.admin_base import member_of
+from tenants.admin.grants import RIGHTS, GrantAdmin, RightsForm
+from tenants.admin_base import member_of, pill
 from tenants.errors import Refused
 from tenants.models import Member
 
@@ -45,8 +44,9 @@ class MemberAdmin(GrantAdmin):
         return super().get_queryset(request).select_related("user")
 
     def get_urls(self) -> list[URLPattern]:
-        view = self.admin_site.admin_view(require_POST(self.reset_link))
-        reset = path("<int:object_id>/reset-link/", view, name="tenants_member_reset_link")
+        reset = self.post_route(
+            "<int:object_id>/reset-link/", self.reset_link, "tenants_member_reset_link"
+        )
         return [reset, *super().get_urls()]
 
     @display(description=_("name"))

@@ -27,11 +27,7 @@ def groups(chat_help: str) -> list[tuple[Any, dict[str, Any]]]:
             _("The AI that answers first. When it cannot help, it calls your team."),
             ["agent_mode", "agent_model", "agent_instructions", "agent_classifications"],
         ),
-        _group(
-            _("Customer chat"),
-            chat_help,
-            _named("chat_"),
-        ),
+        _group(_("Customer chat"), chat_help, _named("chat_")),
         _group(
             _("Opening hours"),
             _("When your team is there, in the organization’s time zone. The agent never closes."),

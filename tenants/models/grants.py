@@ -1,7 +1,7 @@
 """Who may act in an organization: people as members, programs as keys."""
 
 import hashlib
-from typing import Self
+from typing import Any, Self
 
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
@@ -37,6 +37,10 @@ class Grant(TenantModel):
     def sites(self) -> models.QuerySet[Site]:
         sites = Site.objects.filter(organization_id=self.organization_id)
         return sites if self.site_ids is None else sites.filter(id__in=self.site_ids)
+
+    def classification_choices(self) -> list[tuple[str, Any]]:
+        """A form offers nobody more than they have."""
+        return [choice for choice in Classification.choices if choice[0] in self.classifications]
 
     @property
     def is_unlimited(self) -> bool:
