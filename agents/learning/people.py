@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from django.db.models import F, Window
 from django.db.models.functions import Left, RowNumber
 
-from agents.learning.names import asks_for_a_name
+from agents.learning.names.cued import asks_for_a_name
 from agents.learning.redaction import Person
 from inbox.models import Author, Contact, Conversation, Message
 

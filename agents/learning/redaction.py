@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import regex
 from django.utils.translation import gettext as _
 
-from agents.learning import names
+from agents.learning.names import cued, uncued
+from agents.learning.names.parts import FIRST_NAMES, PARTICLES, WORDS, in_mailboxes, spellings
 from retrieval.language.stems import fold
 
 # One character each while the text is worked on, so that no pattern matches inside a mark.
@@ -69,7 +70,7 @@ _IMPERSONAL = regex.compile(
 _UNITS_OF_TIME = frozenset({"dias", "day", "days", "weeks"})
 _AFTER_A_NUMBER = regex.compile(r"(?<=\d\h)")
 _NAME_RUNS = regex.compile(
-    rf"{NAME}(?:[\h'’._-](?:(?:{'|'.join(sorted(names.PARTICLES))}|\p{{L}}\.)\h|[do]['’])?{NAME})+",
+    rf"{NAME}(?:[\h'’._-](?:(?:{'|'.join(sorted(PARTICLES))}|\p{{L}}\.)\h|[do]['’])?{NAME})+",
     regex.IGNORECASE,
 )
 _INVISIBLE = regex.compile(rf"[\u00ad\u200b\u2060\ufeff{MARKS}]")
@@ -97,24 +98,24 @@ class Person:
     ) -> "Person":
         """A visitor may have no name on record, and yet give one, or be greeted by a nickname."""
         wrote, read = list(map(_plain, wrote)), list(map(_plain, read))
-        hints = frozenset(names.in_mailboxes([email, *wrote]))
-        known = frozenset(names.spellings(name)).union(
-            hints & names.FIRST_NAMES,
-            *(names.after_cues(text, names.INTRODUCTIONS) for text in wrote),
-            *(names.after_cues(text, names.GREETINGS) for text in read),
-            *(names.in_reply(_plain(text)) for text in gave_as_name),
+        hints = frozenset(in_mailboxes([email, *wrote]))
+        known = frozenset(spellings(name)).union(
+            hints & FIRST_NAMES,
+            *(cued.after_cues(text, cued.INTRODUCTIONS) for text in wrote),
+            *(cued.after_cues(text, cued.GREETINGS) for text in read),
+            *(cued.in_reply(_plain(text)) for text in gave_as_name),
         )
-        found = (names.without_cues(text, known, hints) for text in wrote + read)
+        found = (uncued.names_in(text, known, hints) for text in wrote + read)
         return cls(known.union(*found), _digits(phone), hints)
 
     def mark(self, text: str) -> str:
         """With one of MARKS wherever a detail stood."""
         text = _plain(text)
-        known = self.names | names.without_cues(text, self.names, self.hints)
+        known = self.names | uncued.names_in(text, self.names, self.hints)
         text = _MASKED_OR_COMMAS.sub(CPF, _EMAILS.sub(EMAIL, text))
         text = _SCATTERED_MOBILES.sub(PHONE, _SCATTERED_CPFS.sub(_mark_scattered_cpf, text))
         text = _NUMBERS.sub(self._mark_number, text)
-        text = names.WORDS.sub(lambda match: _mark_word(match, known), text)
+        text = WORDS.sub(lambda match: _mark_word(match, known), text)
         return _NAME_AT_PROVIDER.sub(EMAIL, _NAME_RUNS.sub(NAME, text))
 
     def redact(self, text: str) -> str:
