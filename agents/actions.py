@@ -1,9 +1,9 @@
 from django.db import transaction
 from django.db.models import QuerySet
 
+from agents.learning.hints import wake_case_runner
 from agents.models import Case
 from audit.trail import record
-from tenants.hints import enqueue
 from tenants.models import Grant
 
 
@@ -25,4 +25,4 @@ def delete_case(grant: Grant, case: Case) -> None:
 def queue_cases(grant: Grant, cases: QuerySet[Case]) -> None:
     count = cases.update(is_queued=True)
     record("cases.queued", grant.organization, actor=grant.actor, count=count)
-    enqueue("agents.tasks.run_queued_cases", grant.organization_id)
+    wake_case_runner(grant.organization_id)

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from agents.commit import citations_of
 from agents.history import chat_of
-from agents.local.answers import by_preference
+from agents.local.choice import by_preference
 from agents.local.policy import opening_query
 from agents.local.quoting import quote
 from agents.turns import Chat

@@ -61,9 +61,8 @@ def try_agent(work: Work) -> tuple[Decision, Run]:
             run.save(update_fields=["attempt"])
             time.sleep(failures.retry_delay(error).total_seconds())
         else:
-            store(
-                run, work, Outcome.REPLIED if isinstance(decision, Answer) else Outcome.HANDED_OFF
-            )
+            outcome = Outcome.REPLIED if isinstance(decision, Answer) else Outcome.HANDED_OFF
+            store(run, work, outcome)
             run.refresh_from_db()
             return decision, run
 

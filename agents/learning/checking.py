@@ -9,6 +9,7 @@ from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
 from agents.commit import citations_of
+from agents.learning.hints import wake_case_runner
 from agents.learning.people import people_in
 from agents.learning.questions import is_since_closing, questions_of
 from agents.models import Case, Gap, GapState, Question
@@ -19,11 +20,8 @@ from agents.work import Answer, Decision
 from audit.trail import SYSTEM, record
 from inbox.models import Citation
 from retrieval.models import Document, Status
-from tenants.hints import enqueue
 from tenants.models import Grant
 from tenants.postgres.locks import lock
-
-CASES_TASK = "agents.tasks.run_queued_cases"
 
 
 def lock_gaps(organization_id: int) -> None:
@@ -51,7 +49,7 @@ def queue_checks(organization_id: int) -> None:
         else:
             gap.state = GapState.CHECKING
             Case.objects.filter(id=gap.case.pk).update(is_queued=True, expects_document=gap.article)
-            enqueue(CASES_TASK, organization_id)
+            wake_case_runner(organization_id)
         gap.save()
 
 
@@ -81,9 +79,8 @@ def why_still_open(gap: Gap, viewer: Grant) -> str:
         return obstacle
     if case is None:
         return _("Its test case was deleted.")
-    if case.verdict and not set(gap.organization.agent_classifications) <= {
-        *viewer.classifications
-    }:
+    agent_sees_more = not set(gap.organization.agent_classifications) <= set(viewer.classifications)
+    if case.verdict and agent_sees_more:
         return _("What it said may come from documents outside your access.")
     return case.verdict or _("It still gives the answer that was marked as wrong.")
 

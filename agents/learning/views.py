@@ -14,7 +14,7 @@ from agents.learning.checking import why_still_open
 from agents.learning.forms import ArticleForm
 from agents.learning.sources import Source, sources_of
 from agents.models import Gap, GapState, Question
-from inbox.models import Author, Status
+from inbox.models import Author, Message, Status
 from retrieval.access import may_change
 from tenants.errors import NotFound, Refused
 from tenants.middleware import MemberRequest
@@ -67,7 +67,7 @@ def correct_source(request: MemberRequest, message_id: int) -> HttpResponse:
 
 
 def _require_admin(request: MemberRequest, message_id: int) -> None:
-    _question_for(request.member, message_id)  # what is out of sight is a 404 for every role
+    _answer_or_404(request.member, message_id)  # what is out of sight is a 404 for every role
     if not request.member.is_admin:
         raise PermissionDenied
 
@@ -84,12 +84,11 @@ def _perform(
     return redirect("wrong_answer", message_id)
 
 
-def _question_for(member: Member, message_id: int) -> Question | None:
+def _answer_or_404(member: Member, message_id: int) -> Message:
     try:
-        answer = wrong_answers.answer_for(member, message_id)
+        return wrong_answers.answer_for(member, message_id)
     except Refused as refusal:
         raise NotFound from refusal
-    return Question.objects.filter(message=answer).first()
 
 
 def _page(
@@ -101,8 +100,8 @@ def _page(
     status: int = 200,
 ) -> HttpResponse:
     member = request.member
-    question = _question_for(member, message_id)
-    answer = wrong_answers.answer_for(member, message_id)
+    answer = _answer_or_404(member, message_id)
+    question = Question.objects.filter(message=answer).first()
     if question is None:
         return redirect("conversation", answer.conversation_id)
     conversation = answer.conversation
