@@ -1,11 +1,13 @@
 """The first organization and its login, and the welcome that `up` prints."""
 
+from collections.abc import Iterator
+
 from django.conf import settings
 
 from config.demo import shop
 from tenants.access import find_key, find_organization, organization_ids
 from tenants.actions import KEY_PREFIX
-from tenants.models import User
+from tenants.models import Organization, User
 from tenants.onboarding import admin_email_for, onboard
 from tenants.scope import tenant
 
@@ -35,24 +37,31 @@ def set_up(url: str, *, demo: bool) -> str:
             key_secret=key_secret,
             is_superuser=is_first,
         ).organization
-    key = find_key(KEY_PREFIX + key_secret)
+    api_key = KEY_PREFIX + key_secret if find_key(KEY_PREFIX + key_secret) else ""
     # Without our key, "demo" is somebody's own organization, which must not be filled with fiction.
-    if demo and organization and key:
+    if demo and organization and api_key:
         with tenant(organization.pk):
             shop.stock(organization)
 
-    lines = [
-        f"  Inbox     {url}/inbox/",
-        f"  Admin     {url}/admin/",
-        f"  API docs  {url}/api/docs/",
-    ]
-    if organization and organization.chat_enabled:
-        lines.insert(1, f"  Chat      {url}/chat/{slug}/")
-    admin = User.objects.filter(email=admin_email_for(slug)).first()
-    if admin and admin.check_password(password):  # shown until it is changed
-        lines += [f"  E-mail    {admin.email}", f"  Password  {password}"]
-    if key:
-        lines.append(f"  API key   {KEY_PREFIX}{key_secret}")
-    if key and demo:
-        lines.append(EXAMPLE.format(url=url, key=KEY_PREFIX + key_secret))
+    lines = [*_addresses(url, organization), *_credentials(slug, password, api_key)]
+    if demo and api_key:
+        lines.append(EXAMPLE.format(url=url, key=api_key))
     return "\n".join(lines) + "\n"
+
+
+def _addresses(url: str, organization: Organization | None) -> Iterator[str]:
+    yield f"  Inbox     {url}/inbox/"
+    if organization and organization.chat_enabled:
+        yield f"  Chat      {url}/chat/{organization.slug}/"
+    yield f"  Admin     {url}/admin/"
+    yield f"  API docs  {url}/api/docs/"
+
+
+def _credentials(slug: str, password: str, api_key: str) -> Iterator[str]:
+    """Each is shown until it is changed or revoked."""
+    admin = User.objects.filter(email=admin_email_for(slug)).first()
+    if admin and admin.check_password(password):
+        yield f"  E-mail    {admin.email}"
+        yield f"  Password  {password}"
+    if api_key:
+        yield f"  API key   {api_key}"

@@ -11,6 +11,7 @@ from structlog.typing import EventDict, ExcInfo, Processor
 ROUTINE = logging.DEBUG
 NOTABLE = logging.INFO
 
+OUR_LOGGERS = ("agents", "config", "inbox", "retrieval", "tenants", "django_structlog")
 # Other exceptions may quote the row, the request body or the prompt that caused them.
 ERRORS_SAFE_TO_QUOTE = {"OSError", "OperationalError", "RedisError", "ModelUnavailable"}
 
@@ -77,17 +78,7 @@ def configure(level: str) -> dict[str, Any]:
         # Libraries log request bodies and URLs below WARNING, so they never get lower.
         "root": {"handlers": ["stderr"], "level": "WARNING"},
         "loggers": {
-            **{
-                name: {"level": level}
-                for name in (
-                    "agents",
-                    "config",
-                    "inbox",
-                    "retrieval",
-                    "tenants",
-                    "django_structlog",
-                )
-            },
+            **{name: {"level": level} for name in OUR_LOGGERS},
             "django": {"handlers": [], "level": "WARNING"},
             # django-structlog reports these failures too, without the exception's text.
             "django.request": {"level": "CRITICAL"},

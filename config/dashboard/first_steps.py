@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from audit.models import AIInteraction
 from inbox.models import ChannelAccount
 from retrieval.models import Document
-from tenants.models import ApiKey, Member
+from tenants.models import ApiKey, Member, Role
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ def first_steps(member: Member) -> list[Step]:
     has_a_channel = (
         organization.chat_enabled
         or ChannelAccount.objects.visible_to(member).exists()
-        or ApiKey.objects.filter(**ours, role="client", revoked_at=None).exists()
+        or ApiKey.objects.filter(**ours, role=Role.CLIENT, revoked_at=None).exists()
     )
     return [
         Step(

@@ -1,43 +1,18 @@
 """The admin's front page."""
 
 import json
-from datetime import date
 from typing import Any
 
 from django.http import HttpRequest
-from django.utils import dateformat
 from django.utils.formats import number_format
 from django.utils.translation import gettext as _
-from django.utils.translation import pgettext
 
+from config.dashboard.charts import AMBER, CHART_OPTIONS, GREY, TEAL, VIOLET, bar_chart
 from config.dashboard.figures import SEARCH_SAMPLE, Figures
 from config.dashboard.first_steps import first_steps
-from config.dashboard.periods import PERIODS, Period, period_named
+from config.dashboard.periods import PERIODS, period_named
 from inbox.models import Conversation, HandoffReason
 from tenants.admin_base import member_of
-
-TEAL, AMBER, GREY, VIOLET = "#1f9483", "#e2a336", "#9aa7a3", "#8573d6"
-_AXIS = {"stacked": True, "border": {"display": False}}
-CHART_OPTIONS = {
-    "animation": False,
-    "maintainAspectRatio": False,
-    "maxBarThickness": 32,
-    "interaction": {"mode": "index", "intersect": False},
-    "plugins": {
-        "legend": {
-            "position": "bottom",
-            "labels": {"boxWidth": 10, "boxHeight": 10, "color": "#808a88"},
-        }
-    },
-    "scales": {
-        "x": _AXIS
-        | {
-            "grid": {"display": False},
-            "ticks": {"maxTicksLimit": 8, "maxRotation": 0, "color": "#808a88"},
-        },
-        "y": _AXIS | {"ticks": {"precision": 0, "maxTicksLimit": 5, "color": "#808a88"}},
-    },
-}
 
 
 def front_page(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
@@ -71,7 +46,7 @@ def _about_conversations(figures: Figures) -> dict[str, Any]:
         "ai_alone_share": _share(totals["ai_alone"], totals["resolved"]),
         "ai_response": _duration(totals["ai_ms"]),
         "team_response": _duration(totals["team_ms"]),
-        "conversations_chart": _chart(figures.period, steps, series),
+        "conversations_chart": bar_chart(figures.period, steps, series),
         "handoffs": sorted(reasons.items(), key=lambda pair: -pair[1]),
         "handoff_count": sum(handoffs.values()),
         "error_handoffs": handoffs[HandoffReason.AI_ERROR],
@@ -88,22 +63,11 @@ def _about_the_ai(figures: Figures) -> dict[str, Any]:
     ]
     return {
         "runs": runs | {"tokens": runs["input"] + runs["output"]},
-        "tokens_chart": _chart(figures.period, steps, series),
+        "tokens_chart": bar_chart(figures.period, steps, series),
         "searches": searches,
         "fallback_share": _share(searches["fallbacks"], searches["count"]),
         "search_sample": SEARCH_SAMPLE,
     }
-
-
-def _chart(period: Period, steps: dict[date, Any], series: list[tuple[str, str, str]]) -> str:
-    spelling = pgettext("date format", "M j") if period.unit == "day" else "M Y"
-    datasets = [
-        {"label": label, "backgroundColor": colour, "data": [step[name] for step in steps.values()]}
-        for name, label, colour in series
-    ]
-    return json.dumps(
-        {"labels": [dateformat.format(day, spelling) for day in steps], "datasets": datasets}
-    )
 
 
 def _share(part: int, whole: int) -> str:
