@@ -31,16 +31,14 @@ class GapAdmin(TenantAdmin):
 
     def get_urls(self) -> list[URLPattern]:
         guard = self.admin_site.admin_view
-        verbs = ("publish", "link", "dismiss", "restore", "separate")
+        commands = [
+            self.post_route(f"<int:object_id>/{verb}/", getattr(self, verb), f"agents_gap_{verb}")
+            for verb in ("publish", "link", "dismiss", "restore", "separate")
+        ]
         return [
             path("", guard(self.show_list), name="agents_gap_changelist"),
             path("<int:object_id>/change/", guard(self.show_gap), name="agents_gap_change"),
-            *(
-                self.post_route(
-                    f"<int:object_id>/{verb}/", getattr(self, verb), f"agents_gap_{verb}"
-                )
-                for verb in verbs
-            ),
+            *commands,
         ]
 
     def show_list(self, request: HttpRequest) -> HttpResponse:

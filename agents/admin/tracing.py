@@ -12,9 +12,6 @@ from tenants.admin_base import TenantAdmin, member_of
 class ShowsTrace(TenantAdmin):
     """Adds the read-only field `trace`, for a run or for a test case's last one."""
 
-    class Media:
-        css = {"all": ["admin.css"]}
-
     def get_object(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
         shown = super().get_object(request, *args, **kwargs)
         if shown:
