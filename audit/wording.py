@@ -56,6 +56,7 @@ ACTIONS = {
     "conversation.snoozed": _("Conversation snoozed"),
     "conversation.taken_over": _("Conversation taken over"),
     "conversation.unassigned": _("Conversation unassigned"),
+    "demo.furnished": _("Demo shop set up"),
     "document.added": _("Document added"),
     "document.changed": _("Document changed"),
     "document.deleted": _("Document deleted"),

@@ -62,3 +62,15 @@ BEAT_STRINGS = [
     gettext_noop("solar event"),
     gettext_noop("solar events"),
 ]
+
+# The keys of the schedule in config/celery.py, which loads too early to mark them itself.
+TASK_NAMES = [
+    gettext_noop("Apply retention"),
+    gettext_noop("Check channels and prune old webhook deliveries"),
+    gettext_noop("End snoozes and resolve silent conversations"),
+    gettext_noop("Find overdue replies"),
+    gettext_noop("Find stalled documents"),
+    gettext_noop("Find stalled test cases and new knowledge gaps"),
+    gettext_noop("Flag reply windows that are closing"),
+    gettext_noop("Send what is due in the outbox"),
+]

@@ -51,6 +51,12 @@ def test_a_search_as_the_agent_reads_no_more_than_either_may(acme):
     assert limited["agent_sees_more"] and not limited["result"].hits
 
 
+def test_a_hit_names_its_classification_in_the_admins_language(acme):
+    acme.learn(*RETURNS, classification="internal")
+    form = {"question": QUESTION, "reader": "me", "site": acme.get("sites")["results"][0]["id"]}
+    assert ">Interno</span>" in acme.browser().post("/admin/try-search/", form).text
+
+
 def test_a_search_stays_in_the_admins_sites(acme, rival):
     south = acme.post("sites", slug="south")["id"]
     browser = acme.browser("admin", sites=["default"])

@@ -1,0 +1,20 @@
+from django.utils import translation
+from django_celery_beat.models import IntervalSchedule, PeriodicTask
+
+from config.beat_strings import TASK_NAMES
+from config.celery import app
+
+
+def test_every_scheduled_task_has_its_name_in_the_catalog():
+    assert sorted(TASK_NAMES) == sorted(app.conf.beat_schedule)
+
+
+def test_tasks_are_listed_in_the_superusers_language(acme):
+    acme.admin.is_superuser = True
+    acme.admin.save()
+    interval = IntervalSchedule.objects.create(every=1, period="days")
+    PeriodicTask.objects.create(name=TASK_NAMES[0], interval=interval)
+    page = acme.browser().get("/admin/django_celery_beat/periodictask/").text
+    interval.delete()
+    with translation.override("pt-br"):
+        assert f">{translation.gettext(TASK_NAMES[0])}</a>" in page
