@@ -13,14 +13,14 @@ from retrieval.search.run import MAX_QUERY_LENGTH
 from retrieval.search.tuning import PRIORITIES
 from tenants.access import site_for
 from tenants.api.base import ApiView
-from tenants.api.fields import Text
+from tenants.api.fields import Body, Text
 from tenants.errors import Forbidden
 from tenants.models import Role
 
 OPTIONAL: dict[str, Any] = {"default": None, "allow_null": True}
 
 
-class QuerySerializer(serializers.Serializer[Any]):
+class QuerySerializer(Body):
     question = Text(max_length=MAX_QUERY_LENGTH)
     site = serializers.CharField(max_length=50, help_text="Else every site of the key.", **OPTIONAL)
     priority = serializers.ChoiceField(PRIORITIES, help_text="debug is for admins.", **OPTIONAL)

@@ -15,7 +15,7 @@ from agents.citations import citation_for, in_its_document
 from agents.models import Run
 from agents.suggestions import suggest_reply
 from agents.traces import steps_for
-from inbox.api.serializers import CitationSerializer
+from inbox.api.responses import CitationSerializer
 from tenants.api.base import ApiView
 from tenants.errors import NotFound, Refused
 from tenants.middleware import MemberRequest

@@ -1,4 +1,4 @@
-"""Receives a request's body before a web thread is spent on it, and refuses oversized ones."""
+"""Receives a request's body before a web thread is spent on it, and refuses excessive ones."""
 
 import asyncio
 import contextlib
@@ -9,9 +9,12 @@ from tempfile import SpooledTemporaryFile
 from typing import IO, Any
 
 from django.conf import settings
+from django.utils.http import parse_header_parameters
 
 from inbox.attachments import MAX_ATTACHED_BYTES
 from retrieval.extraction.limits import MAX_FILE_BYTES, MEGABYTE
+from tenants.errors import Refused, TooLarge
+from tenants.form_limits import too_many_parts
 
 Event = dict[str, Any]
 Receive = Callable[[], Awaitable[Event]]
@@ -26,7 +29,21 @@ LARGER_BODIES = {
 LARGER_IF_MULTIPART = {r"/api/v1/(conversations/\d+/)?messages/?$": MAX_ATTACHED_BYTES}
 ENVELOPE_BYTES = MEGABYTE
 DISCARD_SECONDS = 2
+SILENCE_SECONDS = 60
+# Django counts a form's fields and its files, but reads any number of parts that are neither.
+MAX_PARTS = 1100
+# The time that it takes to parse these grows with the square of their length.
+MEDIA_TYPE_HEADERS = (b"accept", b"content-type")
+MAX_MEDIA_TYPE_BYTES = 1024
 LENGTH_HEADERS = (b"content-length", b"transfer-encoding")
+
+
+class Stalled(Refused):
+    status = 408
+
+
+class LongHeader(Refused):
+    status = 431
 
 
 class BodyLimit:
@@ -36,33 +53,91 @@ class BodyLimit:
         self.application = application
 
     async def __call__(self, scope: Event, receive: Receive, send: Send) -> None:
-        given = dict(scope["headers"])
-        limit, stated_limit = _limits(scope["path"], given.get(b"content-type", b""))
-        if int(given.get(b"content-length", 0)) > limit:
-            if b"expect" not in given:  # otherwise it waits for our word before it sends
-                await _discard_rest(receive)
-            return await _refuse(send, stated_limit)
         with SpooledTemporaryFile(MEGABYTE) as body:
-            more = True
-            while more:
-                event = await receive()
-                if event["type"] == "http.disconnect":
-                    return None
-                body.write(event.get("body", b""))
-                more = event.get("more_body", False)
-                if body.tell() > limit:
-                    if more:
-                        await _discard_rest(receive)
-                    return await _refuse(send, stated_limit)
+            try:
+                is_whole = await _receive_into(body, scope, receive)
+            except Refused as refusal:
+                return await _refuse(send, refusal)
+            if not is_whole:
+                return None
             headers = [pair for pair in scope["headers"] if pair[0] not in LENGTH_HEADERS]
             headers.append((b"content-length", b"%d" % body.tell()))
             return await self.application({**scope, "headers": headers}, _replay(body), send)
 
 
+class _Parts:
+    """Counts the delimiters of a multipart body as it arrives."""
+
+    def __init__(self, content_type: bytes) -> None:
+        boundary = ""
+        if _is_multipart(content_type):
+            with contextlib.suppress(ValueError, LookupError):  # Django then refuses it too
+                boundary = parse_header_parameters(content_type.decode("latin-1"))[1]["boundary"]
+        self.delimiter = f"--{boundary}".encode() if boundary else b""
+        self.count, self._tail = -1, b""  # the last delimiter begins no part
+
+    def read(self, data: bytes) -> None:
+        if self.delimiter:
+            data = self._tail + data
+            self.count += data.count(self.delimiter)
+            self._tail = data[1 - len(self.delimiter) :]
+
+
+async def _receive_into(body: IO[bytes], scope: Event, receive: Receive) -> bool:
+    """False if the client left."""
+    given = dict(scope["headers"])
+    _accept, content_type = (_media_types(scope, name) for name in MEDIA_TYPE_HEADERS)
+    limit, stated_limit = _limits(scope["path"], content_type)
+    if int(given.get(b"content-length", 0)) > limit:
+        if b"expect" not in given:  # otherwise it waits for our word before it sends
+            await _discard_rest(receive)
+        raise _too_large(stated_limit)
+    parts, more = _Parts(content_type), True
+    while more:
+        event = await _next_event(receive)
+        if event["type"] == "http.disconnect":
+            return False
+        data, more = event.get("body", b""), event.get("more_body", False)
+        body.write(data)
+        parts.read(data)
+        if body.tell() > limit or parts.count > MAX_PARTS:
+            if more:
+                await _discard_rest(receive)
+            raise _too_large(stated_limit) if body.tell() > limit else too_many_parts()
+    return True
+
+
+def _media_types(scope: Event, header: bytes) -> bytes:
+    """Repeats are joined as the WSGI bridge joins them, so we see the boundary that Django will."""
+    joined = b",".join(value for name, value in scope["headers"] if name == header)
+    if len(joined) > MAX_MEDIA_TYPE_BYTES:
+        message = f"The {header.decode()} header may have {MAX_MEDIA_TYPE_BYTES} characters."
+        raise LongHeader("too_large", message)
+    return joined
+
+
+async def _next_event(receive: Receive) -> Event:
+    try:
+        async with asyncio.timeout(SILENCE_SECONDS):
+            return await receive()
+    except TimeoutError:
+        message = f"The request body stopped arriving for {SILENCE_SECONDS} seconds."
+        raise Stalled("stalled", message) from None
+
+
+def _too_large(limit: int) -> TooLarge:
+    message = f"The request body is too large: the limit is {limit // MEGABYTE} MB."
+    return TooLarge("too_large", message)
+
+
+def _is_multipart(content_type: bytes) -> bool:
+    return content_type.lower().startswith(b"multipart/")
+
+
 def _limits(path: str, content_type: bytes) -> tuple[int, int]:
     """What is let through, and the figure to state, which leaves out the envelope."""
-    is_multipart = content_type.lower().startswith(b"multipart/")
-    for pattern, limit in (LARGER_BODIES | (LARGER_IF_MULTIPART if is_multipart else {})).items():
+    larger = LARGER_BODIES | (LARGER_IF_MULTIPART if _is_multipart(content_type) else {})
+    for pattern, limit in larger.items():
         if re.match(pattern, path):
             return limit + ENVELOPE_BYTES, limit
     return settings.DATA_UPLOAD_MAX_MEMORY_SIZE, settings.DATA_UPLOAD_MAX_MEMORY_SIZE
@@ -87,9 +162,11 @@ async def _discard_rest(receive: Receive) -> None:
                 pass
 
 
-async def _refuse(send: Send, limit: int) -> None:
-    message = f"The request body is too large: the limit is {limit // MEGABYTE} MB."
-    body = json.dumps({"error": {"code": "too_large", "message": message, "field": None}}).encode()
+async def _refuse(send: Send, refusal: Refused) -> None:
+    error = {"code": refusal.code, "message": refusal.message, "field": None}
+    body = json.dumps({"error": error}).encode()
     headers = [(b"content-type", b"application/json"), (b"content-length", b"%d" % len(body))]
-    await send({"type": "http.response.start", "status": 413, "headers": headers})
+    if isinstance(refusal, Stalled):
+        headers.append((b"connection", b"close"))
+    await send({"type": "http.response.start", "status": refusal.status, "headers": headers})
     await send({"type": "http.response.body", "body": body})

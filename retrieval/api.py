@@ -3,7 +3,6 @@ from typing import Any
 from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
-from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -11,8 +10,8 @@ from retrieval import actions
 from retrieval.models import MAX_TITLE_LENGTH, Document, Status
 from tenants.access import site_for
 from tenants.api.base import ApiView
-from tenants.api.fields import RefusesUnknownFields, Text
-from tenants.api.parsers import BoundedJSONParser
+from tenants.api.fields import Identifier, RefusesUnknownFields, Text
+from tenants.api.parsers import BoundedFormParser, BoundedJSONParser
 from tenants.errors import NotFound
 from tenants.models import Classification
 
@@ -39,9 +38,11 @@ class DocumentChangeSerializer(RefusesUnknownFields):
 
 
 class NewDocumentSerializer(DocumentChangeSerializer):
+    alternatives = (("title", "text"), ("file",))
+
     file = serializers.FileField(required=False, allow_empty_file=True)
     text = Text(required=False, trim_whitespace=False, help_text="Markdown or plain text.")
-    external_id = serializers.CharField(
+    external_id = Identifier(
         max_length=255,
         required=False,
         allow_null=True,
@@ -115,7 +116,7 @@ class KnowledgeView(ApiView):
 
 class DocumentsView(KnowledgeView):
     serializer_class = DocumentSerializer
-    parser_classes = [BoundedJSONParser, MultiPartParser]
+    parser_classes = [BoundedJSONParser, BoundedFormParser]
 
     @extend_schema(
         operation_id="documents_list",

@@ -5,7 +5,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from inbox.access import colleagues_of, labels_of
-from inbox.api.serializers import LabelSerializer, MemberSerializer, SavedReplySerializer
+from inbox.api.responses import LabelSerializer, MemberSerializer, SavedReplySerializer
 from inbox.models import SavedReply
 from tenants.api.base import ApiView
 from tenants.models import Role

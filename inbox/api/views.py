@@ -4,29 +4,29 @@ from typing import Any
 from django.http import FileResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
-from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from inbox.access import attachment_for, conversation_for
 from inbox.actions import blocking, operators, triage
 from inbox.actions.intake import Incoming, Sender, receive_message
-from inbox.api import serializers
+from inbox.api import requests, responses
 from inbox.api.catalogues import routes as catalogue_routes
 from inbox.api.conversations import change_conversation, conversations_matching
-from inbox.api.serializers import ConversationSerializer, MessageSerializer
-from inbox.attachments import serve
+from inbox.api.responses import ConversationSerializer, MessageSerializer
+from inbox.attachments import UNKNOWN_TYPE, serve
 from inbox.models import Channel, Message
 from inbox.queues import QUEUES
 from inbox.selection import Selection
 from tenants.access import default_site_for, site_for
 from tenants.api.base import ApiView
 from tenants.api.pagination import OldestFirst
-from tenants.api.parsers import BoundedJSONParser
+from tenants.api.parsers import BoundedFormParser, BoundedJSONParser
 from tenants.errors import NotFound
 from tenants.models import Grant, Role
 
 NEW_OR_REPEATED = {201: MessageSerializer, 200: MessageSerializer}
+SERVED_TYPES = (UNKNOWN_TYPE, "image/*", "audio/*")
 
 
 class InboxView(ApiView):
@@ -36,13 +36,13 @@ class InboxView(ApiView):
 
 class IntakeView(InboxView):
     serializer_class = MessageSerializer
-    parser_classes = [BoundedJSONParser, MultiPartParser]
+    parser_classes = [BoundedJSONParser, BoundedFormParser]
     write_role = Role.CLIENT
 
-    @extend_schema(request=serializers.IncomingSerializer, responses=NEW_OR_REPEATED)
+    @extend_schema(request=requests.IncomingSerializer, responses=NEW_OR_REPEATED)
     def post(self, request: Request) -> Response:
         """Accepts a customer's message. The agent answers once the customer falls silent."""
-        body = self.body(serializers.IncomingSerializer)
+        body = self.body(requests.IncomingSerializer)
         slug = body.pop("site", None)
         site = site_for(self.key, slug) if slug else default_site_for(self.key)
         incoming = Incoming(Sender(Channel.API.value, **body.pop("contact")), **body)
@@ -59,12 +59,12 @@ class ConversationsView(InboxView):
 
     @extend_schema(
         operation_id="conversations_list",
-        parameters=[serializers.ConversationQuery],
+        parameters=[requests.ConversationQuery],
         responses=ConversationSerializer(many=True),
     )
     def get(self, request: Request) -> Response:
         """Conversations, newest first."""
-        found = conversations_matching(self.key, self.query(serializers.ConversationQuery))
+        found = conversations_matching(self.key, self.query(requests.ConversationQuery))
         return self.page(
             found.select_related("contact", "site", "assignee__user").prefetch_related(
                 "contact__identities", "labels"
@@ -83,12 +83,12 @@ class CountsView(InboxView):
 
 
 class BulkView(InboxView):
-    serializer_class = serializers.BulkResultSerializer
+    serializer_class = responses.BulkResultSerializer
 
-    @extend_schema(request=serializers.BulkChangeSerializer)
+    @extend_schema(request=requests.BulkChangeSerializer)
     def post(self, request: Request) -> Response:
         """Makes one change to many conversations. One that is refused stops no other."""
-        change = self.body(serializers.BulkChangeSerializer)
+        change = self.body(requests.BulkChangeSerializer)
         ids = change.pop("ids")
         refusals = triage.in_bulk(ids, lambda id: change_conversation(self.key, id, change))
         refused = [{"id": id, **vars(refusal)} for id, refusal in refusals.items()]
@@ -101,28 +101,28 @@ class ConversationView(InboxView):
     def get(self, request: Request, id: int) -> Response:
         return self.one(conversation_for(self.key, id))
 
-    @extend_schema(request=serializers.ConversationChangeSerializer)
+    @extend_schema(request=requests.ConversationChangeSerializer)
     def patch(self, request: Request, id: int) -> Response:
         """Changes the status, the snooze, the priority, the assignee or the labels."""
-        change_conversation(self.key, id, self.body(serializers.ConversationChangeSerializer))
+        change_conversation(self.key, id, self.body(requests.ConversationChangeSerializer))
         return self.get(request, id)
 
 
 class MessagesView(InboxView):
     serializer_class = MessageSerializer
-    parser_classes = [BoundedJSONParser, MultiPartParser]
+    parser_classes = [BoundedJSONParser, BoundedFormParser]
     pagination_class = OldestFirst
 
-    @extend_schema(parameters=[serializers.MessageQuery], responses=MessageSerializer(many=True))
+    @extend_schema(parameters=[requests.MessageQuery], responses=MessageSerializer(many=True))
     def get(self, request: Request, id: int) -> Response:
         """The conversation's messages, oldest first. A client key gets no private ones."""
         messages = conversation_for(self.key, id).messages.readable_by(self.key)
-        return self.page(messages.filter(id__gt=self.query(serializers.MessageQuery)["after"]))
+        return self.page(messages.filter(id__gt=self.query(requests.MessageQuery)["after"]))
 
-    @extend_schema(request=serializers.ReplySerializer, responses=NEW_OR_REPEATED)
+    @extend_schema(request=requests.ReplySerializer, responses=NEW_OR_REPEATED)
     def post(self, request: Request, id: int) -> Response:
         """Writes as an operator. A public message takes the conversation over from the AI."""
-        body = self.body(serializers.ReplySerializer)
+        body = self.body(requests.ReplySerializer)
         message, is_new = operators.post_message(self.key, id, **body)
         return self.one(message, 201 if is_new else 200)
 
@@ -130,10 +130,10 @@ class MessagesView(InboxView):
 class SendDraftView(InboxView):
     serializer_class = MessageSerializer
 
-    @extend_schema(request=serializers.SendDraftSerializer, responses={201: MessageSerializer})
+    @extend_schema(request=requests.SendDraftSerializer, responses={201: MessageSerializer})
     def post(self, request: Request, id: int) -> Response:
         """In draft mode, sends the AI's draft as it is or edited."""
-        sent = operators.send_draft(self.key, id, **self.body(serializers.SendDraftSerializer))
+        sent = operators.send_draft(self.key, id, **self.body(requests.SendDraftSerializer))
         return self.one(Message.objects.readable_by(self.key).get(id=sent.pk), 201)
 
 
@@ -149,7 +149,7 @@ class TransitionView(InboxView):
 
 
 class HandBackFailedView(InboxView):
-    serializer_class = serializers.CountSerializer
+    serializer_class = responses.CountSerializer
 
     @extend_schema(request=None)
     def post(self, request: Request) -> Response:
@@ -169,7 +169,7 @@ class BlockingView(InboxView):
 
 
 class AttachmentView(InboxView):
-    @extend_schema(responses={(200, "application/octet-stream"): OpenApiTypes.BINARY})
+    @extend_schema(responses={(200, *SERVED_TYPES): OpenApiTypes.BINARY})
     def get(self, request: Request, id: int) -> FileResponse:
         """The file itself. A client key gets none from a private note."""
         return serve(attachment_for(self.key, id))

@@ -5,7 +5,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from inbox.access import conversation_for
-from inbox.api.serializers import MessageSerializer
+from inbox.api.responses import MessageSerializer
 from inbox.channels import accounts, operators, serializers
 from inbox.channels.serializers import ChannelSerializer
 from inbox.channels.whatsapp.fields import SECRETS

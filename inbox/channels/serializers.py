@@ -2,10 +2,16 @@ from typing import Any
 
 from rest_framework import serializers
 
-from inbox.api.serializers import OPTIONAL, OPTIONAL_TEXT, LeavesOutNulls
 from inbox.channels.whatsapp.fields import LONGEST_SECRET, validate_id, validate_token
 from inbox.models import Channel, ChannelAccount
-from tenants.api.fields import RefusesUnknownFields, Text
+from tenants.api.fields import (
+    OPTIONAL,
+    OPTIONAL_TEXT,
+    Identifier,
+    LeavesOutNulls,
+    RefusesUnknownFields,
+    Text,
+)
 
 
 def _secret(**options: Any) -> serializers.CharField:
@@ -13,7 +19,7 @@ def _secret(**options: Any) -> serializers.CharField:
 
 
 class ChannelSettings(LeavesOutNulls):
-    business_account_id = serializers.CharField(
+    business_account_id = Identifier(
         max_length=100,
         validators=[validate_id],
         help_text="Whose templates are offered. Left out, the first message tells it.",
@@ -24,7 +30,7 @@ class ChannelSettings(LeavesOutNulls):
 
 class NewChannelSerializer(ChannelSettings):
     kind = serializers.ChoiceField([Channel.WHATSAPP.value])
-    phone_number_id = serializers.CharField(max_length=100, validators=[validate_id])
+    phone_number_id = Identifier(max_length=100, validators=[validate_id])
     access_token = _secret(validators=[validate_token])
     app_secret = _secret()
     verify_token = _secret()
@@ -93,4 +99,4 @@ class SendTemplateSerializer(LeavesOutNulls):
     parameters = serializers.DictField(
         child=Text(), help_text='By name, as in {"1": "Ana"}.', **OPTIONAL
     )
-    external_id = serializers.CharField(max_length=255, **OPTIONAL_TEXT)
+    external_id = Identifier(max_length=255, **OPTIONAL_TEXT)

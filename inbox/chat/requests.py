@@ -14,6 +14,7 @@ from django.views.decorators.csrf import csrf_exempt
 from inbox.chat.allowances import count_request
 from inbox.chat.visitors import Visitor, find_chat
 from tenants.errors import Refused
+from tenants.form_limits import form_limits
 from tenants.models import Site
 from tenants.rates import TooManyRequests
 from tenants.scope import tenant
@@ -37,11 +38,12 @@ def for_visitor(view: View) -> View:
     @wraps(view)
     def wrapper(request: HttpRequest, slug: str, **kwargs: Any) -> HttpResponseBase:
         try:
-            site = enter_chat(request, slug)
+            with form_limits():
+                site = enter_chat(request, slug)
             token = request.headers.get(TOKEN_HEADER, "")
             visitor = Visitor.holding(token, site, request.META["REMOTE_ADDR"])
             count_request(visitor)
-            with tenant(site.organization_id):
+            with tenant(site.organization_id), form_limits():
                 return view(request, visitor, **kwargs)
         except Refused as refusal:
             error = {"code": refusal.code, "message": refusal.message, "field": refusal.field}

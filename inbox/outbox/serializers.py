@@ -2,15 +2,14 @@ from typing import Any
 
 from rest_framework import serializers
 
-from inbox.api.serializers import OPTIONAL, LeavesOutNulls
 from inbox.models import Delivery, Dispatch, EventType, Webhook
 from inbox.outbox.outcomes import explain
-from tenants.api.fields import RefusesUnknownFields
+from tenants.api.fields import OPTIONAL, LeavesOutNulls, RefusesUnknownFields
 from tenants.models import Site
 
 
 class NewWebhookSerializer(RefusesUnknownFields, LeavesOutNulls):
-    url = serializers.CharField(max_length=2000)
+    url = serializers.CharField(max_length=2000, help_text="http or https, with no password in it.")
     events = serializers.ListField(
         child=serializers.ChoiceField(EventType.values),
         min_length=1,

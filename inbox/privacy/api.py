@@ -8,7 +8,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from inbox.api.serializers import ContactSerializer
+from inbox.api.responses import ContactSerializer
 from inbox.privacy import actions
 from inbox.privacy.export import as_download
 from inbox.privacy.people import people_of, person_for, with_email, with_phone

@@ -3,7 +3,9 @@ from typing import IO, Any
 
 from django.utils.translation import gettext as _
 from rest_framework.exceptions import ParseError
-from rest_framework.parsers import JSONParser
+from rest_framework.parsers import JSONParser, MultiPartParser
+
+from tenants.form_limits import form_limits
 
 MAX_JSON_DEPTH = 20
 
@@ -29,6 +31,12 @@ class BoundedJSONParser(JSONParser):
         if _is_too_deep(data):
             raise too_deep
         return data
+
+
+class BoundedFormParser(MultiPartParser):
+    def parse(self, *args: Any, **kwargs: Any) -> Any:
+        with form_limits():
+            return super().parse(*args, **kwargs)
 
 
 def _is_too_deep(data: dict[str, Any]) -> bool:

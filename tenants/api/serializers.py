@@ -2,7 +2,7 @@ from typing import Any
 
 from rest_framework import serializers
 
-from tenants.api.fields import RefusesUnknownFields, Text
+from tenants.api.fields import Body, RefusesUnknownFields, Text
 from tenants.models import ApiKey, Classification, Organization, Role, Site
 from tenants.models.organization import validate_slug
 from tenants.models.settings import SETTING_NAMES
@@ -14,7 +14,7 @@ class SettingsSerializer(RefusesUnknownFields, serializers.ModelSerializer[Organ
         fields = SETTING_NAMES
 
 
-class SiteSerializer(serializers.ModelSerializer[Site]):
+class SiteSerializer(Body, serializers.ModelSerializer[Site]):
     slug = serializers.CharField(max_length=50, validators=[validate_slug])
     name = Text(max_length=200, required=False)
 

@@ -1,0 +1,130 @@
+"""What the inbox's routes accept."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+from django.core.validators import MinValueValidator
+from django.utils.translation import gettext as _
+from rest_framework import serializers
+
+from inbox.actions.triage import MAX_IN_BULK
+from inbox.attachments import MAX_ATTACHED_MEGABYTES, MAX_FILES, check_message
+from inbox.models import (
+    Priority,
+    Status,
+)
+from inbox.models.message import MAX_TEXT_LENGTH
+from inbox.queues import QUEUES
+from inbox.search import MAX_SEARCH_LENGTH
+from tenants.api.fields import (
+    OPTIONAL,
+    OPTIONAL_TEXT,
+    Identifier,
+    LeavesOutNulls,
+    Phone,
+    RefusesUnknownFields,
+    Text,
+    id_field,
+)
+
+
+def _moment(**options: Any) -> serializers.DateTimeField:
+    earliest = MinValueValidator(datetime(1970, 1, 1, tzinfo=UTC))
+    return serializers.DateTimeField(validators=[earliest], **options)
+
+
+class CarriesFiles(LeavesOutNulls):
+    alternatives = (("text",), ("files",))
+
+    text = Text(max_length=MAX_TEXT_LENGTH, required=False, help_text="Required unless with files.")
+    files = serializers.ListField(
+        child=serializers.FileField(allow_empty_file=True),
+        required=False,
+        help_text=f"Multipart only: {MAX_FILES} at most, {MAX_ATTACHED_MEGABYTES} MB together.",
+    )
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        text, files = attrs.get("text", ""), tuple(attrs.get("files", ()))
+        check_message(text, files)
+        return super().validate(attrs | {"text": text, "files": files})
+
+
+class SenderSerializer(LeavesOutNulls):
+    external_id = Identifier(max_length=255, help_text="Your id for this person.")
+    name = Text(max_length=200, **OPTIONAL_TEXT)
+    phone = Phone(max_length=50, **OPTIONAL_TEXT)
+    email = Text(max_length=254, **OPTIONAL_TEXT)
+
+
+class IncomingSerializer(CarriesFiles):
+    contact = SenderSerializer()
+    external_id = Identifier(
+        max_length=255, help_text="Makes a retry safe: a repeat returns the first.", **OPTIONAL_TEXT
+    )
+    sent_at = _moment(help_text="Over a day old: stored as history, and not answered.", **OPTIONAL)
+    site = serializers.CharField(max_length=50, **OPTIONAL)
+    priority = serializers.ChoiceField(Priority.values, **OPTIONAL)
+
+
+class ReplySerializer(CarriesFiles):
+    private = serializers.BooleanField(required=False)
+    external_id = Identifier(max_length=255, **OPTIONAL_TEXT)
+
+
+class SendDraftSerializer(LeavesOutNulls):
+    draft_id = id_field()
+    text = Text(max_length=MAX_TEXT_LENGTH, help_text="Replaces the draft's text.", **OPTIONAL)
+
+
+def _label_names(help_text: str) -> serializers.ListField:
+    name = serializers.CharField(max_length=40)
+    return serializers.ListField(child=name, max_length=100, required=False, help_text=help_text)
+
+
+class ConversationChangeSerializer(RefusesUnknownFields):
+    status = serializers.ChoiceField(Status.values, required=False)
+    snoozed_until = _moment(help_text="Snoozes it. Null: until the customer writes.", **OPTIONAL)
+    priority = serializers.ChoiceField(Priority.values, required=False)
+    assignee_id = id_field(help_text="From /members. It takes over from the AI.", **OPTIONAL)
+    labels = _label_names("Replaces all of its labels.")
+    add_labels = _label_names("Leaves the others as they are.")
+    remove_labels = _label_names("Leaves the others as they are.")
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if attrs.get("status", Status.SNOOZED) != Status.SNOOZED and attrs.pop(
+            "snoozed_until", None
+        ):
+            raise serializers.ValidationError({"snoozed_until": _("Only a snooze has an end.")})
+        return attrs
+
+
+class BulkChangeSerializer(ConversationChangeSerializer):
+    ids = serializers.ListField(child=id_field(), min_length=1, max_length=MAX_IN_BULK)
+
+
+class ConversationQuery(serializers.Serializer[Any]):
+    contact = serializers.CharField(
+        max_length=255, required=False, help_text="The contact's external_id, or else their id."
+    )
+    updated_since = _moment(required=False)
+    status = serializers.ChoiceField(Status.values, required=False)
+    site = serializers.CharField(max_length=50, required=False)
+    priority = serializers.ChoiceField(Priority.values, required=False)
+    view = serializers.ChoiceField(
+        [queue.slug for queue in QUEUES if not queue.is_personal],
+        required=False,
+        help_text="One of the inbox's lists. For operators.",
+    )
+    assignee_id = id_field(required=False, help_text="For operators.")
+    label = serializers.CharField(  # type: ignore[assignment]
+        max_length=40, required=False, help_text="A label's name. For operators."
+    )
+    q = Text(
+        max_length=MAX_SEARCH_LENGTH,
+        required=False,
+        help_text="Words in a contact or a message, whatever their accents. For operators.",
+    )
+
+
+class MessageQuery(serializers.Serializer[Any]):
+    after = id_field(default=0, help_text="Only messages with a greater id.")

@@ -1,0 +1,185 @@
+"""What the inbox's routes and webhooks show."""
+
+from typing import Any
+
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from inbox.models import (
+    Attachment,
+    Citation,
+    Contact,
+    Conversation,
+    Delivery,
+    Draft,
+    HandoffReason,
+    Label,
+    Message,
+    SavedReply,
+)
+from tenants.models import Member, Role
+
+
+class RefusalSerializer(serializers.Serializer[Any]):
+    id = serializers.IntegerField()
+    code = serializers.CharField()
+    message = serializers.CharField()
+
+
+class BulkResultSerializer(serializers.Serializer[Any]):
+    changed = serializers.ListField(child=serializers.IntegerField())
+    refused = RefusalSerializer(many=True)
+
+
+class CountSerializer(serializers.Serializer[Any]):
+    count = serializers.IntegerField()
+
+
+class CitationSerializer(serializers.ModelSerializer[Citation]):
+    document_id = serializers.IntegerField(allow_null=True, help_text="Null once it is deleted.")
+    snippet = serializers.CharField(allow_blank=True)
+
+    class Meta:
+        model = Citation
+        fields = ["document_id", "title", "snippet", "section", "page"]
+
+
+class AttachmentSerializer(serializers.ModelSerializer[Attachment]):
+    url = serializers.SerializerMethodField(help_text="A path on this server. It needs a key.")
+
+    class Meta:
+        model = Attachment
+        fields = ["id", "name", "content_type", "size", "url"]
+
+    def get_url(self, attachment: Attachment) -> str:
+        return f"/api/v1/attachments/{attachment.pk}"
+
+
+class MessageSerializer(serializers.ModelSerializer[Message]):
+    conversation_id = serializers.IntegerField()
+    citations = CitationSerializer(many=True)
+    attachments = AttachmentSerializer(many=True)
+    delivery = serializers.SerializerMethodField(help_text="Null on the API and chat channels.")
+
+    class Meta:
+        model = Message
+        fields = [
+            "id",
+            "conversation_id",
+            "author",
+            "kind",
+            "text",
+            "private",
+            "external_id",
+            "sent_at",
+            "created_at",
+            "citations",
+            "attachments",
+            "run_id",
+            "delivery",
+        ]
+
+    @extend_schema_field(serializers.ChoiceField(Delivery.values, allow_null=True))
+    def get_delivery(self, message: Message) -> str | None:
+        return message.delivery or None
+
+
+class ContactSerializer(serializers.ModelSerializer[Contact]):
+    external_id = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Contact
+        fields = ["id", "external_id", "name", "phone", "email"]
+
+    def get_external_id(self, contact: Contact) -> str:
+        return next((identity.external_id for identity in contact.identities.all()), "")
+
+
+class HandoffSerializer(serializers.Serializer[Any]):
+    reason = serializers.ChoiceField(HandoffReason.values)
+    summary = serializers.CharField(allow_null=True, help_text="Null for a client key.")
+
+
+class DraftSerializer(serializers.ModelSerializer[Draft]):
+    class Meta:
+        model = Draft
+        fields = ["id", "text"]
+
+
+class MemberSerializer(serializers.ModelSerializer[Member]):
+    name = serializers.CharField(source="user")
+
+    class Meta:
+        model = Member
+        fields = ["id", "name", "role"]
+
+
+class LabelSerializer(serializers.ModelSerializer[Label]):
+    class Meta:
+        model = Label
+        fields = ["id", "name", "colour"]
+
+
+class SavedReplySerializer(serializers.ModelSerializer[SavedReply]):
+    class Meta:
+        model = SavedReply
+        fields = ["id", "shortcut", "text"]
+
+
+class ConversationSerializer(serializers.ModelSerializer[Conversation]):
+    contact = ContactSerializer()
+    site = serializers.CharField(source="site.slug")
+    handoff = serializers.SerializerMethodField()
+    draft = serializers.SerializerMethodField()
+    assignee = MemberSerializer(allow_null=True, help_text="Null for a client key.")
+    labels: Any = serializers.StringRelatedField(many=True, help_text="Empty for a client key.")
+    is_blocked = serializers.SerializerMethodField(help_text="False for a client key.")
+
+    class Meta:
+        model = Conversation
+        fields = [
+            "id",
+            "contact",
+            "site",
+            "channel",
+            "status",
+            "owner",
+            "priority",
+            "handoff",
+            "draft",
+            "assignee",
+            "labels",
+            "is_blocked",
+            "snoozed_until",
+            "waiting_since",
+            "reply_window_ends_at",
+            "rating",
+            "rating_comment",
+            "last_message_at",
+            "created_at",
+            "updated_at",
+        ]
+
+    @property
+    def _for_operator(self) -> bool:
+        return bool(self.context["view"].key.has_role(Role.OPERATOR))
+
+    def to_representation(self, instance: Conversation) -> dict[str, Any]:
+        internal: dict[str, Any] = {} if self._for_operator else {"assignee": None, "labels": []}
+        return super().to_representation(instance) | internal
+
+    def get_is_blocked(self, conversation: Conversation) -> bool:
+        return self._for_operator and conversation.contact.is_blocked_on(conversation.site_id)
+
+    @extend_schema_field(HandoffSerializer(allow_null=True))
+    def get_handoff(self, conversation: Conversation) -> dict[str, Any] | None:
+        if not conversation.handoff_reason:
+            return None
+        summary = conversation.handoff_summary if self._for_operator else None
+        return {"reason": conversation.handoff_reason, "summary": summary}
+
+    @extend_schema_field(DraftSerializer(allow_null=True))
+    def get_draft(self, conversation: Conversation) -> dict[str, Any] | None:
+        drafts = Draft.objects.filter(conversation=conversation)
+        draft = drafts.first() if conversation.has_draft and self._for_operator else None
+        return DraftSerializer(draft).data if draft else None
