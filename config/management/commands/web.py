@@ -5,6 +5,7 @@ from typing import Any
 import uvicorn
 from django.conf import settings
 
+from config.head_limit import HeadLimit
 from config.management.base import ServiceCommand
 from config.proxies import SchemeFromLocalProxy
 
@@ -23,6 +24,7 @@ class Command(ServiceCommand):
         local_proxies = os.environ.get("FORWARDED_ALLOW_IPS", "127.0.0.1,::1")
         uvicorn.run(
             SchemeFromLocalProxy(application, local_proxies),
+            http=HeadLimit,
             host=host,
             port=port,
             forwarded_allow_ips=[proxy.strip() for proxy in settings.TRUSTED_PROXIES],

@@ -1,0 +1,119 @@
+"""schemathesis against /api/schema/ as each role. FUZZ_EXAMPLES and FUZZ_SEED make a longer run."""
+
+import os
+import socket
+from collections import Counter
+
+import pytest
+import schemathesis
+from django.core.wsgi import get_wsgi_application
+from schemathesis.config import SchemathesisConfig
+from schemathesis.engine import events, from_schema
+
+from tests.fuzz.seeding import Seeds
+from tests.inbox.whatsapp.conftest import meta  # noqa: F401
+
+EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", 0))
+QUICK_EXAMPLES = 5
+# Generated bodies are well formed, yet name labels that do not exist or snooze until the past.
+LEFT_OUT = ["positive_data_acceptance"]
+
+
+@pytest.fixture
+def names_looked_up(monkeypatch):
+    """Fails any look-up but loopback's, so that a generated address leads nowhere."""
+    names, look_up = [], socket.getaddrinfo
+
+    def guarded(host, *args, **kwargs):
+        if host != "127.0.0.1":
+            names.append(host)
+            raise socket.gaierror(f"a test looked up {host!r}")
+        return look_up(host, *args, **kwargs)
+
+    monkeypatch.setattr(socket, "getaddrinfo", guarded)
+    return names
+
+
+@pytest.fixture
+def seeds(acme, meta):  # noqa: F811
+    seeds = Seeds(acme, meta)
+
+    @schemathesis.hook
+    def before_call(context, case, kwargs):
+        seeds.fill_in(case)
+
+    yield seeds
+    schemathesis.hooks.unregister(before_call)
+
+
+@pytest.mark.parametrize("role", ["client", "operator", "admin"])
+def test_no_request_breaks_the_api_or_its_schema(names_looked_up, seeds, role):
+    schema = load_schema(seeds.key_of(role))
+
+    statuses, problems = Counter(), []
+    for event in from_schema(schema).execute():
+        if isinstance(event, events.NonFatalError):
+            problems.append(f"{event.label}: {event.info.format()}")
+        elif isinstance(event, events.FatalError):
+            raise event.exception
+        elif isinstance(event, events.ScenarioFinished):
+            problems += failures_in(event.recorder)
+            print(
+                event.phase.value,
+                event.label,
+                len(event.recorder.cases),
+                round(event.elapsed_time, 1),
+                *failures_in(event.recorder),
+                flush=True,
+            )
+            statuses.update(answers_in(event.recorder))
+
+    by_status = Counter(status for _operation, status in statuses.elements())
+    print(f"\n{role}: {statuses.total()} requests, {dict(sorted(by_status.items()))}")
+    reached = {operation for operation, status in statuses if status < 300}
+    print("UNREACHED", {o for o, s in statuses if s not in (401, 403, 405)} - reached)
+    assert not problems, "\n\n".join(problems)
+    assert not names_looked_up
+
+
+def load_schema(key):
+    phases = {name: {"enabled": bool(EXAMPLES)} for name in ("coverage", "stateful")}
+    config = {
+        "seed": int(os.environ.get("FUZZ_SEED", 1)),
+        "headers": {"Authorization": f"Bearer {key}"},
+        "continue-on-failure": True,
+        "suppress-health-check": ["all"],
+        "checks": {name: {"enabled": False} for name in LEFT_OUT},
+        "phases": phases,
+        "generation": {
+            "max-examples": EXAMPLES or QUICK_EXAMPLES,
+            "database": "none",
+            "no-shrink": True,
+        },
+    }
+    return schemathesis.openapi.from_wsgi(
+        "/api/schema/?format=json",
+        get_wsgi_application(),
+        config=SchemathesisConfig.from_dict(config),
+    )
+
+
+def failures_in(recorder):
+    found = {
+        (check.name, check.failure_info.failure.title): check.failure_info
+        for checks in recorder.checks.values()
+        for check in checks
+        if check.failure_info
+    }
+    return [
+        f"{recorder.label}: {title}\n{info.failure.message[:600]}\n{info.code_sample[:600]}"
+        for (_check, title), info in found.items()
+    ]
+
+
+def answers_in(recorder):
+    return [
+        (recorder.cases[id].value.operation.label, interaction.response.status_code)
+        for id, interaction in recorder.interactions.items()
+        if interaction.response
+    ]
