@@ -3,13 +3,19 @@ BIN := .venv/bin
 PIP_INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 CATALOG := locale/pt_BR/LC_MESSAGES/django.po
 
-.PHONY: run test lint messages
+.PHONY: run test chaos bench lint messages
 
 run: .venv/.installed ## Start everything, with the demo shop
 	@exec $(BIN)/balcao up --demo $(ARGS)
 
 test: .venv/.installed-dev ## Run the tests on throwaway services
 	$(BIN)/pytest --numprocesses=2 --dist=loadfile $(ARGS)
+
+chaos: .venv/.installed-dev ## Kill every process while customers write, on five random seeds
+	$(BIN)/python -m benchmarks.chaos $(ARGS)
+
+bench: .venv/.installed-dev ## Measure intake, sockets, ingestion and memory beside their baselines
+	$(BIN)/python -m benchmarks.production $(ARGS)
 
 # Loading the settings generates secrets, which must not land in a real home.
 lint messages: export BALCAO_HOME := $(CURDIR)/.venv/home

@@ -5,25 +5,14 @@ import os
 import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
-from pathlib import Path
 
 import numpy as np
 
+from benchmarks.shop import QUESTIONS, stocked_shop
 from tests.api import eventually
 from tests.stack import LiveTenant, Stack
 from tests.standins.gemini import GeminiStandIn
 
-ARTICLES = Path(__file__).parent.parent / "config" / "demo" / "articles"
-QUESTIONS = [
-    "quero trocar um produto, como faço?",
-    "qual o prazo de entrega para o Nordeste?",
-    "posso pagar com Pix?",
-    "how long does a refund take?",
-    "esqueci minha senha",
-    "meu produto veio com defeito, tem garantia?",
-    "how do I track my order?",
-    "dá para cancelar o pedido depois de pago?",
-]
 DEBOUNCE_SECONDS = 5
 MODEL_SECONDS = 2
 
@@ -35,9 +24,7 @@ def main() -> None:
     options = parser.parse_args()
     with GeminiStandIn() as model, Stack(**model.environment) as stack:
         stack.start()
-        shop = stack.tenant()
-        for article in sorted(ARTICLES.glob("*.md")):
-            shop.learn(article.stem, article.read_text())
+        shop = stocked_shop(stack)
 
         late = one_by_one(shop, options.alone)
         p50, p95 = np.percentile(late, [50, 95])

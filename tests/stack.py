@@ -1,5 +1,6 @@
 """The real `balcao up` in a child process, for tests and benchmarks."""
 
+import contextlib
 import json
 import os
 import shutil
@@ -66,6 +67,10 @@ class Stack:
     def log(self):
         return (self.home / "logs" / "balcao.log").read_text()
 
+    @property
+    def sockets(self):
+        return Home(self.home).sockets
+
     def start(self, *arguments):
         command = [sys.executable, "-m", "config", "up", "--port", str(self.port), *arguments]
         with (self.home / "output.txt").open("w") as output:
@@ -74,6 +79,13 @@ class Stack:
             )
         eventually(lambda: "Ctrl-C" in self.output or self.process.poll() is not None, 300)
         assert self.process.poll() is None, self.output
+
+    def wait_until_healthy(self):
+        def is_healthy():
+            with contextlib.suppress(httpx2.TransportError):
+                return self.http.get("/healthz").status_code == 200
+
+        eventually(is_healthy, 120)
 
     def stop(self):
         if self.process and self.process.poll() is None:
@@ -84,9 +96,13 @@ class Stack:
         return psutil.Process(self.process.pid).children(recursive=True)
 
     def child(self, word):
-        """The supervised process whose command line holds the word."""
-        direct = psutil.Process(self.process.pid).children()
-        return next(child for child in direct if word in " ".join(child.cmdline()))
+        """The supervised process whose command line holds the word, other than in a path."""
+        for child in psutil.Process(self.process.pid).children():
+            with contextlib.suppress(psutil.NoSuchProcess):
+                words = [child.name(), *(part for part in child.cmdline() if "/" not in part)]
+                if word in " ".join(words):
+                    return child
+        return None
 
     def database_url(self, role):
         return Home(self.home).database_url(role)
@@ -109,6 +125,14 @@ class Stack:
         content = json.dumps(body) if isinstance(body, dict) else body
         headers = {**headers, "Content-Type": "application/json"}
         return self.http.request(method, url, content=content, headers=headers)
+
+    def log_in(self, tenant):
+        """The Cookie header of its admin's session."""
+        token = self.http.get("/login/").cookies["csrftoken"]
+        form = {"username": tenant.email, "password": tenant.password, "csrfmiddlewaretoken": token}
+        session = self.http.post("/login/", data=form).cookies["sessionid"]
+        self.http.cookies.clear()
+        return f"sessionid={session}"
 
     def tenant(self, language="pt-br"):
         slug = f"org-{uuid.uuid4().hex[:8]}"

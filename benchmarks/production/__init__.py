@@ -1,0 +1,1 @@
+"""The running stack's speed and memory, each beside its baseline."""

@@ -2,7 +2,7 @@
 
 import contextlib
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import psutil
 
@@ -11,18 +11,20 @@ from tests.stack import Stack
 SERVICES = ("web", "replies", "background", "outbox", "beat", "postgres", "valkey")
 
 
-def megabytes(stack: Stack) -> Counter[str]:
+def megabytes(stack: Stack, services: Sequence[str] = SERVICES) -> Counter[str]:
     """PSS, which counts a page that processes share once."""
-    return _by_service(stack, lambda process: process.memory_full_info().pss / 2**20)
+    return _by_service(stack, services, lambda process: process.memory_full_info().pss / 2**20)
 
 
 def processor_seconds(stack: Stack) -> Counter[str]:
-    return _by_service(stack, lambda process: sum(process.cpu_times()[:4]))
+    return _by_service(stack, SERVICES, lambda process: sum(process.cpu_times()[:4]))
 
 
-def _by_service(stack: Stack, measure: Callable[[psutil.Process], float]) -> Counter[str]:
+def _by_service(
+    stack: Stack, services: Sequence[str], measure: Callable[[psutil.Process], float]
+) -> Counter[str]:
     used = Counter({"supervisor": measure(psutil.Process(stack.process.pid))})
-    for name in SERVICES:
+    for name in services:
         service = stack.child(name)
         for process in [service, *service.children(recursive=True)]:
             with contextlib.suppress(psutil.NoSuchProcess):

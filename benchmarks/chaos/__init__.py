@@ -1,0 +1,1 @@
+"""Customers write while every process is killed, and the database then says what became of them."""

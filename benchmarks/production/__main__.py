@@ -1,0 +1,32 @@
+import argparse
+import os
+import sys
+from functools import partial
+
+from benchmarks import production
+from benchmarks.production import answering, ingestion, intake, sockets
+from tests.stack import Stack
+from tests.standins.gemini import GeminiStandIn
+
+
+def main() -> None:
+    model = GeminiStandIn()
+    # Memory is read last, after everything else has had its chance to use some.
+    parts = {
+        "intake": intake.measure,
+        "sockets": sockets.measure,
+        "ingestion": ingestion.measure,
+        "answering": partial(answering.measure, generative_model=model.model),
+    }
+    parser = argparse.ArgumentParser(description=production.__doc__)
+    parser.add_argument("--only", action="append", choices=parts)
+    chosen = parser.parse_args().only or parts
+    with model, Stack(BALCAO_API_RATE="10000000/min", **model.environment) as stack:
+        stack.start()
+        missed = [name for name in chosen if not parts[name](stack)]
+    print(f"\nLoad average {os.getloadavg()[1]:.1f}. Targets missed: {', '.join(missed) or 'none'}")
+    sys.exit(bool(missed))
+
+
+if __name__ == "__main__":
+    main()
