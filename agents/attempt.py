@@ -21,7 +21,7 @@ from inbox.actions.ai import Handoff
 from inbox.models import Conversation, HandoffReason, Priority
 from retrieval.search import Audience
 from tenants.models.settings import LOCAL_MODEL
-from tenants.postgres.pool import release_connection
+from tenants.postgres.pool import outlasting_a_restart, release_connection
 
 log = structlog.get_logger(__name__)
 
@@ -75,7 +75,7 @@ def _attempt(conversation_id: int) -> Outcome | None:
             cause = failures.describe(error)
             log.warning("attempt_failed", attempt=held.run.attempt, cause=cause, exc_info=True)
             result = error
-        outcome = commit(held, work, result)
+        outcome = outlasting_a_restart(lambda: commit(held, work, result))
         log.info(
             "attempt_ended", outcome=outcome.value, model=held.run.model, steps=len(work.steps)
         )

@@ -14,6 +14,9 @@ from retrieval.chunking import HEADING_SEPARATOR
 from retrieval.search import can_read_all
 from tenants.models import AgentMode
 
+# A commit that is repeated, because the first seemed to fail, must not call these superseded.
+DELIVERED = (Outcome.REPLIED, Outcome.HANDED_OFF, Outcome.DRAFTED)
+
 
 @transaction.atomic
 def commit(claim: Claim, work: Work, result: Decision | Exception | None) -> Outcome:
@@ -32,7 +35,7 @@ def store(run: Run, work: Work, outcome: Outcome) -> None:
     values |= {"error": run.error, "awaits_collection": run.awaits_collection}
     duration = timezone.now() - run.started_at
     # An update, since the conversation may have been erased meanwhile.
-    Run.objects.filter(id=run.pk).update(
+    Run.objects.filter(id=run.pk).exclude(outcome__in=DELIVERED).update(
         outcome=outcome, duration_ms=duration.total_seconds() * 1000, **values
     )
 

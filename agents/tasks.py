@@ -1,13 +1,16 @@
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 from celery import shared_task
 from django.utils import timezone
 
 from agents.learning.hints import LEARN_TASK
-from inbox.actions.state import REPLY_TASK
+from inbox.actions.state import DISTANT, HEAD_START, REPLY_TASK
 from tenants.hints import enqueue
 from tenants.postgres.functions import across_tenants
 from tenants.scope import tenant
+
+# Past the next sweep, and the head start of whatever that one would find.
+LOOK_AHEAD = timedelta(seconds=5)
 
 
 @shared_task
@@ -22,9 +25,14 @@ def reply(organization_id: int, conversation_id: int) -> None:
 
 @shared_task
 def sweep_replies() -> None:
-    """Finds the conversations whose hint was lost, or whose worker died."""
-    for organization_id, conversation_id in across_tenants("overdue_replies", timezone.now()):
+    """Finds the conversations whose hint was lost or is yet to be sent, or whose worker died."""
+    now = timezone.now()
+    for organization_id, conversation_id in across_tenants("overdue_replies", now):
         enqueue(REPLY_TASK, organization_id, conversation_id)
+    near = across_tenants("replies_drawing_near", now, now + LOOK_AHEAD, DISTANT)
+    for organization_id, conversation_id, due_at_ms in near:
+        early = datetime.fromtimestamp(due_at_ms / 1000, UTC) - HEAD_START
+        enqueue(REPLY_TASK, organization_id, conversation_id, at=early)
 
 
 @shared_task

@@ -1,5 +1,6 @@
 """Settings of the installation, from the environment. Each organization has its own besides."""
 
+import re
 import sys
 from pathlib import Path
 from typing import Any
@@ -115,7 +116,6 @@ def _database(url: str, engine: str, **options: Any) -> dict[str, Any]:
         "ENGINE": engine,
         "NAME": parts.pop("dbname", ""),
         **{key.upper(): parts.pop(key, "") for key in ("user", "password", "host", "port")},
-        "CONN_HEALTH_CHECKS": True,
         "DISABLE_SERVER_SIDE_CURSORS": True,
         "OPTIONS": {"connect_timeout": 5, **parts, **options},
     }
@@ -128,8 +128,12 @@ DATABASES = {
     "default": _database(
         _external_url or HOME.database_url(APP_ROLE),
         "tenants.postgres",
-        # A short reconnect_timeout keeps the pool's back-off from outlasting an outage.
-        pool={"min_size": 1, "max_size": WEB_THREADS + 4, "timeout": 3, "reconnect_timeout": 3},
+        # The timeout is how soon an outage is noticed; see tenants/postgres/pool.py. A short
+        # reconnect_timeout keeps the pool's back-off from outlasting one.
+        pool={"min_size": 1, "max_size": WEB_THREADS + 4, "timeout": 0.2, "reconnect_timeout": 1},
+        # A server that vanishes without a word must not hold threads for the system's hours.
+        keepalives_idle=30,
+        tcp_user_timeout=15_000,
     )
 }
 if _owner_url:
@@ -224,7 +228,17 @@ DATA_UPLOAD_MAX_MEMORY_SIZE = 2 * 1024 * 1024
 FILE_UPLOAD_PERMISSIONS = 0o600
 FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
 
-API_RATE = env.str("BALCAO_API_RATE", "") or "6000/min"
+
+def _rate(text: str) -> str:
+    """In the spelling of the `limits` package."""
+    if typed := re.fullmatch(r"([1-9]\d*)/([a-z]+?)s?", text.replace(" ", "").lower()):
+        for unit in ("second", "minute", "hour", "day"):
+            if unit.startswith(typed[2]):
+                return f"{typed[1]}/{unit}"
+    sys.exit("balcao: BALCAO_API_RATE is malformed. Write it as 6000/min, or by s, hour or day.")
+
+
+API_RATE = _rate(env.str("BALCAO_API_RATE", "") or "6000/min")
 REST_FRAMEWORK = {
     "DATETIME_FORMAT": "%Y-%m-%dT%H:%M:%S.%fZ",
     "DEFAULT_AUTHENTICATION_CLASSES": ["tenants.api.authentication.KeyAuthentication"],

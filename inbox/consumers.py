@@ -75,6 +75,10 @@ class InboxConsumer(AsyncJsonWebsocketConsumer):
         await self.presence.report(viewing if type(viewing) is int else None, is_typing)
         await self.send_json({"alive": True})  # a page that hears nothing back reconnects
 
+    async def several(self, message: dict[str, Any]) -> None:
+        for event in message["events"]:
+            await self.changed(event)
+
     async def changed(self, event: dict[str, Any]) -> None:
         is_ours = event["organization_id"] == self.member.organization_id
         if is_ours and self.member.sees_site(event["site_id"]):

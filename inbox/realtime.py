@@ -3,7 +3,7 @@
 from typing import Any
 
 from inbox.models import Channel, Conversation
-from tenants.hints import broadcast
+from tenants.hints import broadcast, broadcast_together
 from tenants.models import Member
 from tenants.sockets import group_of_user
 
@@ -17,7 +17,7 @@ def group_of_visitor(contact_id: int) -> str:
 
 
 def announce(conversation: Conversation) -> None:
-    broadcast(group_of(conversation.organization_id), _changed(conversation))
+    broadcast_together(group_of(conversation.organization_id), _changed(conversation))
     if conversation.channel == Channel.CHAT:
         broadcast(group_of_visitor(conversation.contact_id), {"type": "changed"})
 

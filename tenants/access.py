@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from copy import copy
+from functools import lru_cache
 
 from django.contrib.auth import HASH_SESSION_KEY
 from django.contrib.sessions.backends.base import SessionBase
@@ -18,10 +20,20 @@ MEMBER_SESSION_KEY = "member"
 
 
 def find_key(secret: str) -> ApiKey | None:
-    for organization_id, key_id in across_tenants("key_by_digest", ApiKey.digest_of(secret)):
-        with tenant(organization_id):
-            return ApiKey.objects.select_related("organization").get(id=key_id)
+    digest = ApiKey.digest_of(secret)
+    for organization_id, _id, *versions in across_tenants("key_versions", digest):
+        known = _load_key(organization_id, digest, *versions)
+        key = copy(known)  # callers may change either row
+        key.organization = copy(known.organization)
+        return key
     return None
+
+
+@lru_cache(maxsize=1000)
+def _load_key(organization_id: int, digest: str, *versions: int) -> ApiKey:
+    """Any change to the key or its organization is a new version, so this is never stale."""
+    with tenant(organization_id):
+        return ApiKey.objects.select_related("organization").get(digest=digest)
 
 
 def memberships(user: User) -> Iterator[Member]:
@@ -90,11 +102,14 @@ def site_for(grant: Grant, slug: str, field: str = "site") -> Site:
     raise NotFound(_("There is no site “%(slug)s”.") % {"slug": slug}, field)
 
 
+def default_site_slug(grant: Grant) -> str | None:
+    """None for a grant of one site, which is its default under any name."""
+    return None if grant.site_ids is not None and len(grant.site_ids) == 1 else DEFAULT_SITE
+
+
 def default_site_for(grant: Grant) -> Site:
-    if grant.site_ids is not None and len(grant.site_ids) == 1:
-        site = grant.sites().first()
-    else:
-        site = grant.sites().filter(slug=DEFAULT_SITE).first()
+    slug = default_site_slug(grant)
+    site = (grant.sites().filter(slug=slug) if slug else grant.sites()).first()
     if site is None:
         raise Refused("required", _("Say which site this is for."), "site")
     return site

@@ -7,6 +7,7 @@ so a slow or dead broker never delays or fails the request that caused one.
 import asyncio
 import contextvars
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
@@ -20,10 +21,14 @@ from kombu import Connection
 
 log = structlog.get_logger(__name__)
 
+GATHER_SECONDS = 0.05
+
 _courier = ThreadPoolExecutor(max_workers=1, thread_name_prefix="hints")
 _room = threading.Semaphore(5000)
 # The courier's own, so that the channel layer keeps one connection open.
 _loop = asyncio.new_event_loop()
+_gathered: dict[str, list[dict[str, Any]]] = {}
+_gathering = threading.Lock()
 
 
 def enqueue(task: str, *arguments: Any, at: datetime | None = None) -> None:
@@ -36,7 +41,32 @@ def enqueue(task: str, *arguments: Any, at: datetime | None = None) -> None:
 
 
 def broadcast(group: str, event: dict[str, Any]) -> None:
-    _after_commit(lambda: _loop.run_until_complete(get_channel_layer().group_send(group, event)))
+    _after_commit(lambda: _group_send(group, event))
+
+
+def broadcast_together(group: str, event: dict[str, Any]) -> None:
+    """With the group's other events of the same moment, as `{"type": "several", "events": []}`."""
+
+    def gather() -> None:
+        with _gathering:
+            if group in _gathered:
+                _gathered[group].append(event)
+            elif _room.acquire(blocking=False):
+                _gathered[group] = [event]
+                _courier.submit(_deliver_gathered, group, time.monotonic() + GATHER_SECONDS)
+
+    transaction.on_commit(gather, robust=True)
+
+
+def _deliver_gathered(group: str, due: float) -> None:
+    time.sleep(max(0, due - time.monotonic()))
+    with _gathering:
+        events = _gathered.pop(group)
+    _deliver(lambda: _group_send(group, {"type": "several", "events": events}))
+
+
+def _group_send(group: str, event: dict[str, Any]) -> None:
+    _loop.run_until_complete(get_channel_layer().group_send(group, event))
 
 
 def _connect_or_fail(connection: Connection) -> None:

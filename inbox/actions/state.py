@@ -17,6 +17,8 @@ from tenants.models import Grant, Member
 REPLY_TASK = "agents.tasks.reply"
 # The agent starts this early, so that its search is over by the end of the silence.
 HEAD_START = timedelta(seconds=1)
+# A waiting task sits in a worker's memory, so the sweep sends those for later replies in its time.
+DISTANT = timedelta(seconds=15)
 PREVIEW_LENGTH = 140
 MILLISECOND = timedelta(milliseconds=1)
 
@@ -42,11 +44,15 @@ def add_message(
         conversation.last_message_at = message.sent_at
         if not message.private:
             shown = text or ", ".join(attachment.name for attachment in attachments)
-            conversation.preview = " ".join(shown[: PREVIEW_LENGTH * 2].split())[:PREVIEW_LENGTH]
+            conversation.preview = preview_of(shown)
     if author in (Author.AI, Author.OPERATOR) and not message.private:
         _note_first_response(conversation, message)
     publishing.message_created(conversation, message)
     return message
+
+
+def preview_of(text: str) -> str:
+    return " ".join(text[: PREVIEW_LENGTH * 2].split())[:PREVIEW_LENGTH]
 
 
 def _note_first_response(conversation: Conversation, response: Message) -> None:
@@ -98,8 +104,9 @@ def schedule_reply(conversation: Conversation) -> None:
 
 def wake_agent(conversation: Conversation) -> None:
     assert conversation.reply_due_at
-    early = conversation.reply_due_at - HEAD_START
-    enqueue(REPLY_TASK, conversation.organization_id, conversation.pk, at=early)
+    if conversation.reply_due_at - timezone.now() <= DISTANT:
+        early = conversation.reply_due_at - HEAD_START
+        enqueue(REPLY_TASK, conversation.organization_id, conversation.pk, at=early)
 
 
 def release_lease(conversation: Conversation) -> None:

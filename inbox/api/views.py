@@ -9,20 +9,18 @@ from rest_framework.response import Response
 
 from inbox.access import attachment_for, conversation_for
 from inbox.actions import blocking, operators, triage
-from inbox.actions.intake import Incoming, Sender, receive_message
 from inbox.api import requests, responses
 from inbox.api.catalogues import routes as catalogue_routes
 from inbox.api.conversations import change_conversation, conversations_matching
+from inbox.api.intake import IntakeView
 from inbox.api.responses import ConversationSerializer, MessageSerializer
 from inbox.attachments import UNKNOWN_TYPE, serve
-from inbox.models import Channel, Message
+from inbox.models import Message
 from inbox.queues import QUEUES
 from inbox.selection import Selection
-from tenants.access import default_site_for, site_for
 from tenants.api.base import ApiView
 from tenants.api.pagination import OldestFirst
 from tenants.api.parsers import BoundedFormParser, BoundedJSONParser
-from tenants.errors import NotFound
 from tenants.models import Grant, Role
 
 NEW_OR_REPEATED = {201: MessageSerializer, 200: MessageSerializer}
@@ -32,26 +30,6 @@ SERVED_TYPES = (UNKNOWN_TYPE, "image/*", "audio/*")
 class InboxView(ApiView):
     read_role = Role.CLIENT
     write_role = Role.OPERATOR
-
-
-class IntakeView(InboxView):
-    serializer_class = MessageSerializer
-    parser_classes = [BoundedJSONParser, BoundedFormParser]
-    write_role = Role.CLIENT
-
-    @extend_schema(request=requests.IncomingSerializer, responses=NEW_OR_REPEATED)
-    def post(self, request: Request) -> Response:
-        """Accepts a customer's message. The agent answers once the customer falls silent."""
-        body = self.body(requests.IncomingSerializer)
-        slug = body.pop("site", None)
-        site = site_for(self.key, slug) if slug else default_site_for(self.key)
-        incoming = Incoming(Sender(Channel.API.value, **body.pop("contact")), **body)
-        message, is_new = receive_message(
-            self.key.organization, site, incoming, actor=self.key.actor
-        )
-        if not is_new and not self.key.sees_site(message.conversation.site_id):
-            raise NotFound(field="external_id")
-        return self.one(message, 201 if is_new else 200)
 
 
 class ConversationsView(InboxView):

@@ -55,6 +55,10 @@ def make_due(first: Dispatch) -> None:
     _wake(first)
 
 
+def wake(organization_id: int, webhook_id: int | None, account_id: int | None) -> None:
+    enqueue(SEND_TASK, organization_id, webhook_id, account_id)
+
+
 @transaction.atomic
 def claim(webhook_id: int | None, account_id: int | None) -> Claim | None:
     lock(f"outbox:{webhook_id}:{account_id}")
@@ -93,4 +97,4 @@ def _line_of(dispatch: Dispatch) -> QuerySet[Dispatch]:
 
 
 def _wake(dispatch: Dispatch) -> None:
-    enqueue(SEND_TASK, dispatch.organization_id, dispatch.webhook_id, dispatch.account_id)
+    wake(dispatch.organization_id, dispatch.webhook_id, dispatch.account_id)

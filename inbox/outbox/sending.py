@@ -1,13 +1,12 @@
 """An attempt at a claimed dispatch, outside any transaction, and the record of how it went."""
 
 import random
-import time
 from dataclasses import replace
 from datetime import timedelta
 
 import structlog
 from django.core.exceptions import ObjectDoesNotExist
-from django.db import DatabaseError, OperationalError, transaction
+from django.db import DatabaseError, transaction
 from django.utils import timezone
 
 from inbox.channels import calls
@@ -15,7 +14,7 @@ from inbox.models import Conversation, Delivery, Dispatch
 from inbox.outbox import progress, webhook_calls
 from inbox.outbox.lines import Claim
 from inbox.outbox.outcomes import Outcome, Problem
-from tenants.postgres.pool import release_connection
+from tenants.postgres.pool import outlasting_a_restart
 
 log = structlog.get_logger(__name__)
 
@@ -23,7 +22,6 @@ WEBHOOK_PATIENCE = timedelta(days=1)
 # A customer is waiting, and is better served by a person than by more attempts.
 CHANNEL_PATIENCE = timedelta(minutes=2)
 LONGEST_WAIT_SECONDS = 3600
-SETTLING_ATTEMPTS = 10
 
 
 def attempt(claim: Claim) -> None:
@@ -39,7 +37,7 @@ def attempt(claim: Claim) -> None:
         log.info(
             "dispatch_problem", dispatch_id=dispatch.pk, problem=outcome.problem, code=outcome.code
         )
-    _settle_patiently(dispatch, outcome)
+    outlasting_a_restart(lambda: _settle(dispatch, outcome))
 
 
 def _send(dispatch: Dispatch) -> Outcome:
@@ -54,17 +52,6 @@ def _in_doubt(dispatch: Dispatch) -> Outcome:
     """A receiver drops a repeated webhook-id. A customer would read the message twice."""
     status = Delivery.PENDING if dispatch.webhook_id else Delivery.UNKNOWN
     return Outcome(status, Problem.INTERRUPTED)
-
-
-def _settle_patiently(claimed: Dispatch, outcome: Outcome) -> None:
-    """Only this thread knows how the request went, so it waits out a restart of the database."""
-    for _ in range(SETTLING_ATTEMPTS - 1):
-        try:
-            return _settle(claimed, outcome)
-        except OperationalError:
-            release_connection()
-            time.sleep(1)
-    return _settle(claimed, outcome)
 
 
 @transaction.atomic

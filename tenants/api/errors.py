@@ -14,6 +14,7 @@ from rest_framework.response import Response
 from rest_framework.settings import api_settings
 
 from tenants.errors import Refused
+from tenants.rates import TooManyRequests
 from tenants.text import storable
 
 log = structlog.get_logger(__name__)
@@ -23,7 +24,8 @@ LONGEST_MESSAGE = 500
 
 def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, Refused):
-        return Response(_body(error.code, error.message, error.field), error.status)
+        wait = {"Retry-After": str(error.retry_after)} if isinstance(error, TooManyRequests) else {}
+        return Response(_body(error.code, error.message, error.field), error.status, headers=wait)
     if isinstance(error, APIException):
         path, detail = _first_problem(error.detail, [])
         field = ".".join(path) or None

@@ -1,12 +1,14 @@
 """The database backend of the app's role: it names the current tenant in every statement."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from django.db import NotSupportedError
 from django.db.backends.postgresql import base
 from psycopg.pq import TransactionStatus
 
+from tenants.postgres.pool import live_connection
 from tenants.scope import current_organization_id
 
 TENANT_SETTING = "balcao.organization_id"
@@ -16,6 +18,9 @@ class DatabaseWrapper(base.DatabaseWrapper):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.execute_wrappers.append(_run_as_tenant)
+
+    def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
+        return live_connection(partial(super().get_new_connection, conn_params), self.pool)
 
 
 def _run_as_tenant(

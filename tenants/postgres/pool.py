@@ -1,7 +1,67 @@
-from django.db import connection
+"""Taking and returning pooled connections, so that an outage is brief for everyone."""
+
+import select
+import time
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import psycopg
+from django.db import InterfaceError, OperationalError, connection
+from psycopg.conninfo import make_conninfo
+from psycopg.pq import PGconn, Ping
+from psycopg_pool import PoolTimeout
+
+Result = TypeVar("Result")
+
+BUSY_POOL_SECONDS = 10
+RESTART_SECONDS = 15
 
 
 def release_connection() -> None:
     """Returns this thread's connection to the pool before slow work. The next query takes one."""
     if not connection.in_atomic_block:
         connection.close()
+
+
+def outlasting_a_restart(write: Callable[[], Result]) -> Result:
+    """For a result that only this thread knows. A write may run twice, if its commit was cut."""
+    deadline = time.monotonic() + RESTART_SECONDS
+    while True:
+        try:
+            return write()
+        except (OperationalError, InterfaceError):
+            if time.monotonic() > deadline:
+                raise
+            release_connection()
+            time.sleep(1)
+
+
+def live_connection(take: Callable[[], psycopg.Connection], pool: Any) -> psycopg.Connection:
+    """Waits for a busy pool, and not for a server that is down.
+
+    The pool's own check costs a round trip, and sleeps after each connection that a restart broke.
+    """
+    deadline = time.monotonic() + BUSY_POOL_SECONDS
+    while True:
+        try:
+            taken = take()
+        except PoolTimeout:
+            if time.monotonic() > deadline or not _server_answers(pool.kwargs):
+                raise
+            continue
+        if not _was_hung_up(taken):
+            return taken
+        taken.close()
+        pool.putconn(taken)
+
+
+def _was_hung_up(idle: psycopg.Connection) -> bool:
+    """A server has nothing to say on an idle connection but goodbye."""
+    poll = select.poll()
+    poll.register(idle.fileno(), select.POLLIN)
+    return bool(poll.poll(0))
+
+
+def _server_answers(parameters: dict[str, Any]) -> bool:
+    address = {name: value for name, value in parameters.items() if isinstance(value, str)}
+    return PGconn.ping(make_conninfo("", **address | {"connect_timeout": "2"}).encode()) == Ping.OK

@@ -5,10 +5,11 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from agents import claims, failures, loop
+from agents import claims, failures, loop, tasks
 from agents.claims import claim
 from agents.models import Outcome, Run
 from audit.trail import SYSTEM
+from inbox.actions import state
 from inbox.actions.intake import Incoming, Sender, receive_message
 from inbox.models import Conversation
 from tenants.models import Site
@@ -165,6 +166,21 @@ def test_a_dead_workers_lease_lapses_and_counts_as_a_failure(shop, deaths, owner
     shop.run_agent(id)
     assert shop.conversation(id)["owner"] == owner
     assert len(shop.messages(id, "ai")) == 2 - deaths
+
+
+def test_a_distant_reply_gets_its_hint_from_the_sweep_when_it_draws_near(acme, monkeypatch):
+    hints = []
+    for sender in (state, tasks):
+        monkeypatch.setattr(sender, "enqueue", lambda *task, at: hints.append((task[2], at)))
+    acme.configure(inbox_debounce_ms=60_000)
+    id = acme.say("oi")
+    tasks.sweep_replies()
+    assert not hints
+    with acme.scope():
+        due = timezone.now().replace(microsecond=0) + timedelta(seconds=5)
+        Conversation.objects.update(reply_due_at=due, last_asked_at=due - timedelta(minutes=1))
+    tasks.sweep_replies()
+    assert hints == [(id, due - state.HEAD_START)]
 
 
 def test_a_request_for_a_person_survives_an_outage(shop, meanwhile):

@@ -25,14 +25,6 @@ def open_socket(live, cookie="", **options):
     return connect(url, additional_headers={"Cookie": cookie}, proxy=None, **options)
 
 
-def log_in(live, tenant):
-    token = live.http.get("/login/").cookies["csrftoken"]
-    form = {"username": tenant.email, "password": tenant.password, "csrfmiddlewaretoken": token}
-    session = live.http.post("/login/", data=form).cookies["sessionid"]
-    live.http.cookies.clear()
-    return f"sessionid={session}"
-
-
 def test_three_fragments_get_one_reply_after_the_silence(shop):
     for text in ("oi", "quero trocar um produto", "comprei faz 3 dias"):
         id = shop.say(text, "fragments")
@@ -48,7 +40,7 @@ def test_three_fragments_get_one_reply_after_the_silence(shop):
 
 def test_an_idle_socket_gets_its_organizations_next_event_and_no_others(live, shop):
     stranger = live.tenant()
-    with open_socket(live, log_in(live, stranger), origin=live.url) as socket:
+    with open_socket(live, live.log_in(stranger), origin=live.url) as socket:
         shop.say("oi", "unseen")
         time.sleep(10)
         id = stranger.say("oi")
@@ -56,7 +48,7 @@ def test_an_idle_socket_gets_its_organizations_next_event_and_no_others(live, sh
 
 
 def test_a_socket_needs_a_session_and_our_own_origin(live, shop):
-    for cookie, origin in [("", live.url), (log_in(live, shop), "http://127.0.0.1:1")]:
+    for cookie, origin in [("", live.url), (live.log_in(shop), "http://127.0.0.1:1")]:
         with pytest.raises(InvalidStatus):
             open_socket(live, cookie, origin=origin)
 

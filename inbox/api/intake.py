@@ -1,0 +1,62 @@
+"""`POST /messages`, the busiest route."""
+
+from functools import cache
+from typing import Any
+
+from drf_spectacular.utils import extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.serializers import Serializer
+
+from inbox.actions.express import receive_usual_message
+from inbox.actions.intake import Incoming, Sender, receive_message
+from inbox.api.requests import IncomingSerializer
+from inbox.api.responses import MessageSerializer
+from inbox.models import Channel, Message
+from tenants.access import default_site_for, site_for
+from tenants.api.base import ApiView
+from tenants.api.parsers import BoundedFormParser, BoundedJSONParser
+from tenants.errors import NotFound
+from tenants.models import Role
+
+
+class IntakeView(ApiView):
+    serializer_class = MessageSerializer
+    parser_classes = [BoundedJSONParser, BoundedFormParser]
+    read_role = write_role = Role.CLIENT
+
+    @extend_schema(
+        request=IncomingSerializer, responses={201: MessageSerializer, 200: MessageSerializer}
+    )
+    def post(self, request: Request) -> Response:
+        """Accepts a customer's message. The agent answers once the customer falls silent."""
+        body = _shared(IncomingSerializer).run_validation(request.data)
+        slug = body.pop("site", None)
+        incoming = Incoming(Sender(Channel.API.value, **body.pop("contact")), **body)
+        if usual := receive_usual_message(self.key, slug, incoming):
+            return Response(_shared(MessageSerializer).to_representation(_Bare(usual)), 201)
+        site = site_for(self.key, slug) if slug else default_site_for(self.key)
+        message, is_new = receive_message(
+            self.key.organization, site, incoming, actor=self.key.actor
+        )
+        if not is_new and not self.key.sees_site(message.conversation.site_id):
+            raise NotFound(field="external_id")
+        return self.one(message, 201 if is_new else 200)
+
+
+@cache
+def _shared(serializer_class: type[Serializer[Any]]) -> Serializer[Any]:
+    """Building a serializer's fields costs more than storing the message."""
+    return serializer_class()
+
+
+class _Bare:
+    """A message known to have no citations and no files, so that none are looked for."""
+
+    citations = attachments = ()
+
+    def __init__(self, message: Message) -> None:
+        self._message = message
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._message, name)
