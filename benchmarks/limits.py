@@ -22,9 +22,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("only", nargs="?", default="", help="a pattern that picks probes by name")
     only = parser.parse_args().only
-    # An address with no host: nothing can be sent to WhatsApp.
-    environment = {"BALCAO_API_RATE": f"{rates.API_RATE}/min", "WHATSAPP_API_BASE_URL": "nowhere:"}
-    with Stack(**environment) as stack:
+    with Stack(BALCAO_API_RATE=f"{rates.API_RATE}/min") as stack:
         stack.start()
         target = Target(stack)
         probes = [each for kind in (sizes, sockets, files, rates) for each in kind.probes(target)]

@@ -1,7 +1,6 @@
 """A benchmark's command line, and a PostgreSQL and Valkey of its own."""
 
 import argparse
-import os
 import site
 import tempfile
 from collections.abc import Iterator
@@ -15,9 +14,7 @@ from django.db import connection, connections
 
 from config.launcher import servers
 from config.launcher.supervisor import Supervisor
-
-# These would point a benchmark at a real installation, or move it off the defaults.
-OUTSIDE = ("DATABASE_", "REDIS_", "GEMINI_", "GOOGLE_", "OPENAI_", "RAG_", "USE_EMBEDDING_")
+from tests.environment import isolate
 
 
 def command_line(description: str | None) -> argparse.ArgumentParser:
@@ -36,9 +33,7 @@ def running(options: argparse.Namespace) -> Iterator[None]:
         site.addsitedir(str(options.libraries))
     with ExitStack() as stack:
         home = options.home or stack.enter_context(tempfile.TemporaryDirectory(prefix="balcao-"))
-        for name in [name for name in os.environ if name.startswith(OUTSIDE)]:
-            del os.environ[name]
-        os.environ.update(
+        isolate(
             BALCAO_HOME=str(home),
             BALCAO_LOG_LEVEL="WARNING",
             DJANGO_SETTINGS_MODULE="config.settings",

@@ -1,5 +1,6 @@
 import sys
 
+from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse
 from django.views import defaults
 
@@ -7,8 +8,11 @@ from tenants.storage import StorageUnavailable
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
-    """Any page may read a stored file, and none of them is at fault while the storage is down."""
+    """No page is at fault while the storage or the database is down."""
     error = sys.exception()
     if isinstance(error, StorageUnavailable):
         return HttpResponse(error.message, "text/plain; charset=utf-8", error.status)
-    return defaults.server_error(request)
+    response = defaults.server_error(request)
+    if isinstance(error, OperationalError | InterfaceError):
+        response.status_code, response["Retry-After"] = 503, "2"
+    return response

@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import os
 import shutil
 import socket
 import subprocess
@@ -17,6 +16,7 @@ import psycopg
 
 from config.home import OWNER_ROLE, Home
 from tests.api import Api, eventually
+from tests.environment import isolated
 
 
 def free_port():
@@ -46,7 +46,7 @@ class Stack:
         self.home = Path(tempfile.mkdtemp(prefix="balcao-live-"))
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
-        self.environment = {**os.environ, "BALCAO_HOME": str(self.home), **environment}
+        self.environment = {**isolated(), "BALCAO_HOME": str(self.home), **environment}
         self.environment.pop("DJANGO_SETTINGS_MODULE", None)
         self.http = httpx2.Client(base_url=self.url, timeout=60, trust_env=False)
         self.process = None

@@ -3,6 +3,7 @@
 from contextlib import ExitStack
 from datetime import timedelta
 
+import psycopg
 import pytest
 from django.db import connection, connections
 from django.utils import timezone
@@ -26,6 +27,18 @@ def test_the_first_message_after_a_restart_is_accepted(acme):
             held.enter_context(connection.pool.connection(timeout=10))
     cut_every_connection()
     assert acme.say("oi")
+
+
+@pytest.mark.parametrize("path", ["/api/v1/conversations", "/chat/acme/", "/channels/whatsapp/key"])
+def test_callers_are_told_to_return_while_the_database_is_down(acme, client, monkeypatch, path):
+    def refuse(parameters):
+        raise psycopg.OperationalError
+
+    connection.close()
+    monkeypatch.setattr(connection, "get_new_connection", refuse)
+    client.raise_request_exception = False
+    response = client.get(path, headers={"Authorization": f"Bearer {acme.key}"})
+    assert (response.status_code, response["Retry-After"]) == (503, "2")
 
 
 def test_an_answer_outlasts_a_commit_that_was_cut(acme, monkeypatch):
