@@ -34,7 +34,8 @@ def server() -> Findings:
     for alias in [alias for alias in VARIABLES if alias in settings.DATABASES]:
         try:  # the pool would only say that it timed out
             parameters = connections[alias].get_connection_params()
-            psycopg.connect(**parameters | {"connect_timeout": 3}).close()
+            parameters["connect_timeout"] = 3
+            psycopg.connect(**parameters).close()
         except psycopg.Error as error:
             source = home.path / "secrets.json" if uses_embedded_database() else VARIABLES[alias]
             first = " `balcao migrate` creates the app's role." if alias == "default" else ""
