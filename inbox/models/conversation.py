@@ -161,6 +161,9 @@ class Conversation(TenantModel):
                 fields=["snoozed_until"], condition=Q(snoozed_until__isnull=False), name="snoozes"
             ),
             _list_index("by_status", Q(), "status", "last_message_at"),
+            _list_index(
+                "by_priority", ~Q(priority=Priority.NORMAL), "priority", "status", "last_message_at"
+            ),
             _list_index("ai", IS_OPEN & ~WITH_THE_TEAM, "last_message_at"),
             _list_index(
                 "waiting", IS_OPEN & WITH_THE_TEAM & IS_WAITING, "priority_rank", "waiting_since"
