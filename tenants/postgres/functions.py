@@ -1,4 +1,4 @@
-"""The owner's few functions that look across tenants. They return ids and nothing else."""
+"""The owner's few functions that look across tenants. They return only ids and row versions."""
 
 from typing import Any
 

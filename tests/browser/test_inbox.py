@@ -83,14 +83,14 @@ def test_rows_stand_still_under_the_pointer_and_scroll_without_end(page, shop):
     rows = page.locator(".row")
     expect(rows).to_have_count(50)
     rows.nth(2).hover()
-    place = page.locator(f"#row-{ids[-3]}").bounding_box()
+    place = page.locator(f"#item-{ids[-3]}").bounding_box()
 
     shop.post(f"conversations/{ids[-1]}/resolve")
     shop.say("de novo", "c55")
     newcomer = shop.say("oi", "newcomer")
     expect(page.get_by_role("button", name="New conversations")).to_be_visible()
     expect(page.locator(f"#row-{ids[55]}")).to_contain_text("de novo")
-    assert page.locator(f"#row-{ids[-3]}").bounding_box() == place
+    assert page.locator(f"#item-{ids[-3]}").bounding_box() == place
 
     page.locator("#pane").hover()
     expect(rows.first).to_have_id(f"row-{newcomer}")

@@ -58,14 +58,6 @@ def test_no_request_breaks_the_api_or_its_schema(names_looked_up, seeds, role):
             raise event.exception
         elif isinstance(event, events.ScenarioFinished):
             problems += failures_in(event.recorder)
-            print(
-                event.phase.value,
-                event.label,
-                len(event.recorder.cases),
-                round(event.elapsed_time, 1),
-                *failures_in(event.recorder),
-                flush=True,
-            )
             statuses.update(answers_in(event.recorder))
 
     by_status = Counter(status for _operation, status in statuses.elements())

@@ -1,5 +1,7 @@
 """What the walk in test_routes.py needs to know. A route that is missing here fails it."""
 
+import json
+
 from django.core.files.base import ContentFile
 
 from agents.models import Case, Gap, Question, Run
@@ -146,6 +148,7 @@ def _outbox_rows(message, site):
         classifications=["public"],
     )
     dispatch = Dispatch.objects.create(**own, webhook=webhook, conversation=message.conversation)
-    number = {"kind": "whatsapp", "external_id": "1", "sealed_secrets": seal("{}")}
+    secrets = json.dumps(dict.fromkeys(["access_token", "app_secret", "verify_token"], "secret"))
+    number = {"kind": "whatsapp", "external_id": "1", "sealed_secrets": seal(secrets)}
     account = ChannelAccount.objects.create(**own, **number, site=site, address=SITE_MARK)
     return webhook, dispatch, account

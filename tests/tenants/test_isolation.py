@@ -87,14 +87,15 @@ def test_a_row_cannot_point_into_another_tenant(acme, rival):
         Message.objects.filter(conversation_id=ours).update(conversation_id=theirs)
 
 
-def test_functions_that_cross_tenants_return_only_ids(database):
+def test_functions_that_cross_tenants_return_only_ids_and_row_versions(database):
     functions = rows(
         "SELECT pg_get_function_result(oid), proconfig, has_function_privilege('public', oid, "
         "'EXECUTE') FROM pg_proc WHERE prosecdef AND pronamespace = 'public'::regnamespace"
     )
     assert functions
     for result, config, is_public in functions:
-        assert all(column.rstrip(")").endswith("id bigint") for column in result.split(","))
+        for column in result.rstrip(")").split(","):
+            assert column.endswith(("id bigint", "_version bigint")), result
         assert config[0].startswith("search_path=")
         assert not is_public
 
