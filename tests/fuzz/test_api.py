@@ -12,11 +12,18 @@ from schemathesis.engine import events, from_schema
 
 from tests.fuzz.seeding import Seeds
 from tests.inbox.whatsapp.conftest import meta  # noqa: F401
+from tests.tenants.routes import API_ROUTES
 
 EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", 0))
 QUICK_EXAMPLES = 5
 # Generated bodies are well formed, yet name labels that do not exist or snooze until the past.
 LEFT_OUT = ["positive_data_acceptance"]
+ROLES = ["client", "operator", "admin"]
+ALLOWED = {
+    role: [route for route in API_ROUTES if route[2] in ROLES[: rank + 1]]
+    for rank, role in enumerate(ROLES)
+}
+LEAST_REACHED = 0.85
 
 
 @pytest.fixture
@@ -46,7 +53,7 @@ def seeds(acme, meta):  # noqa: F811
     schemathesis.hooks.unregister(before_call)
 
 
-@pytest.mark.parametrize("role", ["client", "operator", "admin"])
+@pytest.mark.parametrize("role", ROLES)
 def test_no_request_breaks_the_api_or_its_schema(names_looked_up, seeds, role):
     schema = load_schema(seeds.key_of(role))
 
@@ -62,9 +69,10 @@ def test_no_request_breaks_the_api_or_its_schema(names_looked_up, seeds, role):
 
     by_status = Counter(status for _operation, status in statuses.elements())
     print(f"\n{role}: {statuses.total()} requests, {dict(sorted(by_status.items()))}")
-    reached = {operation for operation, status in statuses if status < 300}
-    print("UNREACHED", {o for o, s in statuses if s not in (401, 403, 405)} - reached)
     assert not problems, "\n\n".join(problems)
+    reached = {operation for operation, status in statuses if status < 300}
+    print(f"{len(reached)} of {len(ALLOWED[role])} allowed operations succeeded at least once")
+    assert len(reached) >= LEAST_REACHED * len(ALLOWED[role])
     assert not names_looked_up
 
 
