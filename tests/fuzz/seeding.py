@@ -60,9 +60,9 @@ class Seeds:
         ids = self.ids | self.ids_by_ending.get(ending, {})
         ids |= self.spares if case.method == "DELETE" or revokes else {}
         names = self.names | ids.get("names", {})
-        case.path_parameters = {
-            name: ids[kind] for kind, name in re.findall(r"(\w+)/\{(\w+)\}", case.path)
-        }
+        if revokes or case.meta.phase.name != "stateful":  # which follows the ids it was given
+            parameters = re.findall(r"(\w+)/\{(\w+)\}", case.path)
+            case.path_parameters = {name: ids[kind] for kind, name in parameters}
         if case.meta.generation.mode.is_negative:  # its fault may be in one of these values
             return
         case.query = _with(names, case.query)
