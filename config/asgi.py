@@ -14,6 +14,7 @@ from channels.routing import ProtocolTypeRouter, URLRouter  # noqa: E402
 from django.urls import re_path  # noqa: E402
 
 from config.body_limit import BodyLimit  # noqa: E402
+from config.intake_lane import IntakeLane  # noqa: E402
 from inbox.chat.urls import sockets as chat_sockets  # noqa: E402
 from inbox.consumers import InboxConsumer, RefuseSocket  # noqa: E402
 from tenants.postgres.roles import exit_unless_role_is_bound  # noqa: E402
@@ -25,9 +26,10 @@ sockets = [
     *chat_sockets,
     re_path(r"", RefuseSocket.as_asgi()),
 ]
+general = WSGIMiddleware(django_application, workers=settings.WEB_THREADS)  # type: ignore[arg-type]
 application = ProtocolTypeRouter(
     {
-        "http": BodyLimit(WSGIMiddleware(django_application, workers=settings.WEB_THREADS)),  # type: ignore[arg-type]
+        "http": BodyLimit(IntakeLane(django_application, general)),
         "websocket": AuthMiddlewareStack(URLRouter(sockets)),
     }
 )

@@ -74,11 +74,12 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "csp.middleware.CSPMiddleware",
     "django_structlog.middlewares.RequestMiddleware",
-    "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
+    "inbox.api.shortcut.usual_messages",
+    "csp.middleware.CSPMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "tenants.middleware.membership",
@@ -121,7 +122,7 @@ def _database(url: str, engine: str, **options: Any) -> dict[str, Any]:
     }
 
 
-WEB_THREADS = 16
+WEB_THREADS, INTAKE_THREADS = 16, 4
 _external_url = env.str("DATABASE_URL", "")
 _owner_url = env.str("DATABASE_ADMIN_URL", "") if _external_url else HOME.database_url(OWNER_ROLE)
 DATABASES = {

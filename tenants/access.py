@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from copy import copy
-from functools import lru_cache
+from typing import NamedTuple
 
 from django.contrib.auth import HASH_SESSION_KEY
 from django.contrib.sessions.backends.base import SessionBase
@@ -19,21 +19,32 @@ from tenants.scope import tenant
 MEMBER_SESSION_KEY = "member"
 
 
+class LoadedKey(NamedTuple):
+    key: ApiKey
+    versions: list[int]  # of its organization's row and its own, which any change replaces
+
+
+_loaded_keys: dict[str, LoadedKey] = {}
+
+
 def find_key(secret: str) -> ApiKey | None:
     digest = ApiKey.digest_of(secret)
     for organization_id, _id, *versions in across_tenants("key_versions", digest):
-        known = _load_key(organization_id, digest, *versions)
-        key = copy(known)  # callers may change either row
-        key.organization = copy(known.organization)
+        loaded = _loaded_keys.get(digest)
+        if loaded is None or loaded.versions != versions:
+            with tenant(organization_id):
+                row = ApiKey.objects.select_related("organization").get(digest=digest)
+            loaded = _loaded_keys[digest] = LoadedKey(row, versions)
+        key = copy(loaded.key)  # callers may change either row
+        key.organization = copy(loaded.key.organization)
         return key
+    _loaded_keys.pop(digest, None)
     return None
 
 
-@lru_cache(maxsize=1000)
-def _load_key(organization_id: int, digest: str, *versions: int) -> ApiKey:
-    """Any change to the key or its organization is a new version, so this is never stale."""
-    with tenant(organization_id):
-        return ApiKey.objects.select_related("organization").get(digest=digest)
+def key_as_last_found(secret: str) -> LoadedKey | None:
+    """With no query, so it may be revoked by now: act only where its versions are checked."""
+    return _loaded_keys.get(ApiKey.digest_of(secret))
 
 
 def memberships(user: User) -> Iterator[Member]:

@@ -129,10 +129,14 @@ def create_key(
 
 
 def note_key_use(key: ApiKey) -> None:
-    now = timezone.now()
-    if key.last_used_at is None or now - key.last_used_at > KEY_USE_PRECISION:
+    if not is_key_use_noted(key):
         with tenant(key.organization_id):
-            ApiKey.objects.filter(id=key.pk, last_used_at=key.last_used_at).update(last_used_at=now)
+            unchanged = ApiKey.objects.filter(id=key.pk, last_used_at=key.last_used_at)
+            unchanged.update(last_used_at=timezone.now())
+
+
+def is_key_use_noted(key: ApiKey) -> bool:
+    return key.last_used_at is not None and timezone.now() - key.last_used_at <= KEY_USE_PRECISION
 
 
 @transaction.atomic

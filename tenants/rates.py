@@ -3,7 +3,9 @@
 import hashlib
 import ipaddress
 import math
+import threading
 import time
+from collections import Counter
 from functools import cache
 
 import limits
@@ -19,6 +21,7 @@ TIMEOUT_SECONDS = 0.25
 # So that a Valkey which hangs slows one request in a while, and not all of them.
 REST_SECONDS = 5
 IPV6_SUBSCRIBER_PREFIX = 64
+BATCHES_IN_AN_ALLOWANCE, LARGEST_BATCH = 500, 20
 
 _in_process = FixedWindowRateLimiter(MemoryStorage())
 _valkey_rests_until = 0.0
@@ -59,6 +62,29 @@ class Rate:
         if not limiter.hit(self.allowance, self.name, key, cost=cost):
             window = limiter.get_window_stats(self.allowance, self.name, key)
             raise TooManyRequests(max(1, math.ceil(window.reset_time - time.time())))
+
+
+class PrepaidRate:
+    """Pays for a large allowance in batches, to spare most requests a trip to Valkey.
+
+    Each process may hold a batch unspent, so the count is off by up to 0.2% for each.
+    """
+
+    def __init__(self, name: str, allowance: str) -> None:
+        self._rate = Rate(name, allowance)
+        share = self._rate.allowance.amount // BATCHES_IN_AN_ALLOWANCE
+        self._batch = min(max(share, 1), LARGEST_BATCH)
+        self._unspent: Counter[int] = Counter()
+        self._lock = threading.Lock()
+
+    def spend(self, key: int) -> None:
+        with self._lock:
+            if self._unspent[key]:
+                self._unspent[key] -= 1
+                return
+        self._rate.spend(key, self._batch)
+        with self._lock:
+            self._unspent[key] += self._batch - 1
 
 
 def network_of(address: str) -> str:

@@ -33,12 +33,18 @@ def install(using: str, **kwargs: Any) -> None:
         cursor.execute("RESET check_function_bodies")
 
 
-def receive_usual_message(key: ApiKey, site_slug: str | None, incoming: Incoming) -> Message | None:
-    """None, with nothing stored, if this is not the usual case. Call it outside a transaction."""
+def receive_usual_message(
+    key: ApiKey, site_slug: str | None, incoming: Incoming, key_versions: list[int] | None = None
+) -> Message | None:
+    """None, with nothing stored, if this is not the usual case or the key has other versions.
+
+    Call it outside a transaction.
+    """
     now = timezone.now()
     if incoming.files or now - (incoming.sent_at or now) > HISTORY_AGE:
         return None
-    given = json.dumps(_arguments(key, site_slug, incoming, now), default=str)
+    arguments = _arguments(key, site_slug, incoming, now) | {"key_versions": key_versions}
+    given = json.dumps(arguments, default=str)
     try:
         with connection.cursor() as cursor:
             cursor.execute("SELECT balcao_receive_usual_message(%s)", [given])

@@ -13,6 +13,11 @@ DECLARE
     sender jsonb := given->'sender';
     priorities text[] := '{low,normal,high,urgent}';
 BEGIN
+    IF given->'key_versions' <> 'null' AND NOT EXISTS (
+        SELECT FROM tenants_apikey k JOIN tenants_organization o ON o.id = k.organization_id
+        WHERE k.id = (given->>'key_id')::bigint
+          AND given->'key_versions' = to_jsonb(ARRAY[o.xmin::text::bigint, k.xmin::text::bigint])
+    ) THEN RETURN; END IF;
     SELECT * INTO org FROM tenants_organization WHERE id = (given->>'organization_id')::bigint;
     SELECT id INTO site FROM tenants_site
     WHERE organization_id = org.id AND slug = coalesce(given->>'site', slug)

@@ -30,11 +30,9 @@ class IntakeView(ApiView):
     )
     def post(self, request: Request) -> Response:
         """Accepts a customer's message. The agent answers once the customer falls silent."""
-        body = _shared(IncomingSerializer).run_validation(request.data)
-        slug = body.pop("site", None)
-        incoming = Incoming(Sender(Channel.API.value, **body.pop("contact")), **body)
+        slug, incoming = read_message(request.data)
         if usual := receive_usual_message(self.key, slug, incoming):
-            return Response(_shared(MessageSerializer).to_representation(_Bare(usual)), 201)
+            return Response(describe_usual(usual), 201)
         site = site_for(self.key, slug) if slug else default_site_for(self.key)
         message, is_new = receive_message(
             self.key.organization, site, incoming, actor=self.key.actor
@@ -42,6 +40,17 @@ class IntakeView(ApiView):
         if not is_new and not self.key.sees_site(message.conversation.site_id):
             raise NotFound(field="external_id")
         return self.one(message, 201 if is_new else 200)
+
+
+def read_message(data: Any) -> tuple[str | None, Incoming]:
+    """With the slug of the site that it names, if any."""
+    body = _shared(IncomingSerializer).run_validation(data)
+    slug = body.pop("site", None)
+    return slug, Incoming(Sender(Channel.API.value, **body.pop("contact")), **body)
+
+
+def describe_usual(message: Message) -> dict[str, Any]:
+    return _shared(MessageSerializer).to_representation(_Bare(message))
 
 
 @cache

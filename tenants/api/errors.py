@@ -6,7 +6,7 @@ import structlog
 from django.conf import settings
 from django.core.exceptions import RequestDataTooBig, SuspiciousOperation
 from django.db import InterfaceError, OperationalError
-from django.http import HttpRequest, JsonResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils.translation import gettext as _
 from django.views.decorators.csrf import csrf_exempt
 from rest_framework.exceptions import APIException
@@ -22,7 +22,7 @@ log = structlog.get_logger(__name__)
 LONGEST_MESSAGE = 500
 
 
-def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:
+def handle_exception(error: Exception, context: dict[str, Any]) -> HttpResponse | None:
     if isinstance(error, Refused):
         wait = {"Retry-After": str(error.retry_after)} if isinstance(error, TooManyRequests) else {}
         return Response(_body(error.code, error.message, error.field), error.status, headers=wait)
@@ -40,10 +40,14 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
     if isinstance(error, SuspiciousOperation):
         return Response(_body("invalid", str(error)), 400)
     if isinstance(error, OperationalError | InterfaceError):
-        log.error("database_unavailable", exc_info=error)
-        message = _("The database is unavailable. Try again shortly.")
-        return Response(_body("unavailable", message), 503, headers={"Retry-After": "2"})
+        return database_unavailable(error)
     return None
+
+
+def database_unavailable(error: Exception) -> JsonResponse:
+    log.error("database_unavailable", exc_info=error)
+    message = _("The database is unavailable. Try again shortly.")
+    return JsonResponse(_body("unavailable", message), status=503, headers={"Retry-After": "2"})
 
 
 @csrf_exempt

@@ -3,12 +3,15 @@
 import http.client
 import json
 import time
+from concurrent.futures import ThreadPoolExecutor
 
+import psycopg
 import pytest
 from django.utils.dateparse import parse_datetime
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
+from config.home import OWNER_ROLE
 from tests.api import DELIVERY, RETURNS, eventually
 
 
@@ -95,3 +98,16 @@ def test_with_the_worker_killed_mid_debounce_the_sweep_finds_the_customer(live, 
     live.child("worker replies").kill()
     eventually(lambda: shop.messages(id, "ai"), 60)
     assert len(shop.messages(id, "ai")) == 1
+
+
+def test_a_locked_customer_holds_up_nobody_else(live):
+    shop = live.tenant()
+    shop.configure(inbox_debounce_ms=600_000, inbox_debounce_max_ms=600_000)
+    id = shop.say("oi")
+    blocked = "SELECT FROM pg_locks WHERE NOT granted"
+    with ThreadPoolExecutor(6) as threads, psycopg.connect(live.database_url(OWNER_ROLE)) as holder:
+        holder.execute("SELECT FROM inbox_conversation WHERE id = %s FOR UPDATE", [id])
+        waiting = [threads.submit(shop.say, "alô?") for _ in range(6)]
+        eventually(lambda: len(live.sql(blocked)) >= 6)
+        assert shop.say("oi", "bia") != id
+    assert [each.result() for each in waiting] == [id] * 6

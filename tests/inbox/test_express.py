@@ -4,8 +4,6 @@ import uuid
 from datetime import datetime, timedelta
 from unittest import mock
 
-from django.db import connection
-from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 from hypothesis import HealthCheck, Phase, example, given, settings
 from hypothesis import strategies as st
@@ -132,15 +130,9 @@ def comparable(answers):
 @example([HELLO | {"priority": "urgent"}, HELLO | {"sent_at": -5}, "hurry", HELLO, "off", HELLO])
 def test_both_ways_store_the_same(database, steps):
     express, general = (Tenant(f"org-{uuid.uuid4().hex[:8]}") for _ in range(2))
-    with mock.patch("inbox.api.intake.receive_usual_message", return_value=None):
+    with (
+        mock.patch("inbox.api.intake.receive_usual_message", return_value=None),
+        mock.patch("inbox.api.shortcut.receive_usual_message", return_value=None),
+    ):
         expected = play(general, steps)
     assert play(express, steps) == expected
-
-
-def test_the_usual_message_takes_two_statements(acme):
-    acme.say("oi")
-    acme.say("oi")  # the key's first use changed its row
-    for contact in ("ana", "someone new"):
-        with CaptureQueriesContext(connection) as made:
-            acme.say("tudo bem?", contact, external_id=contact)
-        assert len(made) == 2

@@ -1,3 +1,4 @@
+import gc
 import os
 from argparse import ArgumentParser
 from typing import Any
@@ -20,6 +21,7 @@ class Command(ServiceCommand):
     def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
         from config.asgi import application
 
+        gc.freeze()  # what is loaded by now stays, and need not be searched for garbage
         # uvicorn's own variable and default, which installations behind a proxy rely on.
         local_proxies = os.environ.get("FORWARDED_ALLOW_IPS", "127.0.0.1,::1")
         uvicorn.run(
