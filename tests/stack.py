@@ -111,7 +111,7 @@ class Stack:
         """As the owner, who sees every organization."""
         with psycopg.connect(self.database_url(OWNER_ROLE), autocommit=True) as connection:
             cursor = connection.execute(statement, parameters)
-            return cursor.fetchall() if cursor.description else []
+            return [] if cursor.description is None else cursor.fetchall()
 
     def run(self, *arguments, **environment):
         return subprocess.run(
