@@ -18,11 +18,15 @@ def form_limits() -> Iterator[None]:
     except (TooManyFieldsSent, TooManyFilesSent):
         raise too_many_parts() from None
     except RequestDataTooBig:
-        message = _("The body is too large: the limit is %(limit)d MB, except for files.")
-        megabytes = (settings.DATA_UPLOAD_MAX_MEMORY_SIZE or 0) // 2**20
-        raise TooLarge("too_large", message % {"limit": megabytes}) from None
+        raise too_much_data() from None
     except MultiPartParserError:
         raise Refused("parse_error", _("The form could not be read.")) from None
+
+
+def too_much_data() -> TooLarge:
+    message = _("The body is too large: the limit is %(limit)d MB, except for files.")
+    megabytes = (settings.DATA_UPLOAD_MAX_MEMORY_SIZE or 0) // 2**20
+    return TooLarge("too_large", message % {"limit": megabytes})
 
 
 def too_many_parts() -> Refused:

@@ -24,7 +24,7 @@ def probes(target: Target) -> Iterator[Probe]:
         for name, message, compression in [
             ("a frame of 5 kB", "a" * 5000, None),
             ("50 MB compressed", "a" * 50 * MEGABYTE, "deflate"),
-            ("1,000 fragments of 1 kB", ["a" * 1000] * 1000, None),
+            ("5 fragments of 1 kB", ["a" * 1000] * 5, None),
         ]:
             send = partial(_closing, opener, message, compression)
             yield Probe(f"{where} socket, {name}", TOO_BIG, "4096", send)

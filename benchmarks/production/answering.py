@@ -10,10 +10,6 @@ from tests.stack import LiveTenant, Stack
 
 CUSTOMERS = 40
 MOST_MEGABYTES = 2000
-STILL_DUE = """
-    SELECT FROM inbox_conversation c JOIN tenants_organization o ON o.id = c.organization_id
-    WHERE o.slug = %s AND c.reply_due_at IS NOT NULL
-"""
 
 
 def measure(stack: Stack, generative_model: str) -> bool:
@@ -24,8 +20,8 @@ def measure(stack: Stack, generative_model: str) -> bool:
         "generative, not reranked": {"rag_rerank": False},
     }
     report.table(
-        f"CPU per reply, over {CUSTOMERS} customers who write one at a time",
-        ["model", "reply worker (ms)", "PostgreSQL (ms)"],
+        f"The cost of a reply, over {CUSTOMERS} customers who write one at a time",
+        ["model", "reply worker CPU (ms)", "PostgreSQL CPU (ms)", "stored (kB)"],
         [[name, *_cost_of_a_reply(stack, shop, name, change)] for name, change in cases.items()],
     )
     memory = usage.megabytes(stack)
@@ -39,9 +35,17 @@ def measure(stack: Stack, generative_model: str) -> bool:
 
 def _cost_of_a_reply(stack: Stack, shop: LiveTenant, name: str, change: dict) -> list[int]:
     shop.configure(inbox_debounce_ms=0, **change)
-    before = usage.processor_seconds(stack)
+    before, stored = usage.processor_seconds(stack), usage.stored_kilobytes(stack)
     for number, question in zip(range(CUSTOMERS), itertools.cycle(QUESTIONS)):
-        shop.say(question, f"{name} {number}")
-        eventually(lambda: not stack.sql(STILL_DUE, [shop.slug]))
+        _await_outcome(shop, shop.say(question, f"{name} {number}"))
     used = usage.processor_seconds(stack) - before
-    return [round(1000 * used[part] / CUSTOMERS) for part in ("replies", "postgres")]
+    totals = [
+        1000 * used["replies"],
+        1000 * used["postgres"],
+        usage.stored_kilobytes(stack) - stored,
+    ]
+    return [round(total / CUSTOMERS) for total in totals]
+
+
+def _await_outcome(shop: LiveTenant, id: int) -> None:
+    eventually(lambda: shop.messages(id, "ai") or shop.conversation(id)["owner"] != "ai")

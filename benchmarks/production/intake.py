@@ -23,6 +23,8 @@ ROUNDS, SECONDS = 5, 4
 RETURNING_CUSTOMERS = 200
 NOT_YET_DUE = {"inbox_debounce_ms": 600_000, "inbox_debounce_max_ms": 600_000}
 BASELINE = "bare view, one INSERT"
+COSTS = ["web CPU (ms)", "PostgreSQL CPU (ms)", "stored (kB)"]
+COLUMNS = ["", "a second", "of the baseline", "p95 (ms)", *COSTS]
 TEXT = "Olá, comprei uma cafeteira na semana passada e ela ainda não chegou. Pedido %d."
 
 
@@ -37,6 +39,7 @@ def measure(stack: Stack) -> bool:
             yield {"contact": contact, "text": TEXT % n, "external_id": f"m{n}"}
 
     rates, durations, used = defaultdict(list), defaultdict(list), defaultdict(Counter)
+    stored = defaultdict(float)
     with _bare_view(stack) as bare_port:
         cases = {
             BASELINE: (bare_port, messages(str)),
@@ -46,11 +49,13 @@ def measure(stack: Stack) -> bool:
         for port, bodies in cases.values():
             load.post_for(SECONDS, port, shop.key, bodies)  # warms up
         for _round, (name, (port, bodies)) in itertools.product(range(ROUNDS), cases.items()):
+            stored[name] -= usage.stored_kilobytes(stack)
             before, started = usage.processor_seconds(stack), time.perf_counter()
             took = load.post_for(SECONDS, port, shop.key, bodies)
             rates[name].append(len(took) / (time.perf_counter() - started))
             durations[name] += took
             used[name] += usage.processor_seconds(stack) - before
+            stored[name] += usage.stored_kilobytes(stack)
     shop.configure(agent_mode="off")  # or these customers would fall due in a later measurement
 
     shares = {
@@ -66,11 +71,12 @@ def measure(stack: Stack) -> bool:
             round(np.percentile(durations[name], 95) * 1000),
             "" if name == BASELINE else f"{each['web']:.2f}",
             f"{each['postgres']:.2f}",
+            f"{stored[name] / len(durations[name]):.1f}",
         ]
 
     report.table(
         f"Intake from {load.CONNECTIONS} connections: medians of {ROUNDS} rounds of {SECONDS} s",
-        ["", "a second", "of the baseline", "p95 (ms)", "web CPU (ms)", "PostgreSQL CPU (ms)"],
+        COLUMNS,
         map(row, cases),
     )
     return min(shares.values()) >= TARGET

@@ -20,6 +20,10 @@ def processor_seconds(stack: Stack) -> Counter[str]:
     return _by_service(stack, SERVICES, lambda process: sum(process.cpu_times()[:4]))
 
 
+def stored_kilobytes(stack: Stack) -> float:
+    return stack.sql("SELECT pg_database_size(current_database())")[0][0] / 1024
+
+
 def _by_service(
     stack: Stack, services: Sequence[str], measure: Callable[[psutil.Process], float]
 ) -> Counter[str]:

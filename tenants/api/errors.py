@@ -3,8 +3,7 @@
 from typing import Any
 
 import structlog
-from django.conf import settings
-from django.core.exceptions import RequestDataTooBig, SuspiciousOperation
+from django.core.exceptions import RequestDataTooBig, SuspiciousOperation, TooManyFieldsSent
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils.translation import gettext as _
@@ -14,6 +13,7 @@ from rest_framework.response import Response
 from rest_framework.settings import api_settings
 
 from tenants.errors import Refused
+from tenants.form_limits import too_many_parts, too_much_data
 from tenants.rates import TooManyRequests
 from tenants.text import storable
 
@@ -34,9 +34,9 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> HttpResponse 
         body = _body(getattr(detail, "code", None) or "invalid", message, field)
         return Response(body, error.status_code, headers=headers)
     if isinstance(error, RequestDataTooBig):
-        message = _("The body is too large: the limit is %(limit)d MB, except for files.")
-        megabytes = (settings.DATA_UPLOAD_MAX_MEMORY_SIZE or 0) // 2**20
-        return Response(_body("too_large", message % {"limit": megabytes}), 413)
+        return handle_exception(too_much_data(), context)
+    if isinstance(error, TooManyFieldsSent):
+        return handle_exception(too_many_parts(), context)
     if isinstance(error, SuspiciousOperation):
         return Response(_body("invalid", str(error)), 400)
     if isinstance(error, OperationalError | InterfaceError):

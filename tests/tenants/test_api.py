@@ -27,6 +27,11 @@ def test_a_key_is_stored_as_a_digest_and_can_be_revoked(acme):
     assert client.request("GET", "conversations/").status_code == 401
 
 
+def test_too_many_parameters_are_refused_with_the_limit(acme):
+    refused = acme.request("GET", f"sites?{'a=1&' * 1001}")
+    assert refused.status_code == 400 and "1000" in refused.json()["error"]["message"]
+
+
 def test_a_session_is_no_key(acme):
     assert acme.browser().get("/api/v1/conversations").status_code == 401
 
