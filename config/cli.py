@@ -20,6 +20,11 @@ usage: balcao COMMAND [options]
   restore             load such an archive into an empty instance
   doctor              check services, versions, models and settings
 
+To run the processes apart, in place of `up`:
+
+  prepare             migrate, fetch the models and make the first organization
+  web, worker, beat   serve requests; work on one queue; send the sweeps
+
 `balcao COMMAND --help` describes one; `balcao help` lists Django's commands too."""
 OUR_VARIABLES = ("BALCAO_", "RAG_")
 

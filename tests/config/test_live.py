@@ -111,3 +111,13 @@ def test_a_locked_customer_holds_up_nobody_else(live):
         eventually(lambda: len(live.sql(blocked)) >= 6)
         assert shop.say("oi", "bia") != id
     assert [each.result() for each in waiting] == [id] * 6
+
+
+def test_a_request_stops_waiting_for_a_lock(live):
+    shop = live.tenant()
+    id = shop.say("oi")
+    again = {"contact": {"external_id": "ana"}, "text": "alô?"}
+    with psycopg.connect(live.database_url(OWNER_ROLE)) as holder:
+        holder.execute("SELECT FROM inbox_conversation WHERE id = %s FOR UPDATE", [id])
+        assert shop.request("POST", "messages", again).status_code == 503
+    assert [message["text"] for message in shop.messages(id, "customer")] == ["oi"]

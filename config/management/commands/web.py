@@ -10,6 +10,9 @@ from config.head_limit import HeadLimit
 from config.management.base import ServiceCommand
 from config.proxies import SchemeFromLocalProxy
 
+# Requests that wait on one locked row would otherwise come to hold every thread.
+LOCK_TIMEOUT = "5s"
+
 
 class Command(ServiceCommand):
     help = "Serves the pages, the API and the live sockets."
@@ -19,6 +22,7 @@ class Command(ServiceCommand):
         parser.add_argument("--port", type=int, default=8000)
 
     def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
+        _bound_lock_waits(settings.DATABASES["default"]["OPTIONS"])
         from config.asgi import application
 
         gc.freeze()  # what is loaded by now stays, and need not be searched for garbage
@@ -38,3 +42,8 @@ class Command(ServiceCommand):
             timeout_keep_alive=75,
             timeout_graceful_shutdown=3,
         )
+
+
+def _bound_lock_waits(database: Any) -> None:
+    """Before the first connection. The address's own options come last, and so win."""
+    database["options"] = f"-c lock_timeout={LOCK_TIMEOUT} {database.get('options', '')}"
