@@ -5,7 +5,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 from rest_framework import serializers
 
-from tenants.api.shapes import check_shape
+from tenants.api.sizes import check_size
 from tenants.text import storable
 
 LARGEST_ID = 2**63 - 1
@@ -21,9 +21,7 @@ class Text(serializers.CharField):
 
 
 class Identifier(serializers.CharField):
-    """An id in another system, where it may well be a number."""
-
-    takes_numbers = True
+    """An id in another system, where it may well be a number, as the schema then says."""
 
 
 class Phone(Identifier, Text):
@@ -42,7 +40,7 @@ class Body(serializers.Serializer[Any]):
         if type(data) is dict:  # and not a form, where everything is text
             for name, field in self.fields.items():
                 try:
-                    check_shape(field, data.get(name))
+                    check_size(field, data.get(name))
                 except serializers.ValidationError as error:
                     raise serializers.ValidationError({name: error.detail}) from None
         return super().to_internal_value(data)

@@ -7,7 +7,7 @@ from drf_spectacular.plumbing import force_instance
 from rest_framework import serializers
 
 from tenants.api.fields import Identifier, RefusesUnknownFields
-from tenants.api.shapes import most_items
+from tenants.api.sizes import most_items
 
 FORM = "multipart/form-data"
 BLANK = {"type": "string", "maxLength": 0}

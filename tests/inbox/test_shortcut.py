@@ -53,7 +53,7 @@ def test_a_repeat_is_answered_as_the_first_was(program):
         (b"[]", "application/json", {}, 400),
         (b"", "application/json", {}, 400),
         (b'{"text": "\xff"}', "application/json", {}, 400),
-        (json.dumps(HELLO | {"text": 5}), "application/json", {}, 400),
+        (json.dumps(HELLO | {"text": [5]}), "application/json", {}, 400),
         (json.dumps(HELLO), "text/plain", {}, 415),
         (json.dumps(HELLO), "application/json", {"Accept": "text/html"}, 406),
     ],

@@ -32,6 +32,14 @@ def test_too_many_parameters_are_refused_with_the_limit(acme):
     assert refused.status_code == 400 and "1000" in refused.json()["error"]["message"]
 
 
+def test_values_may_be_spelt_as_loosely_typed_programs_do(acme):
+    acme.configure(rag_top_k="7", rag_rerank=0)
+    saved = acme.get("settings")
+    assert (saved["rag_top_k"], saved["rag_rerank"]) == (7, False)
+    assert acme.messages(acme.say(12345))[0]["text"] == "12345"
+    assert acme.request("PATCH", "settings", {"rag_min_score": "nan"}).status_code == 400
+
+
 def test_a_session_is_no_key(acme):
     assert acme.browser().get("/api/v1/conversations").status_code == 401
 
