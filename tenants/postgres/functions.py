@@ -1,4 +1,4 @@
-"""The owner's few functions that look across tenants. They return only ids and row versions."""
+"""The owner's few functions that look across tenants. They return only ids, versions and times."""
 
 from typing import Any
 

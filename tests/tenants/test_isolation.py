@@ -87,7 +87,7 @@ def test_a_row_cannot_point_into_another_tenant(acme, rival):
         Message.objects.filter(conversation_id=ours).update(conversation_id=theirs)
 
 
-def test_functions_that_cross_tenants_return_only_ids_and_row_versions(database):
+def test_functions_that_cross_tenants_return_only_ids_versions_and_times(database):
     functions = rows(
         "SELECT pg_get_function_result(oid), proconfig, has_function_privilege('public', oid, "
         "'EXECUTE') FROM pg_proc WHERE prosecdef AND pronamespace = 'public'::regnamespace"
@@ -95,7 +95,7 @@ def test_functions_that_cross_tenants_return_only_ids_and_row_versions(database)
     assert functions
     for result, config, is_public in functions:
         for column in result.rstrip(")").split(","):
-            assert column.endswith(("id bigint", "_version bigint")), result
+            assert column.endswith(("id bigint", "_version bigint", "_at_ms bigint")), result
         assert config[0].startswith("search_path=")
         assert not is_public
 
