@@ -11,9 +11,10 @@ from typing import IO, Any
 from django.conf import settings
 from django.utils.http import parse_header_parameters
 
+from config.head_limit import DISCARD_SECONDS
 from inbox.attachments import MAX_ATTACHED_BYTES
 from retrieval.extraction.limits import MAX_FILE_BYTES, MEGABYTE
-from tenants.errors import Refused, TooLarge
+from tenants.errors import Refused, TooLarge, error_body
 from tenants.form_limits import too_many_parts
 
 Event = dict[str, Any]
@@ -28,7 +29,6 @@ LARGER_BODIES = {
 # JSON goes to these as well, and keeps the ordinary limit.
 LARGER_IF_MULTIPART = {r"/api/v1/(conversations/\d+/)?messages/?$": MAX_ATTACHED_BYTES}
 ENVELOPE_BYTES = MEGABYTE
-DISCARD_SECONDS = 2
 SILENCE_SECONDS = 60
 # Django counts a form's fields and its files, but reads any number of parts that are neither.
 MAX_PARTS = 1100
@@ -155,7 +155,6 @@ def _replay(body: IO[bytes]) -> Receive:
 
 
 async def _discard_rest(receive: Receive) -> None:
-    """A client that is cut off while sending sees a broken pipe, and never reads the refusal."""
     with contextlib.suppress(TimeoutError):
         async with asyncio.timeout(DISCARD_SECONDS):
             while (await receive()).get("more_body"):
@@ -163,8 +162,7 @@ async def _discard_rest(receive: Receive) -> None:
 
 
 async def _refuse(send: Send, refusal: Refused) -> None:
-    error = {"code": refusal.code, "message": refusal.message, "field": None}
-    body = json.dumps({"error": error}).encode()
+    body = json.dumps(error_body(refusal.code, refusal.message)).encode()
     headers = [(b"content-type", b"application/json"), (b"content-length", b"%d" % len(body))]
     if isinstance(refusal, Stalled):
         headers.append((b"connection", b"close"))

@@ -4,12 +4,14 @@ import json
 
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
+from tenants.errors import error_body
+
 MAX_HEAD_BYTES = 64 * 1024
 # A client that is cut off while sending sees a broken pipe, and never reads the refusal.
 DISCARD_SECONDS = 2
 
 MESSAGE = f"The address and the headers are too large: the limit is {MAX_HEAD_BYTES // 1024} kB."
-BODY = json.dumps({"error": {"code": "too_large", "message": MESSAGE, "field": None}})
+BODY = json.dumps(error_body("too_large", MESSAGE))
 REFUSAL = (
     "HTTP/1.1 431 Request Header Fields Too Large\r\n"
     f"content-type: application/json\r\ncontent-length: {len(BODY)}\r\nconnection: close\r\n"

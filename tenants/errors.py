@@ -1,6 +1,11 @@
 from django.utils.translation import gettext as _
 
 
+def error_body(code: str, message: str, field: str | None = None) -> dict[str, object]:
+    """The one shape of a refusal in JSON."""
+    return {"error": {"code": code, "message": message, "field": field}}
+
+
 class Refused(Exception):
     """An action that cannot be done, with a message for whoever asked."""
 

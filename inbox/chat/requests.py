@@ -13,7 +13,7 @@ from django.views.decorators.csrf import csrf_exempt
 
 from inbox.chat.allowances import count_request
 from inbox.chat.visitors import Visitor, find_chat
-from tenants.errors import Refused
+from tenants.errors import Refused, error_body
 from tenants.form_limits import form_limits
 from tenants.models import Site
 from tenants.rates import TooManyRequests
@@ -46,10 +46,8 @@ def for_visitor(view: View) -> View:
             with tenant(site.organization_id), form_limits():
                 return view(request, visitor, **kwargs)
         except Refused as refusal:
-            error = {"code": refusal.code, "message": refusal.message, "field": refusal.field}
-            return JsonResponse(
-                {"error": error}, status=refusal.status, headers=headers_of(refusal)
-            )
+            body = error_body(refusal.code, refusal.message, refusal.field)
+            return JsonResponse(body, status=refusal.status, headers=headers_of(refusal))
 
     return wrapper
 

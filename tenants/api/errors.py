@@ -12,7 +12,7 @@ from rest_framework.exceptions import APIException
 from rest_framework.response import Response
 from rest_framework.settings import api_settings
 
-from tenants.errors import Refused
+from tenants.errors import Refused, error_body
 from tenants.form_limits import too_many_parts, too_much_data
 from tenants.rates import TooManyRequests
 from tenants.text import storable
@@ -69,10 +69,5 @@ def _first_problem(detail: Any, path: list[str]) -> tuple[list[str], Any]:
 
 def _body(code: str, message: str, field: str | None = None) -> dict[str, Any]:
     # Messages quote the caller's input, which may be long or not encodable.
-    return {
-        "error": {
-            "code": code,
-            "message": storable(message[:LONGEST_MESSAGE]),
-            "field": field and storable(field[:LONGEST_MESSAGE]),
-        }
-    }
+    field = field and storable(field[:LONGEST_MESSAGE])
+    return error_body(code, storable(message[:LONGEST_MESSAGE]), field)
