@@ -11,8 +11,12 @@ admin.site.unregister(PeriodicTask)
 
 @admin.register(PeriodicTask)
 class ScheduledTaskAdmin(PeriodicTaskAdmin):
-    list_display = ("translated_name", *PeriodicTaskAdmin.list_display[1:])
+    list_display = ("translated_name", "enabled", "when", "start_time", "last_run_at", "one_off")
 
     @admin.display(description=_("Name"), ordering="name")
     def translated_name(self, task: PeriodicTask) -> str:
         return gettext(task.name)
+
+    @admin.display(description=_("Schedule"))
+    def when(self, task: PeriodicTask) -> str:
+        return str(task.scheduler)

@@ -18,3 +18,4 @@ def test_tasks_are_listed_in_the_superusers_language(acme):
     interval.delete()
     with translation.override("pt-br"):
         assert f">{translation.gettext(TASK_NAMES[0])}</a>" in page
+    assert "Scheduler" not in page and "Agenda" in page
