@@ -3,13 +3,16 @@ BIN := .venv/bin
 PIP_INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 CATALOG := locale/pt_BR/LC_MESSAGES/django.po
 
-.PHONY: run test chaos bench lint messages
+.PHONY: run test test-quick chaos bench lint messages
 
 run: .venv/.installed ## Start everything, with the demo shop
 	@exec $(BIN)/balcao up --demo $(ARGS)
 
 test: .venv/.installed-dev ## Run the tests on throwaway services
-	$(BIN)/pytest --numprocesses=2 --dist=loadfile $(ARGS)
+	$(BIN)/pytest --numprocesses=2 --dist=loadgroup $(ARGS)
+
+test-quick: ## Only the tests that need no browser and no launcher
+	$(MAKE) test ARGS='-m "not launcher" $(ARGS)'
 
 chaos: .venv/.installed-dev ## Kill every process while customers write, on five random seeds
 	$(BIN)/python -m benchmarks.chaos $(ARGS)

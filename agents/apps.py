@@ -7,7 +7,7 @@ class AgentsConfig(AppConfig):
     verbose_name = _("Agent")
 
     def ready(self) -> None:
-        from agents.retention import loose_runs
-        from inbox.actions.retention import loose_rows
+        from agents.retention import runs_without_conversation
+        from inbox.privacy.retention import collect_expired_rows
 
-        loose_rows.connect(loose_runs)
+        collect_expired_rows.connect(runs_without_conversation)

@@ -3,9 +3,9 @@ from datetime import UTC, datetime, timedelta
 from celery import shared_task
 from django.utils import timezone
 
-from agents.learning.hints import LEARN_TASK
+from agents.wakeups import LEARN_TASK
 from inbox.actions.state import DISTANT, HEAD_START, REPLY_TASK
-from tenants.hints import enqueue
+from tenants.lib.after_commit import enqueue
 from tenants.postgres.functions import across_tenants
 from tenants.scope import tenant
 
@@ -17,7 +17,7 @@ LOOK_AHEAD = timedelta(seconds=5)
 def reply(organization_id: int, conversation_id: int) -> None:
     """Only a hint: the claim reads the database, and leaves if the due time has moved."""
     # Imported here, so that only reply workers pay for the model libraries.
-    from agents.attempt import attempt_reply
+    from agents.replies.attempt import attempt_reply
 
     with tenant(organization_id):
         attempt_reply(conversation_id)
@@ -38,7 +38,7 @@ def sweep_replies() -> None:
 @shared_task
 def run_queued_cases(organization_id: int) -> None:
     """One after another, so that tests never take more than one thread from customers."""
-    from agents.cases import claim_queued_case, run_case
+    from agents.evaluation.cases import claim_queued_case, run_case
 
     with tenant(organization_id):
         while case := claim_queued_case(organization_id):

@@ -20,6 +20,7 @@ class Chat:
     turns: tuple[Turn, ...]
     language: str  # "pt-br" or "en".
     contact_name: str = ""
+    style: str = "chat"  # The channel's `ReplyStyle`.
 
     @property
     def pending(self) -> tuple[str, ...]:

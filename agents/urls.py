@@ -2,10 +2,10 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import include, path
 
+from agents.copilot.traces import render_trace
 from agents.models import Run
-from agents.traces import render_trace
+from tenants.accounts.views import member_required
 from tenants.middleware import MemberRequest
-from tenants.views import member_required
 
 
 @member_required

@@ -7,6 +7,8 @@ from typing import Any
 
 from agents.turns import Chat, Found, Source
 from inbox.actions.ai import Handoff
+from inbox.models import Citation
+from retrieval.chunking import HEADING_SEPARATOR
 from retrieval.search import Audience, Hit, SearchRequest, SearchResult, search
 
 PASSAGES_PER_SEARCH = 5
@@ -82,3 +84,20 @@ class Work:
 
 def milliseconds_since(started: float) -> int:
     return round((time.monotonic() - started) * 1000)
+
+
+def citations_of(answer: Answer) -> list[Citation]:
+    return [
+        Citation(
+            document_id=hit.document_id,
+            title=hit.title[:300],
+            # Title, headings and text are shown together, so each is said once.
+            section=HEADING_SEPARATOR.join(
+                heading for heading in hit.section.split(HEADING_SEPARATOR) if heading != hit.title
+            ),
+            page=hit.page,
+            passage=hit.text.removeprefix(hit.section).strip() or hit.text,
+            classification=hit.classification,
+        )
+        for hit in answer.cited
+    ]

@@ -12,8 +12,8 @@ from django.conf import settings
 from django.core.management import call_command
 from django.db import connection, connections
 
-from config.launcher import servers
-from config.launcher.supervisor import Supervisor
+from config.ops.launcher import servers
+from config.ops.launcher.supervisor import Supervisor
 from tests.environment import isolate
 
 

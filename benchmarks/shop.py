@@ -4,7 +4,7 @@ from pathlib import Path
 
 from tests.stack import LiveTenant, Stack
 
-ARTICLES = Path(__file__).parent.parent / "config" / "demo" / "articles"
+ARTICLES = Path(__file__).parent.parent / "config" / "ops" / "demo" / "articles"
 QUESTIONS = [
     "quero trocar um produto, como faço?",
     "qual o prazo de entrega para o Nordeste?",

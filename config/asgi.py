@@ -2,7 +2,6 @@
 
 import os
 
-from a2wsgi import WSGIMiddleware
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 
@@ -13,10 +12,10 @@ from channels.auth import AuthMiddlewareStack  # noqa: E402
 from channels.routing import ProtocolTypeRouter, URLRouter  # noqa: E402
 from django.urls import re_path  # noqa: E402
 
-from config.body_limit import BodyLimit  # noqa: E402
-from config.intake_lane import IntakeLane  # noqa: E402
+from config.web.body_limit import BodyLimit  # noqa: E402
+from config.web.bridge import WsgiBridge  # noqa: E402
 from inbox.chat.urls import sockets as chat_sockets  # noqa: E402
-from inbox.consumers import InboxConsumer, RefuseSocket  # noqa: E402
+from inbox.live.consumers import InboxConsumer, RefuseSocket  # noqa: E402
 from tenants.postgres.roles import exit_unless_role_is_bound  # noqa: E402
 
 exit_unless_role_is_bound()
@@ -26,10 +25,9 @@ sockets = [
     *chat_sockets,
     re_path(r"", RefuseSocket.as_asgi()),
 ]
-general = WSGIMiddleware(django_application, workers=settings.WEB_THREADS)  # type: ignore[arg-type]
 application = ProtocolTypeRouter(
     {
-        "http": BodyLimit(IntakeLane(django_application, general)),
+        "http": BodyLimit(WsgiBridge(django_application, settings.WEB_THREADS)),
         "websocket": AuthMiddlewareStack(URLRouter(sockets)),
     }
 )

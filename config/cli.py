@@ -38,7 +38,7 @@ def main() -> None:
     try:
         if arguments[0] == "up":
             # The supervisor lives as long as the stack, so it stays free of Django's memory.
-            from config.launcher.up import up
+            from config.ops.launcher.up import up
 
             up(arguments[1:])
         else:
@@ -83,6 +83,6 @@ def _load_settings() -> None:
 
 
 def _explain(error: OSError) -> str:
-    from config.launcher.errors import DISK_FULL, is_disk_full
+    from config.ops.launcher.errors import DISK_FULL, is_disk_full
 
     return DISK_FULL if is_disk_full(str(error)) else str(error)

@@ -12,9 +12,9 @@ from psycopg import ProgrammingError
 from psycopg.conninfo import conninfo_to_dict
 
 from config import logs
-from config.admin_menu import UNFOLD  # noqa: F401
+from config.admin.menu import UNFOLD  # noqa: F401
 from config.home import APP_ROLE, OWNER_ROLE, Home, cache_folder
-from config.public_url import PublicUrl
+from config.web.public_url import PublicUrl
 
 django_stubs_ext.monkeypatch()
 env = environ.Env()
@@ -77,7 +77,6 @@ MIDDLEWARE = [
     "django_structlog.middlewares.RequestMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
-    "inbox.api.shortcut.usual_messages",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -122,7 +121,7 @@ def _database(url: str, engine: str, **options: Any) -> dict[str, Any]:
     }
 
 
-WEB_THREADS, INTAKE_THREADS = 16, 4
+WEB_THREADS = 16
 _external_url = env.str("DATABASE_URL", "")
 _owner_url = env.str("DATABASE_ADMIN_URL", "") if _external_url else HOME.database_url(OWNER_ROLE)
 DATABASES = {
@@ -216,7 +215,7 @@ if _bucket := env.str("BALCAO_S3_BUCKET", ""):
     STORAGES = {
         **global_settings.STORAGES,
         "default": {
-            "BACKEND": "config.s3.Bucket",
+            "BACKEND": "tenants.lib.s3.Bucket",
             "OPTIONS": {
                 "bucket_name": _bucket,
                 "location": env.str("BALCAO_S3_PREFIX", "").strip("/"),

@@ -5,13 +5,14 @@ from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitVie
 
 from agents.admin.playground import playground
 from agents.api import routes as agent_routes
-from agents.assistance import routes as assistance_routes
-from config.error_pages import server_error
-from config.health import healthz
-from config.metrics.view import metrics
+from agents.copilot.views import routes as copilot_routes
+from config.ops.metrics.view import metrics
+from config.web.error_pages import server_error
+from config.web.health import healthz
 from inbox.api.views import routes as inbox_routes
-from inbox.outbox.api import routes as outbox_routes
+from inbox.channels.api import routes as channel_routes
 from inbox.privacy.api import routes as privacy_routes
+from inbox.webhooks.api import routes as webhook_routes
 from retrieval.admin.try_search import try_search
 from retrieval.api import routes as retrieval_routes
 from tenants.admin.organizations import organizations
@@ -21,10 +22,11 @@ from tenants.api.views import routes as tenant_routes
 api_routes = [
     *inbox_routes,
     *privacy_routes,
-    *outbox_routes,
+    *webhook_routes,
+    *channel_routes,
     *retrieval_routes,
     *agent_routes,
-    *assistance_routes,
+    *copilot_routes,
     *tenant_routes,
 ]
 api = [path(route + slash, view) for route, view in api_routes for slash in ("", "/")]
@@ -40,7 +42,7 @@ urlpatterns = [
     path("channels/", include("inbox.channels.urls")),
     path("inbox/", include("inbox.urls")),
     path("inbox/", include("agents.urls")),
-    path("inbox/", include("agents.assistance")),
+    path("inbox/", include("agents.copilot.views")),
     path("admin/playground/", admin.site.admin_view(playground), name="playground"),
     path("admin/organizations/", admin.site.admin_view(organizations), name="organizations"),
     path("admin/try-search/", admin.site.admin_view(try_search), name="try_search"),

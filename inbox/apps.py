@@ -1,5 +1,4 @@
 from django.apps import AppConfig
-from django.db.models.signals import post_migrate
 from django.utils.translation import gettext_lazy as _
 
 
@@ -8,13 +7,15 @@ class InboxConfig(AppConfig):
     verbose_name = _("Inbox")
 
     def ready(self) -> None:
-        from inbox.actions import express
         from inbox.actions.agent_mode import follow_settings
-        from inbox.actions.retention import warn_of_shorter_periods
         from inbox.actions.triage import follow_member
+        from inbox.channels.deliveries import ChannelDestination
+        from inbox.outbox import destinations
+        from inbox.privacy.retention import warn_of_shorter_periods
+        from inbox.webhooks.delivery import WebhookDestination
         from tenants.actions import member_changed, settings_changed, settings_warnings
 
-        post_migrate.connect(express.install, sender=self)
+        destinations.register(to_webhooks=WebhookDestination(), to_customers=ChannelDestination())
         settings_changed.connect(follow_settings)
         member_changed.connect(follow_member)
         settings_warnings.connect(warn_of_shorter_periods)

@@ -8,6 +8,8 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
+from tenants.lib.text import fold
+
 MAX_MESSAGES = 10
 MAX_CHARACTERS = 600
 WORD_WEIGHT = 2
@@ -81,7 +83,7 @@ def _portuguese_lead(text: str) -> int:
 
 
 def _word_lead(word: str) -> int:
-    plain = unicodedata.normalize("NFD", word).encode("ascii", "ignore").decode()
+    plain = fold(word)
     unstretched = re.sub(r"(.)\1+$", r"\1", plain)  # "oiii", "heyy"
     for spelling in (plain, unstretched):
         if spelling in PORTUGUESE_WORDS:

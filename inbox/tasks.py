@@ -4,7 +4,7 @@ import structlog
 from celery import shared_task
 
 from inbox.actions import timers
-from inbox.actions.retention import sweep_all
+from inbox.privacy.retention import sweep_all
 
 log = structlog.get_logger(__name__)
 

@@ -11,12 +11,12 @@ from audit.trail import Actor, apply_changes, record
 from retrieval import access
 from retrieval.extraction import ExtractionError, check_upload
 from retrieval.file_search import copies
-from retrieval.ingestion.revisions import retire, wake_worker
 from retrieval.models import MAX_TITLE_LENGTH, Document, Revision, Status
+from retrieval.revisions import retire, wake_worker
 from tenants.errors import Refused, TooLarge
+from tenants.lib.text import storable
 from tenants.models import Grant, Organization
 from tenants.postgres.locks import lock
-from tenants.text import storable
 
 AUDIENCE_FIELDS = {"classification", "site_id", "is_published"}
 

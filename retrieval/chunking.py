@@ -15,7 +15,6 @@ _SHORTEST_CUT = 350
 _LONGEST_CUT = 750
 _LONGEST_WHOLE = 1500
 _LONGEST_LEAD = 200
-MAX_PASSAGE_LENGTH = _LONGEST_LEAD + 1 + _LONGEST_WHOLE
 
 HEADING_SEPARATOR = " › "
 _FILE_EXTENSION = re.compile(r"\.(?:pdf|docx?|html?|md|markdown|txt|jsonl?|csv|tsv)$", re.I)

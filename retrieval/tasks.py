@@ -3,8 +3,8 @@ import time
 from celery import shared_task
 
 from retrieval.file_search.sync import sync_next_copy
-from retrieval.ingestion.revisions import wake_worker
 from retrieval.ingestion.work import work_on_next_revision
+from retrieval.revisions import wake_worker
 
 # Then the thread is given up, so that other background tasks get their turn.
 SHIFT_SECONDS = 5

@@ -2,49 +2,33 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from copy import copy
-from typing import NamedTuple
 
 from django.contrib.auth import HASH_SESSION_KEY
 from django.contrib.sessions.backends.base import SessionBase
 from django.core.management import CommandError
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from tenants.errors import Forbidden, NotFound, Refused
 from tenants.models import ApiKey, Grant, Member, Organization, Site, User
 from tenants.models.organization import DEFAULT_SITE
 from tenants.postgres.functions import across_tenants
+from tenants.postgres.precompiled import Precompiled
 from tenants.scope import tenant
 
 MEMBER_SESSION_KEY = "member"
 
 
-class LoadedKey(NamedTuple):
-    key: ApiKey
-    versions: list[int]  # of its organization's row and its own, which any change replaces
-
-
-_loaded_keys: dict[str, LoadedKey] = {}
-
-
 def find_key(secret: str) -> ApiKey | None:
-    digest = ApiKey.digest_of(secret)
-    for organization_id, _id, *versions in across_tenants("key_versions", digest):
-        loaded = _loaded_keys.get(digest)
-        if loaded is None or loaded.versions != versions:
-            with tenant(organization_id):
-                row = ApiKey.objects.select_related("organization").get(digest=digest)
-            loaded = _loaded_keys[digest] = LoadedKey(row, versions)
-        key = copy(loaded.key)  # callers may change either row
-        key.organization = copy(loaded.key.organization)
-        return key
-    _loaded_keys.pop(digest, None)
+    for organization_id, key_id in across_tenants("valid_key", ApiKey.digest_of(secret)):
+        with tenant(organization_id):
+            return _key_with_organization.first(key_id)
     return None
 
 
-def key_as_last_found(secret: str) -> LoadedKey | None:
-    """With no query, so it may be revoked by now: act only where its versions are checked."""
-    return _loaded_keys.get(ApiKey.digest_of(secret))
+@Precompiled
+def _key_with_organization(key_id: int) -> QuerySet[ApiKey]:
+    return ApiKey.objects.select_related("organization").filter(id=key_id)
 
 
 def memberships(user: User) -> Iterator[Member]:
@@ -83,6 +67,20 @@ def find_organization(slug: str) -> Organization | None:
     return None
 
 
+def find_site(organization_slug: str, slug: str) -> Site | None:
+    """With its organization loaded."""
+    for (organization_id,) in across_tenants("organization_by_slug", organization_slug):
+        with tenant(organization_id):
+            return _site_with_organization.first(organization_id, slug)
+    return None
+
+
+@Precompiled
+def _site_with_organization(organization_id: int, slug: str) -> QuerySet[Site]:
+    sites = Site.objects.select_related("organization")
+    return sites.filter(organization_id=organization_id, slug=slug)
+
+
 def organization_ids() -> list[int]:
     return [organization_id for (organization_id,) in across_tenants("organizations")]
 
@@ -108,7 +106,7 @@ def command_tenant(slug: str) -> Iterator[Organization]:
 
 
 def site_for(grant: Grant, slug: str, field: str = "site") -> Site:
-    if site := grant.sites().filter(slug=slug).first():
+    if site := _site_in_reach(grant, slug):
         return site
     raise NotFound(_("There is no site “%(slug)s”.") % {"slug": slug}, field)
 
@@ -120,10 +118,20 @@ def default_site_slug(grant: Grant) -> str | None:
 
 def default_site_for(grant: Grant) -> Site:
     slug = default_site_slug(grant)
-    site = (grant.sites().filter(slug=slug) if slug else grant.sites()).first()
+    site = _site_in_reach(grant, slug) if slug else grant.sites().first()
     if site is None:
         raise Refused("required", _("Say which site this is for."), "site")
     return site
+
+
+def _site_in_reach(grant: Grant, slug: str) -> Site | None:
+    site = _site_named.first(grant.organization_id, slug)
+    return site if site and grant.sees_site(site.pk) else None
+
+
+@Precompiled
+def _site_named(organization_id: int, slug: str) -> QuerySet[Site]:
+    return Site.objects.filter(organization_id=organization_id, slug=slug)
 
 
 def require_every_site(grant: Grant, field: str | None = None) -> None:

@@ -12,8 +12,8 @@ from django.utils.translation import gettext as _
 from audit.trail import Actor, apply_changes, record
 from tenants.errors import Conflict
 from tenants.models import ApiKey, Member, Organization, Role, Site, User
+from tenants.models.model_profile import LOCAL_MODEL
 from tenants.models.organization import DEFAULT_SITE
-from tenants.models.settings import LOCAL_MODEL
 from tenants.scope import tenant
 
 # The seam to the apps above. Sent in the transaction, with `organization`, `changed` and `actor`.

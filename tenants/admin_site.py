@@ -9,7 +9,7 @@ from django.urls import reverse
 from unfold.admin import ModelAdmin
 from unfold.sites import UnfoldAdminSite
 
-from tenants import views
+from tenants.accounts import views
 from tenants.admin_base import KeepsNoLog, TenantAdmin
 
 

@@ -1,7 +1,7 @@
 from django.urls import path
 
 from tenants.accounts import link_views, profile_views
-from tenants.views import LoginView, logout, set_language
+from tenants.accounts.views import LoginView, logout, set_language
 
 urlpatterns = [
     path("login/", LoginView.as_view(), name="login"),

@@ -7,12 +7,12 @@ from threading import Barrier
 from django.db import connection
 from django.test import Client
 
-from agents.attempt import attempt_reply
+from agents.replies.attempt import attempt_reply
 from audit.trail import SYSTEM
 from retrieval.tasks import sync_next_copy, work_on_next_revision
+from tenants.accounts.onboarding import onboard
 from tenants.actions import add_member
 from tenants.models import Role, Site, User
-from tenants.onboarding import onboard
 from tenants.scope import tenant
 from tests.api import Api
 

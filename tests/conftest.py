@@ -8,12 +8,22 @@ from django.conf import settings
 from django.core.management import call_command
 from django.db import connection, connections
 
-from config.launcher import servers
-from config.launcher.supervisor import Supervisor
+from config.ops.launcher import servers
+from config.ops.launcher.supervisor import Supervisor
 from retrieval.encoders.choice import fetch_model
 from tenants.postgres.isolation import SHARED_TABLES
 from tests.cast import Tenant
 from tests.stack import Stack
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests of the running stack go to one worker, which starts it once. Others go by file."""
+    for item in items:
+        is_live = "live" in item.fixturenames
+        item.add_marker(pytest.mark.xdist_group("live" if is_live else item.path.stem))
+        if is_live:
+            item.add_marker(pytest.mark.launcher)
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -31,6 +41,9 @@ def services(django_db_blocker):
         servers.start_postgres(settings.HOME, supervisor)
         servers.start_valkey(settings.HOME, supervisor)
         django_db_blocker.unblock()
+        with connections["owner"].cursor() as cursor:  # this data need not outlive a power cut
+            cursor.execute("ALTER SYSTEM SET fsync = off")
+            cursor.execute("SELECT pg_reload_conf()")
         call_command("migrate", verbosity=0, skip_checks=True)
         yield
     finally:

@@ -49,7 +49,7 @@ class Stack:
         self.environment = {**isolated(), "BALCAO_HOME": str(self.home), **environment}
         self.environment.pop("DJANGO_SETTINGS_MODULE", None)
         self.http = httpx2.Client(base_url=self.url, timeout=60, trust_env=False)
-        self.process = None
+        self.process = self.console = None
 
     def __enter__(self):
         return self
@@ -88,6 +88,9 @@ class Stack:
         eventually(is_healthy, 120)
 
     def stop(self):
+        if self.console:
+            self.console.communicate()
+            self.console = None
         if self.process and self.process.poll() is None:
             self.process.terminate()
             self.process.wait(60)
@@ -121,6 +124,28 @@ class Stack:
             text=True,
         )
 
+    def python(self, code):
+        """What the code prints, run by Django on this stack's database."""
+        self.console = self.console or subprocess.Popen(
+            [sys.executable, str(Path(__file__).with_name("console.py"))],
+            env={
+                **self.environment,
+                "DJANGO_SETTINGS_MODULE": "config.settings",
+                "PYTHONSAFEPATH": "1",
+            },
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+        )
+        print(json.dumps(code), file=self.console.stdin, flush=True)
+        printed, error = json.loads(self.console.stdout.readline())
+        assert not error, error
+        return printed
+
+    def command(self, *arguments):
+        """What a `balcao` command prints. Faster than `run`, which starts a process."""
+        return self.python(f"from django.core import management as m; m.call_command(*{arguments})")
+
     def send(self, method, url, body, headers):
         content = json.dumps(body) if isinstance(body, dict) else body
         headers = {**headers, "Content-Type": "application/json"}
@@ -136,6 +161,5 @@ class Stack:
 
     def tenant(self, language="pt-br"):
         slug = f"org-{uuid.uuid4().hex[:8]}"
-        made = self.run("create_org", slug, "--language", language, "--json")
-        assert made.returncode == 0, made.stderr
-        return LiveTenant(self.send, slug, json.loads(made.stdout))
+        made = self.command("create_org", slug, "--language", language, "--json")
+        return LiveTenant(self.send, slug, json.loads(made))

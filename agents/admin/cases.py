@@ -9,10 +9,10 @@ from django.urls import URLPattern
 from django.utils.translation import gettext_lazy as _
 from unfold.decorators import display
 
-from agents import actions
 from agents.admin.tracing import ShowsTrace
-from agents.history import turns_through
+from agents.evaluation import actions
 from agents.models import Case, Outcome, Run
+from agents.replies.history import turns_through
 from agents.transcripts import read_transcript, write_transcript
 from inbox.models import Citation
 from retrieval.models import Document

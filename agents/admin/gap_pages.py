@@ -30,7 +30,7 @@ def rows(gaps: list[Gap]) -> list[dict[str, Any]]:
         {
             "gap": gap,
             "title": people[question.conversation_id].redact(question.text),
-            "standing": _standing(gap),
+            "status": _status(gap),
         }
         for gap in gaps
         if (question := leading.get(gap.pk))
@@ -54,7 +54,7 @@ def detail(gap: Gap, member: Member, *, wants_new: bool) -> dict[str, Any]:
     return {
         "title": Truncator(exchanges[0].asked).chars(60),
         "gap": gap,
-        "standing": _standing(gap),
+        "status": _status(gap),
         "fault": why_still_open(gap, member) if gap.state == GapState.FAILING else "",
         "exchanges": exchanges,
         "document": document,
@@ -76,7 +76,7 @@ def _draft(gap: Gap, member: Member, exchanges: list[Exchange]) -> Article:
     )
 
 
-def _standing(gap: Any) -> dict[str, str]:
+def _status(gap: Any) -> dict[str, str]:
     """Of a gap that was counted."""
     name = "back" if gap.state == GapState.CLOSED and gap.customers else gap.state
     labels = {

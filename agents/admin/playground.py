@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 from django.utils.translation import gettext as _
 
-from agents.traces import render_trace
+from agents.copilot.traces import render_trace
 from agents.transcripts import read_transcript, write_transcript
 from agents.turns import Turn
 from agents.work import Answer
@@ -42,7 +42,9 @@ def playground(request: HttpRequest) -> HttpResponse:
 
 
 def _exchange(member: Member, site: Site, transcript: str, text: str) -> dict[str, Any]:
-    from agents.trial import try_transcript  # the model libraries load only if they are used
+    from agents.replies.trial import (
+        try_transcript,  # the model libraries load only if they are used
+    )
 
     turns = [*read_transcript(transcript)[-TURNS_KEPT:], Turn("customer", text)]
     shown: dict[str, Any] = {"site": site, "turns": turns}

@@ -4,8 +4,8 @@ from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 from unfold.decorators import display
 
+from agents.copilot.traces import render_trace
 from agents.models import Run
-from agents.traces import render_trace
 from tenants.admin_base import TenantAdmin, member_of
 
 

@@ -5,8 +5,8 @@ from django.utils.translation import gettext as _
 
 from agents.learning import articles
 from agents.learning.checking import await_check, lock_gaps
-from agents.learning.hints import wake_learner
 from agents.models import Gap, GapState
+from agents.wakeups import wake_learner
 from audit.trail import record
 from retrieval.models import Document
 from tenants.errors import Conflict, NotFound

@@ -8,8 +8,8 @@ from retrieval import actions
 from retrieval.extraction.decoding import decode
 from retrieval.models import Document, Revision
 from tenants.errors import Conflict, NotFound
+from tenants.lib.storage import on_disk
 from tenants.models import Grant
-from tenants.storage import on_disk
 
 MAX_TEXT_LENGTH = 100_000
 TEXT_SUFFIXES = (".md", ".markdown", ".txt")

@@ -8,15 +8,14 @@ from django.utils import timezone, translation
 from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
-from agents.commit import citations_of
-from agents.learning.hints import wake_case_runner
 from agents.learning.people import people_in
 from agents.learning.questions import is_since_closing, questions_of
 from agents.models import Case, Gap, GapState, Question
 from agents.models.gap import AWAITS_A_PASS
 from agents.transcripts import write_transcript
 from agents.turns import Turn
-from agents.work import Answer, Decision
+from agents.wakeups import wake_case_runner
+from agents.work import Answer, Decision, citations_of
 from audit.trail import SYSTEM, record
 from inbox.models import Citation
 from retrieval.models import Document, Status

@@ -6,7 +6,7 @@ It goes by words, since pages use it and the web process loads no model.
 import regex
 
 from agents.learning.redaction import MARKS
-from retrieval.language.stems import fold
+from tenants.lib.text import fold
 
 # A clause with one of these, or with a mark, is a courtesy if the rest of it is only FILLER.
 CUES = frozenset(

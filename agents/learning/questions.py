@@ -33,10 +33,10 @@ def is_since_closing(question: Question, gap: Gap) -> bool:
 
 
 def _ordered(gap: Gap, questions: list[Question]) -> list[Question]:
-    def standing(question: Question) -> tuple[bool, float]:
+    def rank(question: Question) -> tuple[bool, float]:
         peers = [q.vector for q in questions if q.embedding_model == question.embedding_model]
         # Rounded, so that of two equals the earlier leads.
         typicality = round(float(np.sum(np.dot(peers, question.vector))), 3)
         return is_since_closing(question, gap), typicality
 
-    return sorted(questions, key=standing, reverse=True)
+    return sorted(questions, key=rank, reverse=True)

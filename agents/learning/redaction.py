@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from agents.learning.names import cued, uncued
 from agents.learning.names.parts import FIRST_NAMES, PARTICLES, WORDS, in_mailboxes, spellings
-from retrieval.language.stems import fold
+from tenants.lib.text import fold
 
 # One character each while the text is worked on, so that no pattern matches inside a mark.
 NAME, PHONE, EMAIL, CPF = MARKS = "\ue000\ue001\ue002\ue003"
@@ -83,7 +83,7 @@ class Person:
     names: frozenset[str] = frozenset()
     phone: str = ""
     # Words that are a name only when capitalised and where a person would stand.
-    hints: frozenset[str] = frozenset()
+    mailbox_words: frozenset[str] = frozenset()
 
     @classmethod
     def of(
@@ -98,20 +98,20 @@ class Person:
     ) -> "Person":
         """A visitor may have no name on record, and yet give one, or be greeted by a nickname."""
         wrote, read = list(map(_plain, wrote)), list(map(_plain, read))
-        hints = frozenset(in_mailboxes([email, *wrote]))
+        mailbox_words = frozenset(in_mailboxes([email, *wrote]))
         known = frozenset(spellings(name)).union(
-            hints & FIRST_NAMES,
+            mailbox_words & FIRST_NAMES,
             *(cued.after_cues(text, cued.INTRODUCTIONS) for text in wrote),
             *(cued.after_cues(text, cued.GREETINGS) for text in read),
             *(cued.in_reply(_plain(text)) for text in gave_as_name),
         )
-        found = (uncued.names_in(text, known, hints) for text in wrote + read)
-        return cls(known.union(*found), _digits(phone), hints)
+        found = (uncued.names_in(text, known, mailbox_words) for text in wrote + read)
+        return cls(known.union(*found), _digits(phone), mailbox_words)
 
     def mark(self, text: str) -> str:
         """With one of MARKS wherever a detail stood."""
         text = _plain(text)
-        known = self.names | uncued.names_in(text, self.names, self.hints)
+        known = self.names | uncued.names_in(text, self.names, self.mailbox_words)
         text = _MASKED_OR_COMMAS.sub(CPF, _EMAILS.sub(EMAIL, text))
         text = _SCATTERED_MOBILES.sub(PHONE, _SCATTERED_CPFS.sub(_mark_scattered_cpf, text))
         text = _NUMBERS.sub(self._mark_number, text)

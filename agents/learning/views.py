@@ -16,10 +16,10 @@ from agents.learning.sources import Source, sources_of
 from agents.models import Gap, GapState, Question
 from inbox.models import Author, Message, Status
 from retrieval.access import may_change
+from tenants.accounts.views import member_required
 from tenants.errors import NotFound, Refused
 from tenants.middleware import MemberRequest
 from tenants.models import Member
-from tenants.views import member_required
 
 
 @require_safe

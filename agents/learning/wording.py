@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from django.utils import translation
 
-from agents.history import turns_through
 from agents.learning.courtesies import without_courtesies
 from agents.learning.people import people_in
 from agents.learning.redaction import Person, spell_marks
@@ -12,6 +11,7 @@ from agents.local.burst import MAX_QUERY_CHARACTERS, last_question, read_burst
 from agents.local.queries import first_query
 from agents.local.remarks import without_preamble
 from agents.models import Question
+from agents.replies.history import turns_through
 from agents.turns import Chat, Turn
 
 

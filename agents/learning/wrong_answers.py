@@ -9,8 +9,8 @@ from django.utils.translation import gettext as _
 from agents.learning import articles
 from agents.learning.actions import check_against
 from agents.learning.checking import lock_gaps
-from agents.learning.hints import wake_learner
 from agents.models import Question, Run
+from agents.wakeups import wake_learner
 from audit.trail import record
 from inbox.actions import operators, state
 from inbox.models import Activity, Author, Citation, Conversation, Message

@@ -7,7 +7,7 @@ from pydantic_ai.messages import ModelResponse
 from pydantic_ai.models.google import GoogleModel, GoogleModelSettings
 from pydantic_ai.providers.google import GoogleProvider
 
-from retrieval.outside import gemini_client
+from retrieval.providers import gemini_client
 
 
 class SingleRequestModel(GoogleModel):

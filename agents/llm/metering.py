@@ -10,8 +10,7 @@ from pydantic_ai.models.wrapper import WrapperModel
 
 from agents.llm.screening import UnfitOutput
 from agents.work import Work, milliseconds_since
-from tenants.models.settings import LOCAL_MODEL
-from tenants.text import storable
+from tenants.lib.text import storable
 
 UNFINISHED = ("length", "content_filter", "error")
 
@@ -33,7 +32,7 @@ class Metered(WrapperModel):
             step["ms"] = milliseconds_since(started)
         step["calls"] = [storable(call.tool_name[:60]) for call in response.tool_calls]
         self._work.model_version = storable(response.model_name or "")[:200]
-        if self._work.audience.organization.agent_model != LOCAL_MODEL:
+        if self._work.audience.organization.model_profile.uses_tokens:
             self._count(response)
         if response.finish_reason in UNFINISHED:
             raise UnfitOutput(f"the reply was blocked or cut off ({response.finish_reason})")

@@ -5,7 +5,7 @@ from openai import AsyncOpenAI
 from pydantic_ai.models.openai import OpenAIChatModel
 from pydantic_ai.providers.openai import OpenAIProvider
 
-from retrieval.encoders.manifest import ModelUnavailable
+from retrieval.providers import ModelUnavailable
 
 
 def openai_model(name: str) -> OpenAIChatModel:

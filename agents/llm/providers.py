@@ -5,7 +5,7 @@ from pydantic_ai.models import Model
 
 from agents.local.model import local_model
 from agents.work import Work
-from tenants.models.settings import LOCAL_MODEL
+from tenants.models.model_profile import LOCAL_MODEL
 
 
 def model_for(work: Work) -> Model:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from agents.llm.links import KnownLinks
 from inbox.models.message import MAX_TEXT_LENGTH
-from tenants.text import storable
+from tenants.lib.text import storable
 
 _THOUGHT = r"(?:think|thinking|thought|reasoning)"
 _OPENS = rf"(?:<{_THOUGHT}>|\[THINK\])"

@@ -11,7 +11,7 @@ from agents.local.choice import by_preference, is_toss_up
 from agents.local.handoffs import brief
 from agents.local.intents import Intent
 from agents.local.quoting import quote
-from agents.local.steps import Reply
+from agents.local.steps import Respond
 from agents.turns import Chat, Found, Source
 
 
@@ -33,7 +33,7 @@ def best_answer(chat: Chat, burst: Burst, found: Found) -> Answer | None:
     return None
 
 
-def compose(chat: Chat, answers: Sequence[Answer], unanswered: Sequence[str]) -> Reply:
+def compose(chat: Chat, answers: Sequence[Answer], unanswered: Sequence[str]) -> Respond:
     distinct = list({answer.quote: answer for answer in answers}.values())
     by_title: dict[str, list[str]] = {}
     for answer in distinct:
@@ -42,7 +42,7 @@ def compose(chat: Chat, answers: Sequence[Answer], unanswered: Sequence[str]) ->
         parts = [templates.credited("\n\n".join(texts), title) for title, texts in by_title.items()]
         parts += [templates.not_found(brief(question)) for question in unanswered]
     best_first = sorted(distinct, key=lambda answer: -answer.source.score)
-    return Reply("\n\n".join(parts), tuple(dict.fromkeys(a.source.number for a in best_first)))
+    return Respond("\n\n".join(parts), tuple(dict.fromkeys(a.source.number for a in best_first)))
 
 
 def _was_just_said(chat: Chat, text: str) -> bool:

@@ -9,11 +9,11 @@ from pydantic_ai.models.function import AgentInfo, FunctionModel
 from agents.local import policy
 from agents.work import Work
 from retrieval.encoders.local import local_reranker
-from tenants.models.settings import LOCAL_MODEL
+from tenants.models.model_profile import LOCAL_MODEL
 
 TOOLS = {
     policy.Search: "search_knowledge",
-    policy.Reply: "reply",
+    policy.Respond: "reply",
     policy.Handoff: "handoff_to_human",
 }
 

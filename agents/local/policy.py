@@ -12,11 +12,11 @@ from agents.local.answers import Answer, best_answer, compose
 from agents.local.burst import Burst, read_burst
 from agents.local.intents import Intent, classify
 from agents.local.queries import first_query, rewordings
-from agents.local.steps import Handoff, Reply, Search
+from agents.local.steps import Handoff, Respond, Search
 from agents.local.topics import separate_questions
 from agents.turns import Chat, Found
 
-__all__ = ["Handoff", "Reply", "Search", "next_step", "opening_query", "warm_up"]
+__all__ = ["Handoff", "Respond", "Search", "next_step", "opening_query", "warm_up"]
 
 MAX_SEARCHES = 4
 
@@ -31,7 +31,7 @@ def opening_query(chat: Chat) -> str | None:
     return first_query(read_burst(chat)) or None
 
 
-def next_step(chat: Chat, searches: Sequence[Found]) -> Search | Reply | Handoff:
+def next_step(chat: Chat, searches: Sequence[Found]) -> Search | Respond | Handoff:
     """The step that follows the searches made so far."""
     burst = read_burst(chat)
     if handoff := handoffs.escalation(chat, burst):
@@ -46,15 +46,15 @@ def next_step(chat: Chat, searches: Sequence[Found]) -> Search | Reply | Handoff
     return _answer_one(chat, burst, searches)
 
 
-def _respond_to_small_talk(chat: Chat, burst: Burst) -> Reply | Handoff:
+def _respond_to_small_talk(chat: Chat, burst: Burst) -> Respond | Handoff:
     answered_before = any(turn.author in ("ai", "operator") for turn in chat.turns)
     if burst.has(Intent.NOT_HELPED) and answered_before and not burst.handed_back:
         return handoffs.not_helped(chat)
     with translation.override(chat.language):
-        return Reply(templates.small_talk(chat, burst))
+        return Respond(templates.small_talk(chat, burst))
 
 
-def _answer_one(chat: Chat, burst: Burst, searches: Sequence[Found]) -> Search | Reply | Handoff:
+def _answer_one(chat: Chat, burst: Burst, searches: Sequence[Found]) -> Search | Respond | Handoff:
     if answer := best_answer(chat, burst, searches[-1]):
         return compose(chat, [answer], unanswered=[])
     return _next_search(rewordings(burst), searches) or _give_up(chat, burst, searches)
@@ -62,7 +62,7 @@ def _answer_one(chat: Chat, burst: Burst, searches: Sequence[Found]) -> Search |
 
 def _answer_each(
     chat: Chat, burst: Burst, questions: list[str], searches: Sequence[Found]
-) -> Reply | Handoff:
+) -> Respond | Handoff:
     results = [best_answer(chat, burst, found) for found in searches[1:]]
     answers = [answer for answer in results if answer]
     # What looked like two questions may be one: then it is best understood whole.
@@ -90,7 +90,7 @@ def _next_search(queries: Sequence[str], searches: Sequence[Found]) -> Search | 
     return None
 
 
-def _give_up(chat: Chat, burst: Burst, searches: Sequence[Found]) -> Reply | Handoff:
+def _give_up(chat: Chat, burst: Burst, searches: Sequence[Found]) -> Respond | Handoff:
     # Handing off again would bounce the conversation straight back to the operator.
     if burst.handed_back:
         return compose(chat, [], unanswered=[burst.question])

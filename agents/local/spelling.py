@@ -2,7 +2,6 @@
 
 import math
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
@@ -10,11 +9,12 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from tenants.lib.text import fold
+
 
 def plain_words(text: str) -> list[str]:
     """Lower-case words and emoji, without accents, apostrophes or the value of numbers."""
-    decomposed = unicodedata.normalize("NFKD", text.lower())
-    plain = re.sub("[\u0300-\u036f\ufe0f'’]", "", decomposed)
+    plain = re.sub("[\ufe0f'’]", "", fold(text))
     return re.findall(r"\w+|[\u2600-\u27bf\U0001f300-\U0001faff]", re.sub(r"\d+", "0", plain))
 
 

@@ -9,7 +9,7 @@ class Search:
 
 
 @dataclass(frozen=True)
-class Reply:
+class Respond:
     text: str
     sources: tuple[int, ...] = ()  # Passage numbers, best first.
 

@@ -12,8 +12,8 @@ from audit.models import AIInteraction, Event
 from benchmarks.scale import databases
 from inbox.models import Contact, Conversation, Label, Message
 from tenants.access import find_organization
+from tenants.accounts.onboarding import admin_email_for, onboard
 from tenants.models import Member, Organization, Site, User
-from tenants.onboarding import admin_email_for, onboard
 from tenants.scope import tenant
 
 SLUG = "desk"

@@ -9,7 +9,7 @@ from django.test.utils import CaptureQueriesContext
 from benchmarks import report
 from benchmarks.inbox.loading import COMMON_WORD, RARE_WORD, load
 from benchmarks.scale import databases
-from inbox.queues import QUEUES
+from inbox.lists.queues import QUEUES
 
 SIZES = {"inbox_small": 1000, "inbox_large": 100_000}
 ROUNDS = 21

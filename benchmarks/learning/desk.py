@@ -5,18 +5,18 @@ from dataclasses import dataclass
 
 from agents import tasks
 from agents.admin.gap_pages import detail
-from agents.attempt import attempt_reply
 from agents.learning.actions import fill_gap
 from agents.learning.wrong_answers import mark_wrong
 from agents.models import Gap
+from agents.replies.attempt import attempt_reply
 from audit.trail import SYSTEM
 from inbox.actions.intake import Incoming, Sender, receive_message
 from inbox.actions.operators import post_message
 from inbox.models import Channel, Citation
 from inbox.models.message import MAX_TEXT_LENGTH
+from retrieval.checks.beir import Entry, Query
 from retrieval.ingestion.inline import finish_now
 from retrieval.language.terms import terms_in_order
-from retrieval.management.beir import Entry, Query
 from tenants.models import Member, Site
 
 

@@ -10,11 +10,11 @@ from benchmarks.datasets import folder_of
 from benchmarks.learning.desk import Desk, Visit
 from benchmarks.report import table
 from inbox.models import Conversation
-from retrieval.evaluation import load_corpus, read_beir
-from retrieval.management.beir import Query
+from retrieval.checks.beir import Query
+from retrieval.checks.evaluation import load_corpus, read_beir
+from tenants.accounts.onboarding import onboard
 from tenants.actions import change_settings
 from tenants.models import Member
-from tenants.onboarding import onboard
 from tenants.scope import tenant
 
 # Of each document's five questions, these come first. The rest are the later customers.

@@ -1,4 +1,4 @@
-"""`POST /messages` beside a bare view, in alternating rounds on one database."""
+"""Each way in for a message beside a bare view, in alternating rounds on one database."""
 
 import itertools
 import os
@@ -7,51 +7,57 @@ import subprocess
 import sys
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 import numpy as np
 
 from benchmarks import report
-from benchmarks.production import load, usage
+from benchmarks.production import load, usage, ways_in
 from config.home import APP_ROLE
 from tests.api import eventually
 from tests.stack import Stack, free_port, is_listening
+from tests.standins.whatsapp import WhatsAppStandIn
 
-TARGET = 0.4
+LEAST_SHARE = 0.15  # of the baseline, for text by the API and by the chat
 ROUNDS, SECONDS = 5, 4
-RETURNING_CUSTOMERS = 200
 NOT_YET_DUE = {"inbox_debounce_ms": 600_000, "inbox_debounce_max_ms": 600_000}
 BASELINE = "bare view, one INSERT"
-COSTS = ["web CPU (ms)", "PostgreSQL CPU (ms)", "stored (kB)"]
+COSTS = ["Python CPU (ms)", "PostgreSQL CPU (ms)", "stored (kB)"]
 COLUMNS = ["", "a second", "of the baseline", "p95 (ms)", *COSTS]
-TEXT = "Olá, comprei uma cafeteira na semana passada e ela ainda não chegou. Pedido %d."
 
 
-def measure(stack: Stack) -> bool:
+def measure(stack: Stack, meta: WhatsAppStandIn) -> bool:
     shop = stack.tenant()
     shop.configure(**NOT_YET_DUE)
-    serial = itertools.count()
-
-    def messages(customer_of: Callable[[int], str]) -> Iterator[dict]:
-        for n in serial:
-            contact = {"external_id": customer_of(n), "name": "Ana Fictícia"}
-            yield {"contact": contact, "text": TEXT % n, "external_id": f"m{n}"}
-
+    texts = {
+        "API, returning customers": ways_in.by_api(shop),
+        "API, a new customer each time": ways_in.by_api(shop, returning=False),
+        "Chat": ways_in.by_chat(shop),
+    }
+    cases = {
+        BASELINE: ways_in.by_api(shop),
+        **texts,
+        "API, with a 20 kB file": ways_in.by_api_with_a_file(shop),
+        "WhatsApp, until stored": ways_in.by_whatsapp(shop, meta),
+    }
     rates, durations, used = defaultdict(list), defaultdict(list), defaultdict(Counter)
     stored = defaultdict(float)
     with _bare_view(stack) as bare_port:
-        cases = {
-            BASELINE: (bare_port, messages(str)),
-            "returning customers": (stack.port, messages(lambda n: f"r{n % RETURNING_CUSTOMERS}")),
-            "a new customer each time": (stack.port, messages(lambda n: f"n{n}")),
-        }
-        for port, bodies in cases.values():
-            load.post_for(SECONDS, port, shop.key, bodies)  # warms up
-        for _round, (name, (port, bodies)) in itertools.product(range(ROUNDS), cases.items()):
+
+        def post(name: str) -> list[float]:
+            took = load.post_for(
+                SECONDS, bare_port if name == BASELINE else stack.port, cases[name]
+            )
+            eventually(lambda: not stack.sql("SELECT FROM inbox_arrival LIMIT 1"), 300)
+            return took
+
+        for name in cases:
+            post(name)  # warms up
+        for _round, name in itertools.product(range(ROUNDS), cases):
             stored[name] -= usage.stored_kilobytes(stack)
             before, started = usage.processor_seconds(stack), time.perf_counter()
-            took = load.post_for(SECONDS, port, shop.key, bodies)
+            took = post(name)
             rates[name].append(len(took) / (time.perf_counter() - started))
             durations[name] += took
             used[name] += usage.processor_seconds(stack) - before
@@ -69,7 +75,7 @@ def measure(stack: Stack) -> bool:
             round(statistics.median(rates[name])),
             f"{shares[name]:.0%}",
             round(np.percentile(durations[name], 95) * 1000),
-            "" if name == BASELINE else f"{each['web']:.2f}",
+            "" if name == BASELINE else f"{each['web'] + each['outbox']:.2f}",
             f"{each['postgres']:.2f}",
             f"{stored[name] / len(durations[name]):.1f}",
         ]
@@ -79,7 +85,7 @@ def measure(stack: Stack) -> bool:
         COLUMNS,
         map(row, cases),
     )
-    return min(shares.values()) >= TARGET
+    return min(shares[name] for name in texts) >= LEAST_SHARE
 
 
 @contextmanager

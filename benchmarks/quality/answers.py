@@ -4,8 +4,8 @@ import uuid
 from pathlib import Path
 from statistics import fmean
 
-from agents.attempt import attempt_reply
 from agents.local.policy import Handoff, next_step
+from agents.replies.attempt import attempt_reply
 from agents.turns import Chat, Turn
 from audit.trail import SYSTEM
 from benchmarks.datasets import SETS, read_lines

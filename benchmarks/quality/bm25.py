@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import bm25s
 import Stemmer
 
-from retrieval.evaluation import PASSAGES
+from retrieval.checks.evaluation import PASSAGES
 
 # It turns its own debug messages on when imported.
 logging.getLogger("bm25s").setLevel(logging.WARNING)

@@ -8,10 +8,10 @@ from django.db import transaction
 
 from audit.trail import SYSTEM
 from benchmarks.datasets import folder_of
+from retrieval.checks.beir import Query
+from retrieval.checks.evaluation import Dataset, load_corpus, read_beir
 from retrieval.chunking import indexed_text
-from retrieval.evaluation import Dataset, load_corpus, read_beir
 from retrieval.ingestion.indexing import add_postings
-from retrieval.management.beir import Query
 from retrieval.models import Document, Embedding, Posting
 from retrieval.search import Audience
 from tenants.actions import create_organization

@@ -16,8 +16,8 @@ from benchmarks.datasets import language_of
 from benchmarks.quality.corpora import Corpus
 from benchmarks.quality.scores import Tally
 from config.home import OWNER_ROLE
+from retrieval.checks.evaluation import PASSAGES
 from retrieval.encoders.local import local_embedder
-from retrieval.evaluation import PASSAGES
 
 TUNING_QUERIES = 100
 

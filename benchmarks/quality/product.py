@@ -11,12 +11,11 @@ from numpy.typing import NDArray
 
 from benchmarks.quality.corpora import Corpus
 from benchmarks.quality.scores import Tally
-from retrieval import ranking
+from retrieval.checks.beir import Query
+from retrieval.checks.evaluation import PASSAGES
 from retrieval.encoders.local import local_reranker
-from retrieval.evaluation import PASSAGES
-from retrieval.management.beir import Query
 from retrieval.models import Document
-from retrieval.search import SearchRequest, SearchResult, search
+from retrieval.search import SearchRequest, SearchResult, ranking, search
 from tenants.scope import tenant
 
 

@@ -7,8 +7,8 @@ from statistics import fmean
 
 import numpy as np
 
-from retrieval.evaluation import PASSAGES
-from retrieval.management.beir import Query
+from retrieval.checks.beir import Query
+from retrieval.checks.evaluation import PASSAGES
 
 # From a question to the corpus ids of the best passages, best first.
 System = Callable[[str], list[str]]

@@ -14,7 +14,7 @@ from django.db import connection, transaction
 from benchmarks.scale.asking import acting_as, timed
 from benchmarks.scale.collections import Caller
 from benchmarks.scale.material import Question
-from retrieval.ranking import VECTOR_CANDIDATES
+from retrieval.search.ranking import VECTOR_CANDIDATES
 from retrieval.search.results import Measurements
 from retrieval.search.tuning import PRIORITIES
 from retrieval.search.vectors import VectorQuery, exact, nearest

@@ -53,12 +53,12 @@ def _lock_contact(grant: Grant, contact_id: int) -> Contact:
 
 
 def _save(contact: Contact, grant: Grant, activity: Activity) -> list[Conversation]:
-    """Returns, locked, the conversation of each site and channel that a message would go to."""
+    """Returns, locked, each conversation that a new message of theirs could go to."""
     contact.save(update_fields=["is_blocked_everywhere", "blocked_site_ids"])
     record(f"contact.{activity.value}", contact, actor=grant.actor, site_ids=grant.site_ids)
     theirs = Conversation.objects.visible_to(grant).locked().filter(contact=contact)
     # An unresolved one has no resolved_at, and so comes last.
-    latest = {(each.site_id, each.channel): each for each in theirs.order_by("resolved_at")}
+    latest = {tuple(each.thread_key.values()): each for each in theirs.order_by("resolved_at")}
     for conversation in latest.values():
         state.add_activity(conversation, activity, grant)
     return list(latest.values())

@@ -2,17 +2,20 @@
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import partial
 
 from django.db import IntegrityError, transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from audit.trail import Actor, record
 from inbox.actions import state
-from inbox.actions.identities import Sender as Sender
-from inbox.actions.identities import lock_contact
 from inbox.attachments import Upload
+from inbox.contacts.identities import Sender as Sender
+from inbox.contacts.identities import lock_contact
 from inbox.models import Activity, Author, Contact, Conversation, Message, Owner, Status
 from tenants.models import AgentMode, Organization, Site
+from tenants.postgres.precompiled import Precompiled
 
 HISTORY_AGE = timedelta(days=1)
 REOPENING_WINDOW = timedelta(days=1)
@@ -30,28 +33,43 @@ class Incoming:
     files: tuple[Upload, ...] = ()
     # True however old it is; False for the likes of a reaction; None to judge by its age.
     wants_answer: bool | None = None
+    subject: str = ""
+    thread_id: str = ""
 
 
 def receive_message(
-    organization: Organization, site: Site, incoming: Incoming, *, actor: Actor
+    organization: Organization,
+    site: Site,
+    incoming: Incoming,
+    *,
+    actor: Actor,
+    expect_new: bool = False,
 ) -> tuple[Message, bool]:
-    """Returns the message and whether it is new. A repeated external id gives the first one."""
-    attempts_left = ATTEMPTS
-    while not (first := repeated(organization.pk, Author.CUSTOMER, incoming.external_id)):
+    """Returns the message and whether it is new. A repeated external id gives the first one.
+
+    A caller that has just asked `repeated` passes `expect_new`, which saves asking again.
+    """
+    find_first = partial(repeated, organization.pk, Author.CUSTOMER, incoming.external_id)
+    first, attempts_left = None if expect_new else find_first(), ATTEMPTS
+    while first is None:
         try:
             return _store(organization, site, incoming, actor), True
         except IntegrityError:
-            attempts_left -= 1
-            if not attempts_left:
+            first, attempts_left = find_first(), attempts_left - 1
+            if first is None and not attempts_left:
                 raise
     return first, False
 
 
 def repeated(organization_id: int, author: Author, external_id: str) -> Message | None:
-    if not external_id:
-        return None
-    same = Message.objects.filter(organization_id=organization_id, external_id=external_id)
-    return next(iter(same.filter(author=author)), None)
+    return _with_external_id.first(organization_id, author, external_id) if external_id else None
+
+
+@Precompiled
+def _with_external_id(organization_id: int, author: str, external_id: str) -> QuerySet[Message]:
+    return Message.objects.filter(
+        organization_id=organization_id, author=author, external_id=external_id
+    )
 
 
 @transaction.atomic
@@ -60,6 +78,9 @@ def _store(organization: Organization, site: Site, incoming: Incoming, actor: Ac
     now = timezone.now()
     sent_at = min(incoming.sent_at or now, now)
     conversation = _lock_conversation(organization, site, contact, incoming, sent_at)
+    as_stored = state.columns_of(conversation)
+    if conversation.resolved_at and not _needs_nobody(contact, site, incoming):
+        _reopen(conversation)
     is_old = now - sent_at > HISTORY_AGE
     message = state.add_message(
         conversation,
@@ -79,34 +100,62 @@ def _store(organization: Organization, site: Site, incoming: Incoming, actor: Ac
     elif not message.is_history:
         _await_answer(conversation, message)
     record("message.received", message, actor=actor, conversation_id=conversation.pk)
-    state.save_and_announce(conversation)
+    state.save_and_announce(conversation, as_stored)
     return message
 
 
 def _lock_conversation(
     organization: Organization, site: Site, contact: Contact, incoming: Incoming, sent_at: datetime
 ) -> Conversation:
-    channel = incoming.sender.channel
-    place = {"organization": organization, "site": site, "contact": contact, "channel": channel}
-    # An unresolved one has no resolved_at, and descending order puts nulls first.
-    newest = (
-        Conversation.objects.locked().filter(**place, archived_at=None).order_by("-resolved_at")
+    """The one that is open, else one resolved within a day, else a new one."""
+    channel, thread_id = incoming.sender.channel, incoming.thread_id
+    latest = _lock_latest.first(contact.pk, site.pk, channel, thread_id)
+    needs_nobody = _needs_nobody(contact, site, incoming)
+    if latest and (needs_nobody or not _ended_long_ago(latest)):
+        latest.organization = organization
+        return latest
+    return Conversation.objects.create(
+        organization=organization,
+        site=site,
+        contact=contact,
+        channel=channel,
+        thread_id=thread_id,
+        subject=incoming.subject,
+        status=(Status.RESOLVED if needs_nobody else Status.OPEN).value,
+        resolved_at=timezone.now() if needs_nobody else None,
+        last_message_at=sent_at,
     )
-    conversation = newest.first()
-    if conversation and conversation.resolved_at is None:
-        return conversation
-    if contact.is_blocked_on(site.pk) or incoming.wants_answer is False:
-        closed = {"status": Status.RESOLVED, "resolved_at": timezone.now()}
-        return conversation or Conversation.objects.create(
-            **place, **closed, last_message_at=sent_at
-        )
-    resolved_at = conversation and conversation.resolved_at
-    if conversation and resolved_at and timezone.now() - resolved_at <= REOPENING_WINDOW:
-        state.set_open(conversation)
-        state.give_to_ai(conversation)
-        state.add_activity(conversation, Activity.REOPENED)
-        return conversation
-    return Conversation.objects.create(**place, last_message_at=sent_at)
+
+
+@Precompiled
+def _lock_latest(
+    contact_id: int, site_id: int, channel: str, thread_id: str
+) -> QuerySet[Conversation]:
+    theirs = Conversation.objects.filter(
+        contact_id=contact_id,
+        site_id=site_id,
+        channel=channel,
+        thread_id=thread_id,
+        archived_at=None,
+    )
+    # An unresolved one has no resolved_at, and descending order puts nulls first.
+    return theirs.select_for_update(no_key=True).order_by("-resolved_at")[:1]
+
+
+def _needs_nobody(contact: Contact, site: Site, incoming: Incoming) -> bool:
+    """Such a message is stored, but opens no conversation."""
+    return contact.is_blocked_on(site.pk) or incoming.wants_answer is False
+
+
+def _ended_long_ago(conversation: Conversation) -> bool:
+    resolved_at = conversation.resolved_at
+    return resolved_at is not None and timezone.now() - resolved_at > REOPENING_WINDOW
+
+
+def _reopen(conversation: Conversation) -> None:
+    state.set_open(conversation)
+    state.give_to_ai(conversation)
+    state.add_activity(conversation, Activity.REOPENED)
 
 
 def _await_answer(conversation: Conversation, message: Message) -> None:

@@ -1,8 +1,8 @@
 from django.db.models import Max
 
 from inbox.access import conversation_for
+from inbox.live.events import announce_to
 from inbox.models import ReadMark
-from inbox.realtime import announce_to
 from tenants.models import Member
 
 

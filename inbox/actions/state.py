@@ -8,10 +8,10 @@ from django.db.models import Max
 from django.utils import timezone, translation
 
 from inbox.attachments import Upload, attach
+from inbox.live.events import announce
 from inbox.models import Activity, Author, Conversation, Draft, Kind, Message, Owner, Status
 from inbox.outbox import publishing
-from inbox.realtime import announce
-from tenants.hints import enqueue
+from tenants.lib.after_commit import enqueue
 from tenants.models import Grant, Member
 
 REPLY_TASK = "agents.tasks.reply"
@@ -162,7 +162,16 @@ def set_resolved(conversation: Conversation) -> None:
     publishing.conversation_resolved(conversation)
 
 
-def save_and_announce(conversation: Conversation) -> None:
+def columns_of(conversation: Conversation) -> dict[str, Any]:
+    return {name: value for name, value in vars(conversation).items() if not name.startswith("_")}
+
+
+def save_and_announce(conversation: Conversation, as_stored: dict[str, Any] | None = None) -> None:
+    """Given `columns_of` the row as it was read, it writes only what changed, which is faster."""
     conversation.team_took_part |= conversation.owner == Owner.HUMAN or conversation.has_draft
-    conversation.save()
+    if as_stored is None:
+        conversation.save()
+    else:
+        changed = [name for name, was in as_stored.items() if getattr(conversation, name) != was]
+        conversation.save(update_fields=[*changed, "updated_at"])
     announce(conversation)

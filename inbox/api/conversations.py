@@ -8,9 +8,9 @@ from django.utils.translation import gettext as _
 
 from inbox.access import labels_named, labels_of
 from inbox.actions import operators, triage
+from inbox.lists.queues import queue_named
+from inbox.lists.selection import Selection
 from inbox.models import Conversation, Identity
-from inbox.queues import queue_named
-from inbox.selection import Selection
 from tenants.access import site_for
 from tenants.errors import Forbidden
 from tenants.models import Grant, Role

@@ -8,7 +8,6 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.serializers import Serializer
 
-from inbox.actions.express import receive_usual_message
 from inbox.actions.intake import Incoming, Sender, receive_message
 from inbox.api.requests import IncomingSerializer
 from inbox.api.responses import MessageSerializer
@@ -31,15 +30,14 @@ class IntakeView(ApiView):
     def post(self, request: Request) -> Response:
         """Accepts a customer's message. The agent answers once the customer falls silent."""
         slug, incoming = read_message(request.data)
-        if usual := receive_usual_message(self.key, slug, incoming):
-            return Response(describe_usual(usual), 201)
         site = site_for(self.key, slug) if slug else default_site_for(self.key)
         message, is_new = receive_message(
             self.key.organization, site, incoming, actor=self.key.actor
         )
         if not is_new and not self.key.sees_site(message.conversation.site_id):
             raise NotFound(field="external_id")
-        return self.one(message, 201 if is_new else 200)
+        shown = _TextOnly(message) if is_new and not incoming.files else message
+        return Response(_shared(MessageSerializer).to_representation(shown), 201 if is_new else 200)
 
 
 def read_message(data: Any) -> tuple[str | None, Incoming]:
@@ -49,17 +47,13 @@ def read_message(data: Any) -> tuple[str | None, Incoming]:
     return slug, Incoming(Sender(Channel.API.value, **body.pop("contact")), **body)
 
 
-def describe_usual(message: Message) -> dict[str, Any]:
-    return _shared(MessageSerializer).to_representation(_Bare(message))
-
-
 @cache
 def _shared(serializer_class: type[Serializer[Any]]) -> Serializer[Any]:
     """Building a serializer's fields costs more than storing the message."""
     return serializer_class()
 
 
-class _Bare:
+class _TextOnly:
     """A message known to have no citations and no files, so that none are looked for."""
 
     citations = attachments = ()

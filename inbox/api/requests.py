@@ -9,13 +9,13 @@ from rest_framework import serializers
 
 from inbox.actions.triage import MAX_IN_BULK
 from inbox.attachments import MAX_ATTACHED_MEGABYTES, MAX_FILES, check_message
+from inbox.lists.queues import QUEUES
+from inbox.lists.search import MAX_SEARCH_LENGTH
 from inbox.models import (
     Priority,
     Status,
 )
 from inbox.models.message import MAX_TEXT_LENGTH
-from inbox.queues import QUEUES
-from inbox.search import MAX_SEARCH_LENGTH
 from tenants.api.fields import (
     OPTIONAL,
     OPTIONAL_TEXT,

@@ -15,9 +15,9 @@ from inbox.api.conversations import change_conversation, conversations_matching
 from inbox.api.intake import IntakeView
 from inbox.api.responses import ConversationSerializer, MessageSerializer
 from inbox.attachments import UNKNOWN_TYPE, serve
+from inbox.lists.queues import QUEUES
+from inbox.lists.selection import Selection
 from inbox.models import Message
-from inbox.queues import QUEUES
-from inbox.selection import Selection
 from tenants.api.base import ApiView
 from tenants.api.pagination import OldestFirst
 from tenants.api.parsers import BoundedFormParser, BoundedJSONParser

@@ -1,6 +1,7 @@
-"""Connecting, changing and disconnecting the organization's addresses on outside channels."""
+"""Connecting, changing and disconnecting the organization's addresses on external channels."""
 
 import json
+from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
@@ -9,9 +10,9 @@ from django.utils.translation import gettext as _
 from audit.trail import SYSTEM, apply_changes, record
 from inbox.channels.adapter import Credentials
 from inbox.models import Breakage, ChannelAccount
-from inbox.outbox.sealing import Unreadable, seal, unseal
 from tenants.errors import Conflict, NotFound, Refused
-from tenants.hints import enqueue
+from tenants.lib.after_commit import enqueue
+from tenants.lib.secrets import Unreadable, decrypt, encrypt
 from tenants.models import Grant, Site
 from tenants.postgres.locks import lock
 
@@ -26,13 +27,13 @@ def account_for(grant: Grant, account_id: int) -> ChannelAccount:
 
 def credentials_of(account: ChannelAccount) -> Credentials:
     try:
-        secrets = json.loads(unseal(account.sealed_secrets))
+        secrets = json.loads(decrypt(account.sealed_secrets))
     except Unreadable:
         note_breakage(account, Breakage.UNREADABLE)
         raise
     if account.breakage == Breakage.UNREADABLE:  # the old key is back
         note_breakage(account, "")
-    return Credentials(account.external_id, account.parent_id, secrets)
+    return Credentials(account.external_id, account.parent_id, secrets, account.options)
 
 
 def check_is_new(grant: Grant, kind: str, external_id: str) -> ChannelAccount | None:
@@ -49,7 +50,7 @@ def kept_secrets(account: ChannelAccount, given: dict[str, str]) -> dict[str, st
     """Each secret that was left blank keeps its stored value."""
     missing = [name for name, value in given.items() if not value]
     try:
-        stored = json.loads(unseal(account.sealed_secrets)) if missing else {}
+        stored = json.loads(decrypt(account.sealed_secrets)) if missing else {}
     except Unreadable:
         raise Refused("required", str(Breakage.UNREADABLE.label), missing[0]) from None
     return {name: value or stored[name] for name, value in given.items()}
@@ -57,15 +58,21 @@ def kept_secrets(account: ChannelAccount, given: dict[str, str]) -> dict[str, st
 
 @transaction.atomic
 def connect(
-    grant: Grant, kind: str, external_id: str, site: Site, secrets: dict[str, str], parent_id: str
+    grant: Grant,
+    kind: str,
+    external_id: str,
+    site: Site,
+    secrets: dict[str, str],
+    parent_id: str,
+    options: dict[str, Any] | None = None,
 ) -> ChannelAccount:
     lock(f"channels:{grant.organization_id}")
     account = check_is_new(grant, kind, external_id) or ChannelAccount(
         organization_id=grant.organization_id, kind=kind, external_id=external_id
     )
     account.site, account.parent_id = site, parent_id or account.parent_id
-    account.sealed_secrets = seal(json.dumps(secrets))
-    account.removed_at, account.breakage = None, ""
+    account.sealed_secrets = encrypt(json.dumps(secrets))
+    account.options, account.removed_at, account.breakage = options or {}, None, ""
     account.save()
     record("channel.connected", account, actor=grant.actor, kind=kind, site_id=site.pk)
     ask_for_templates(account)
@@ -74,13 +81,18 @@ def connect(
 
 @transaction.atomic
 def change(
-    grant: Grant, account_id: int, site: Site | None, secrets: dict[str, str], parent_id: str
+    grant: Grant,
+    account_id: int,
+    site: Site | None,
+    secrets: dict[str, str],
+    parent_id: str,
+    options: dict[str, Any] | None = None,
 ) -> ChannelAccount:
     account = _locked(grant, account_id)
     values = {"site_id": (site or account.site).pk, "parent_id": parent_id or account.parent_id}
-    changes = apply_changes(account, values)
+    changes = apply_changes(account, values | {"options": account.options | (options or {})})
     if replaced := [name for name, value in secrets.items() if value]:
-        account.sealed_secrets = seal(json.dumps(kept_secrets(account, secrets)))
+        account.sealed_secrets = encrypt(json.dumps(kept_secrets(account, secrets)))
         account.breakage = ""
     if changes or replaced:
         account.save()

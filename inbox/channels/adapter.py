@@ -1,20 +1,36 @@
-"""What a channel must do. An adapter speaks its provider's protocol, and writes to no table."""
+"""What a channel must do. An adapter speaks its provider's protocol, and writes to no table.
 
+Every channel subclasses `ChannelAdapter`, and adds the abilities that it has: `ReceivesPosts`,
+`Polled` and `HasTemplates`.
+"""
+
+import json
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from datetime import timedelta
-from typing import Any
+from enum import StrEnum
+from typing import TYPE_CHECKING, Any
 
 from django.http import HttpRequest
 
+from inbox.channels.events import Update
 from inbox.models import Delivery, Message
+from inbox.outbox.destinations import Part, RetryPolicy
 from inbox.outbox.outcomes import Outcome, Problem
 
 # The queue flags a reply window that has no more than this left.
 CLOSING_SOON = timedelta(hours=4)
+# A customer is waiting, and is better served by a person than by more attempts.
+CHANNEL_PATIENCE = timedelta(minutes=2)
 
-# One request's worth of a message: "text", "attachment_id" or "template", as JSON.
-Part = dict[str, Any]
+if TYPE_CHECKING:
+    from inbox.channels.forms import SettingsForm
+    from inbox.channels.serializers import SettingsSerializers
+
+
+class ReplyStyle(StrEnum):
+    CHAT = "chat"  # short, and straight to the answer
+    LETTER = "letter"  # with a greeting and a closing
 
 
 @dataclass(frozen=True)
@@ -22,63 +38,7 @@ class Credentials:
     external_id: str
     parent_id: str
     secrets: dict[str, str] = field(repr=False)
-
-
-@dataclass(frozen=True, kw_only=True)
-class Inbound:
-    """A customer's message."""
-
-    external_id: str
-    timestamp: int
-    sender_ids: list[str]  # every name the channel has for this person, the most lasting first
-    reply_to: str
-    name: str = ""
-    phone: str = ""
-    text: str = ""
-    media_id: str = ""
-    file_name: str = ""
-    refers_to: str = ""  # the external id of the message that it quotes or reacts to
-    wants_answer: bool = True
-
-
-@dataclass(frozen=True, kw_only=True)
-class Receipt:
-    """News of a message that we sent."""
-
-    external_id: str
-    timestamp: int
-    recipient_ids: list[str]
-    reference: str
-    status: str
-    problem: str = ""
-    code: int | None = None
-
-
-@dataclass(frozen=True, kw_only=True)
-class Renumbering:
-    """A customer goes by new ids from now on."""
-
-    external_id: str
-    timestamp: int
-    old_ids: list[str]
-    new_ids: list[str]
-    retired_ids: list[str]  # the old ids that may be given to someone else
-    reply_to: str
-    phone: str = ""
-
-
-Event = Inbound | Receipt | Renumbering
-
-
-@dataclass(frozen=True, kw_only=True)
-class Update:
-    """What one request says about one of our addresses."""
-
-    account_id: str  # its external id; empty for the account whose URL was called
-    parent_id: str = ""
-    address: str = ""
-    events: list[Event] = field(default_factory=list)
-    templates_changed: bool = False
+    options: dict[str, Any] = field(default_factory=dict)  # settings that are no secret
 
 
 class CallFailed(Exception):
@@ -91,20 +51,21 @@ class CallFailed(Exception):
         self.outcome = Outcome(status, problem.value, code, retry_after=retry_after)
 
 
-class Adapter(ABC):
+class ChannelAdapter(ABC):
+    kind: str  # a value of `inbox.models.Channel`
+    label: Any
+    icon = "message-square"  # a Lucide name
+    # How an admin and a program connect an account. None if they do not.
+    settings_form: "type[SettingsForm] | None" = None
+    settings_serializers: "SettingsSerializers | None" = None
     # How long after a customer's message free text may be sent. None means always.
     reply_window: timedelta | None = None
-
-    @abstractmethod
-    def is_authentic(self, credentials: Credentials, request: HttpRequest, body: bytes) -> bool: ...
-
-    @abstractmethod
-    def read(self, body: Any) -> list[Update]:
-        """Takes the parsed JSON, and never raises: what it cannot read, it describes."""
+    retry_policy = RetryPolicy(give_up_after=CHANNEL_PATIENCE)
+    reply_style = ReplyStyle.CHAT
 
     @abstractmethod
     def parts(self, message: Message) -> list[Part]:
-        """Runs in the message's transaction, so it calls nobody."""
+        """Cuts a message into requests. It runs in the message's transaction, so calls nobody."""
 
     @abstractmethod
     def send(self, credentials: Credentials, recipient: str, part: Part, reference: str) -> str:
@@ -113,13 +74,46 @@ class Adapter(ABC):
     @abstractmethod
     def download(self, credentials: Credentials, media_id: str) -> bytes: ...
 
+    def show_typing(self, credentials: Credentials, message_id: str) -> None:
+        return None
+
+
+class ReceivesPosts(ABC):
+    """The provider pushes news to the account's webhook URL."""
+
+    @abstractmethod
+    def is_authentic(self, credentials: Credentials, request: HttpRequest, body: bytes) -> bool: ...
+
+    def parse(self, body: bytes) -> Any:
+        """Raises ValueError, with words for the sender, if the body is in the wrong format."""
+        try:
+            return json.loads(body)
+        except (ValueError, RecursionError):
+            raise ValueError("The body is not JSON.") from None
+
+    @abstractmethod
+    def read(self, body: Any) -> list[Update]:
+        """Takes what `parse` gave, and never raises: what it cannot read, it describes."""
+
     def handshake(self, credentials: Credentials, request: HttpRequest) -> str | None:
         """The answer to a GET of the webhook's URL, or None to refuse it."""
         return None
 
-    def show_typing(self, credentials: Credentials, message_id: str) -> None:
-        return None
 
+class Polled(ABC):
+    """We ask the provider for news, again and again."""
+
+    @abstractmethod
+    def poll_interval(self, credentials: Credentials) -> timedelta: ...
+
+    @abstractmethod
+    def poll(self, credentials: Credentials, cursor: Any) -> tuple[Update, Any]:
+        """What came after the cursor, and the next cursor: any JSON, and None the first time."""
+
+
+class HasTemplates(ABC):
+    """Outside the reply window, the provider takes only texts that it has approved."""
+
+    @abstractmethod
     def templates(self, credentials: Credentials) -> list[dict[str, Any]]:
         """Each has a name, a language, a text with {{blanks}}, and the blanks' names in order."""
-        return []

@@ -1,55 +1,90 @@
 from typing import Any
 
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import PolymorphicProxySerializer, extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
+from rest_framework.serializers import ChoiceField
 
 from inbox.access import conversation_for
 from inbox.api.responses import MessageSerializer
 from inbox.channels import accounts, operators, serializers
-from inbox.channels.serializers import ChannelSerializer
-from inbox.channels.whatsapp.fields import SECRETS
+from inbox.channels.forms import SettingsForm
+from inbox.channels.registry import ADAPTERS
+from inbox.channels.serializers import AccountSerializer, SettingsSerializers
 from inbox.models import ChannelAccount, Message
 from tenants.access import default_site_for, site_for
 from tenants.api.base import ApiView
+from tenants.api.fields import Body
+from tenants.errors import NotFound
 from tenants.models import Role
 
 
-class ChannelsView(ApiView):
-    serializer_class = ChannelSerializer
+def _connectable() -> dict[str, tuple[type[SettingsForm], SettingsSerializers]]:
+    return {
+        kind: (adapter.settings_form, adapter.settings_serializers)
+        for kind, adapter in ADAPTERS.items()
+        if adapter.settings_form and adapter.settings_serializers
+    }
 
-    @extend_schema(operation_id="channels_list", responses=ChannelSerializer(many=True))
+
+def _any_channel(shape: str, *, many: bool = False) -> Any:
+    """For the OpenAPI schema: the shape of whichever channel it is."""
+    each = [getattr(shapes, shape) for _form, shapes in _connectable().values()]
+    if len(each) == 1:
+        return each[0](many=many)
+    return PolymorphicProxySerializer(f"Channel{shape.title()}", each, None, many=many)
+
+
+class KindSerializer(Body):
+    def get_fields(self) -> dict[str, Any]:
+        return {"kind": ChoiceField(list(_connectable()))}
+
+
+class AccountView(ApiView):
+    def shown(self, account: ChannelAccount) -> Any:
+        shapes = ADAPTERS[account.kind].settings_serializers
+        serializer = shapes.shown if shapes else AccountSerializer
+        return serializer(account, context=self.get_serializer_context()).data
+
+
+class ChannelsView(AccountView):
+    @extend_schema(operation_id="channels_list", responses=_any_channel("shown", many=True))
     def get(self, request: Request) -> Response:
-        """The WhatsApp numbers of this key's sites. Their secrets are never shown."""
-        return self.page(ChannelAccount.objects.visible_to(self.key).select_related("site"))
+        """The channel accounts of this key's sites. Their secrets are never shown."""
+        visible = ChannelAccount.objects.visible_to(self.key).select_related("site")
+        page = self.paginate_queryset(visible) or []
+        return self.get_paginated_response([self.shown(account) for account in page])
 
-    @extend_schema(request=serializers.NewChannelSerializer, responses={201: ChannelSerializer})
+    @extend_schema(request=_any_channel("new"), responses={201: _any_channel("shown")})
     def post(self, request: Request) -> Response:
-        """Connects a WhatsApp number. Give Meta the `webhook_url` that comes back."""
-        body = self.body(serializers.NewChannelSerializer)
+        """Connects an account, such as a WhatsApp number. Give its provider the `webhook_url`."""
+        kind = self.body(KindSerializer)["kind"]
+        form, shapes = _connectable()[kind]
+        body = self.body(shapes.new)
         site = site_for(self.key, body["site"]) if "site" in body else default_site_for(self.key)
-        account = accounts.connect(
-            self.key, body["kind"], body["phone_number_id"], site, **_settings(body)
-        )
-        return self.one(account, 201)
+        account = accounts.connect(self.key, kind, body[form.id_field], site, **form.to_store(body))
+        return Response(self.shown(account), 201)
 
 
-class ChannelView(ApiView):
-    serializer_class = ChannelSerializer
-
+class ChannelView(AccountView):
+    @extend_schema(responses=_any_channel("shown"))
     def get(self, request: Request, id: int) -> Response:
-        return self.one(accounts.account_for(self.key, id))
+        return Response(self.shown(accounts.account_for(self.key, id)))
 
-    @extend_schema(request=serializers.ChannelChangeSerializer)
+    @extend_schema(request=_any_channel("change"), responses=_any_channel("shown"))
     def patch(self, request: Request, id: int) -> Response:
-        """Replaces secrets, or moves the number's future conversations to another site."""
-        body = self.body(serializers.ChannelChangeSerializer)
+        """Replaces secrets, or moves the account's future conversations to another site."""
+        kind = accounts.account_for(self.key, id).kind
+        if kind not in _connectable():
+            raise NotFound
+        form, shapes = _connectable()[kind]
+        body = self.body(shapes.change)
         site = site_for(self.key, body["site"]) if "site" in body else None
-        return self.one(accounts.change(self.key, id, site, **_settings(body)))
+        return Response(self.shown(accounts.change(self.key, id, site, **form.to_store(body))))
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, id: int) -> Response:
-        """Disconnects the number and forgets its secrets. Its conversations stay."""
+        """Disconnects the account and forgets its secrets. Its conversations stay."""
         accounts.disconnect(self.key, id)
         return Response(status=204)
 
@@ -92,13 +127,6 @@ class SendTemplateView(OperatorView):
         body = self.body(serializers.SendTemplateSerializer)
         message, is_new = operators.send_template(self.key, id, **body)
         return self.message(message, 201 if is_new else 200)
-
-
-def _settings(body: dict[str, Any]) -> dict[str, Any]:
-    return {
-        "secrets": {name: body.get(name, "") for name in SECRETS},
-        "parent_id": body.get("business_account_id", ""),
-    }
 
 
 routes = [

@@ -1,4 +1,4 @@
-"""What a provider posts is written down before it is acknowledged, and stored by a worker."""
+"""A channel's news is written down before it is acknowledged, and then stored by a worker."""
 
 from collections import Counter
 from dataclasses import asdict
@@ -10,10 +10,10 @@ from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from inbox.channels.accounts import ask_for_templates
-from inbox.channels.adapter import Event, Inbound, Receipt, Renumbering, Update
+from inbox.channels.events import Event, Inbound, Receipt, RemoteFile, Renumbering, Update
 from inbox.models import Arrival, ChannelAccount
-from inbox.outbox.lines import LEASE, LEASE_WITH_FILE
-from tenants.hints import enqueue
+from inbox.outbox.queue import LEASE, LEASE_WITH_FILE
+from tenants.lib.after_commit import enqueue
 from tenants.postgres.locks import lock
 
 STORE_TASK = "inbox.outbox.tasks.store_arrivals"
@@ -33,7 +33,7 @@ def accept(account: ChannelAccount, updates: list[Update]) -> None:
         Arrival(
             organization_id=account.organization_id,
             account=account,
-            lane=_lane_of(event),
+            lane=_queue_of(event),
             event={"type": type(event).__name__, **asdict(event)},
         )
         for event in sorted(events, key=lambda event: event.timestamp)
@@ -69,12 +69,15 @@ def postpone(arrival: Arrival, *, seconds: int) -> None:
 
 
 def is_behind(arrival: Arrival, lanes: list[str]) -> bool:
+    """Whether an earlier arrival in one of those queues is yet to be stored."""
     unstored = Arrival.objects.filter(account_id=arrival.account_id, message=None)
     return unstored.filter(lane__in=lanes, id__lt=arrival.pk).exists()
 
 
 def event_of(arrival: Arrival) -> Event:
     fields = dict(arrival.event)
+    if "files" in fields:
+        fields["files"] = [RemoteFile(**file) for file in fields["files"]]
     return EVENTS[fields.pop("type")](**fields)
 
 
@@ -84,7 +87,7 @@ def _sort_of(arrival: Arrival) -> str:
     return "file" if arrival.event.get("media_id") else "text"
 
 
-def _lane_of(event: Event) -> str:
+def _queue_of(event: Event) -> str:
     if isinstance(event, Inbound):
         return event.sender_ids[0]
     # What comes from a new number waits until the number is known to be theirs.

@@ -7,12 +7,12 @@ import structlog
 from django.db import DatabaseError
 
 from inbox.channels.accounts import credentials_of, note_breakage
-from inbox.channels.adapter import Adapter, CallFailed, Credentials
+from inbox.channels.adapter import CallFailed, ChannelAdapter, Credentials, HasTemplates
 from inbox.channels.registry import ADAPTERS
 from inbox.models import Attachment, Breakage, ChannelAccount, Delivery, Dispatch, Route
 from inbox.outbox.outcomes import Outcome, Problem
 from inbox.outbox.publishing import window_is_closed
-from inbox.outbox.sealing import Unreadable
+from tenants.lib.secrets import Unreadable
 
 log = structlog.get_logger(__name__)
 
@@ -26,7 +26,7 @@ def send(dispatch: Dispatch) -> Outcome:
         part["attachment"] = Attachment.objects.get(id=part["attachment_id"])
     recipient = dispatch.conversation.route.recipient
     try:
-        with _calling(dispatch.account) as (adapter, credentials):
+        with calling(dispatch.account) as (adapter, credentials):
             external_id = adapter.send(credentials, recipient, part, str(dispatch.reference))
     except CallFailed as failure:
         return failure.outcome
@@ -34,7 +34,7 @@ def send(dispatch: Dispatch) -> Outcome:
 
 
 def download(account: ChannelAccount, media_id: str) -> bytes:
-    with _calling(account) as (adapter, credentials):
+    with calling(account) as (adapter, credentials):
         return adapter.download(credentials, media_id)
 
 
@@ -42,13 +42,14 @@ def show_typing(conversation_id: int) -> None:
     """Only while the agent still works: after its answer, it would promise another."""
     routes = Route.objects.filter(conversation_id=conversation_id).select_related("account")
     for route in routes.exclude(conversation__lease_token=None):
-        with suppress(CallFailed), _calling(route.account) as (adapter, credentials):
+        with suppress(CallFailed), calling(route.account) as (adapter, credentials):
             adapter.show_typing(credentials, route.last_external_id)
 
 
 def fetch_templates(account: ChannelAccount) -> None:
-    if account.parent_id:
-        with _calling(account) as (adapter, credentials):
+    adapter = ADAPTERS[account.kind]
+    if account.parent_id and isinstance(adapter, HasTemplates):
+        with calling(account) as (_adapter, credentials):
             account.templates = adapter.templates(credentials)
         connected = ChannelAccount.objects.filter(id=account.pk, removed_at=None)
         connected.update(templates=account.templates)
@@ -63,7 +64,7 @@ def fetch_templates_quietly(account_id: int) -> None:
 
 
 @contextmanager
-def _calling(account: ChannelAccount) -> Iterator[tuple[Adapter, Credentials]]:
+def calling(account: ChannelAccount) -> Iterator[tuple[ChannelAdapter, Credentials]]:
     if account.removed_at:
         raise CallFailed(Delivery.FAILED, Problem.DISCONNECTED)
     try:

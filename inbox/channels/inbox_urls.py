@@ -4,10 +4,10 @@ from django.urls import path
 
 from inbox.access import conversation_for
 from inbox.channels import operators
-from inbox.realtime import announce
+from inbox.live.events import announce
 from inbox.views.commands import command
+from tenants.lib.text import storable
 from tenants.middleware import MemberRequest
-from tenants.text import storable
 
 BLANK_PREFIX = "blank."
 

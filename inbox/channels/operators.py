@@ -1,4 +1,4 @@
-"""What operators do on an outside channel: send a message again, or send a template."""
+"""What operators do on an external channel: send a message again, or send a template."""
 
 import re
 import uuid
@@ -13,15 +13,15 @@ from inbox.actions import state
 from inbox.actions.changing import changing
 from inbox.actions.intake import repeated
 from inbox.actions.operators import take_over_locked
-from inbox.channels import calls
-from inbox.channels.adapter import CallFailed
+from inbox.channels import calls, deliveries
+from inbox.channels.adapter import CallFailed, HasTemplates
 from inbox.channels.registry import ADAPTERS
 from inbox.models import Author, ChannelAccount, Conversation, Delivery, Message
-from inbox.outbox import lines, progress, publishing
+from inbox.outbox import publishing, queue
 from inbox.outbox.outcomes import explain
 from tenants.errors import Conflict, NotFound, Refused, Unavailable
+from tenants.lib.text import storable
 from tenants.models import Grant
-from tenants.text import storable
 
 BLANK = re.compile(r"\{\{(\w+)\}\}")
 LONGEST_VALUE = 1024
@@ -36,7 +36,7 @@ def retry(grant: Grant, conversation_id: int, message_id: int) -> Message:
         if message is None:
             raise NotFound
         ours = message.dispatches.filter(webhook=None).order_by("id").select_for_update()
-        parts = [part for part in ours if progress.may_resend(part)]
+        parts = [part for part in ours if deliveries.may_resend(part)]
         if not parts:
             why = _("Only a message that failed, or was never confirmed, can be sent again.")
             raise Conflict("not_failed", why)
@@ -46,8 +46,8 @@ def retry(grant: Grant, conversation_id: int, message_id: int) -> Message:
         for part in parts:
             # A late status of the earlier attempt must not pass for this one's.
             part.reference, part.external_id, part.account = uuid.uuid4(), "", route.account
-            lines.add_again(part)
-        progress.sum_up(message)
+            queue.add_again(part)
+        deliveries.sum_up(message)
         in_doubt = conversation.messages.filter(
             delivery__in=[Delivery.FAILED, Delivery.UNKNOWN],
             created_at__gte=message.created_at - SAME_EPISODE,
@@ -100,7 +100,7 @@ def send_template(
 
 
 def _account_of(conversation: Conversation) -> ChannelAccount:
-    if conversation.channel not in ADAPTERS:
+    if not isinstance(ADAPTERS.get(conversation.channel), HasTemplates):
         raise Conflict("no_templates", _("This conversation’s channel has no templates."))
     return publishing.require_route(conversation).account
 

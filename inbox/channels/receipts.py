@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 from django.db.models import QuerySet
 
-from inbox.channels.adapter import Receipt
+from inbox.channels.events import Receipt
 from inbox.models import ChannelAccount, Conversation, Delivery, Dispatch
 from inbox.outbox import progress
 from inbox.outbox.outcomes import Outcome

@@ -1,5 +1,10 @@
-from inbox.channels.adapter import Adapter
-from inbox.channels.whatsapp.adapter import WhatsApp
-from inbox.models import Channel
+"""The channels that Balcão sends to. A new one is added here."""
 
-ADAPTERS: dict[str, Adapter] = {Channel.WHATSAPP: WhatsApp()}
+from inbox.channels.adapter import ChannelAdapter, ReplyStyle
+from inbox.channels.whatsapp.adapter import WhatsApp
+
+ADAPTERS: dict[str, ChannelAdapter] = {adapter.kind: adapter for adapter in [WhatsApp()]}
+
+
+def reply_style_of(channel: str) -> ReplyStyle:
+    return ADAPTERS[channel].reply_style if channel in ADAPTERS else ReplyStyle.CHAT

@@ -7,9 +7,10 @@ from django.utils.translation import gettext as _
 
 from audit.trail import SYSTEM, record
 from inbox.actions import state
-from inbox.actions.identities import add_identities, lock_known
 from inbox.actions.intake import repeated
-from inbox.channels.adapter import Renumbering
+from inbox.channels.events import Renumbering
+from inbox.contacts.identities import add_identities, lock_known
+from inbox.contacts.phones import digits_of
 from inbox.models import (
     Activity,
     Author,
@@ -21,7 +22,6 @@ from inbox.models import (
     Route,
     Status,
 )
-from inbox.phones import digits_of
 
 CLOCK_SLACK = timedelta(minutes=5)
 
@@ -101,7 +101,7 @@ def _merge(newcomer: Contact, contact: Contact) -> None:
     unresolved = Conversation.objects.locked().filter(archived_at=None)
     unresolved = unresolved.exclude(status=Status.RESOLVED)
     for newer in unresolved.filter(contact=newcomer):
-        for older in unresolved.filter(contact=contact, site=newer.site_id, channel=newer.channel):
+        for older in unresolved.filter(**newer.thread_key | {"contact_id": contact.pk}):
             if older.has_unanswered or older.waits_for_the_team:
                 state.call_the_team(newer)
             state.set_resolved(older)

@@ -1,53 +1,35 @@
+from dataclasses import dataclass
 from typing import Any
 
 from rest_framework import serializers
 
-from inbox.channels.whatsapp.fields import LONGEST_SECRET, validate_id, validate_token
-from inbox.models import Channel, ChannelAccount
+from inbox.channels.forms import LONGEST_SECRET
+from inbox.models import ChannelAccount
 from tenants.api.fields import (
     OPTIONAL,
     OPTIONAL_TEXT,
     Identifier,
     LeavesOutNulls,
-    RefusesUnknownFields,
     Text,
 )
 
 
-def _secret(**options: Any) -> serializers.CharField:
+@dataclass(frozen=True)
+class SettingsSerializers:
+    """A channel's three shapes in the API. Their fields are named as in its settings form."""
+
+    new: type[serializers.Serializer[Any]]
+    change: type[serializers.Serializer[Any]]
+    shown: type["AccountSerializer"]
+
+
+def secret_field(**options: Any) -> serializers.CharField:
     return serializers.CharField(max_length=LONGEST_SECRET, **options)
 
 
-class ChannelSettings(LeavesOutNulls):
-    business_account_id = Identifier(
-        max_length=100,
-        validators=[validate_id],
-        help_text="Whose templates are offered. Left out, the first message tells it.",
-        **OPTIONAL_TEXT,
-    )
-    site = serializers.CharField(max_length=50, **OPTIONAL)
-
-
-class NewChannelSerializer(ChannelSettings):
-    kind = serializers.ChoiceField([Channel.WHATSAPP.value])
-    phone_number_id = Identifier(max_length=100, validators=[validate_id])
-    access_token = _secret(validators=[validate_token])
-    app_secret = _secret()
-    verify_token = _secret()
-
-
-class ChannelChangeSerializer(RefusesUnknownFields, ChannelSettings):
-    access_token = _secret(validators=[validate_token], required=False)
-    app_secret = _secret(required=False)
-    verify_token = _secret(required=False)
-
-
-class ChannelSerializer(serializers.ModelSerializer[ChannelAccount]):
-    phone_number_id = serializers.CharField(source="external_id")
-    business_account_id = serializers.CharField(source="parent_id")
-    phone = serializers.CharField(source="address", help_text="Known after the first message.")
+class AccountSerializer(serializers.ModelSerializer[ChannelAccount]):
     site = serializers.CharField(source="site.slug")
-    webhook_url = serializers.SerializerMethodField(help_text="Meta's callback URL.")
+    webhook_url = serializers.SerializerMethodField(help_text="Where the provider posts.")
     status = serializers.SerializerMethodField(help_text="`ok` or `broken`.")
     error = serializers.SerializerMethodField()
 
@@ -56,9 +38,6 @@ class ChannelSerializer(serializers.ModelSerializer[ChannelAccount]):
         fields = [
             "id",
             "kind",
-            "phone_number_id",
-            "business_account_id",
-            "phone",
             "site",
             "webhook_url",
             "status",

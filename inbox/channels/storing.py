@@ -12,16 +12,17 @@ from django.utils.translation import gettext as _
 
 from audit.trail import SYSTEM
 from inbox.actions import state
-from inbox.actions.identities import Sender
+from inbox.actions.escalation import bring_a_person
 from inbox.actions.intake import HISTORY_AGE, Incoming, receive_message, repeated
 from inbox.attachments import MAX_ATTACHED_MEGABYTES, Upload, attach
 from inbox.channels import calls, routes
-from inbox.channels.adapter import CallFailed, Inbound, Receipt, Renumbering
+from inbox.channels.adapter import CallFailed
 from inbox.channels.arrivals import event_of, is_behind, postpone
+from inbox.channels.events import Inbound, Receipt, RemoteFile, Renumbering
 from inbox.channels.receipts import apply_receipt
 from inbox.channels.renumbering import free_recycled_number, renumber
+from inbox.contacts.identities import Sender
 from inbox.models import Activity, Arrival, Author, ChannelAccount, Conversation, Message, Owner
-from inbox.outbox.escalation import bring_a_person
 from inbox.outbox.outcomes import Problem
 from tenants.postgres.pool import release_connection
 
@@ -48,7 +49,7 @@ def store(arrival: Arrival) -> None:
 def _try_later(arrival: Arrival) -> None:
     """A full disk must not hold back the words that came with a file, or those behind it."""
     event = event_of(arrival)
-    if isinstance(event, Inbound) and event.media_id:
+    if isinstance(event, Inbound) and event.files:
         with translation.override(arrival.account.organization.language):
             _go_without_file(arrival, event, is_too_large=False)
     else:
@@ -82,7 +83,7 @@ def _take_message(arrival: Arrival, inbound: Inbound) -> None:
         arrival.delete()
         return
     try:
-        files = (_download(arrival.account, inbound),) if inbound.media_id else ()
+        files = tuple(_download(arrival.account, file) for file in inbound.files)
     except CallFailed as failure:
         _go_without_file(arrival, inbound, is_too_large=failure.outcome.problem == Problem.FILE)
         return
@@ -94,9 +95,9 @@ def _take_message(arrival: Arrival, inbound: Inbound) -> None:
         arrival.delete()
 
 
-def _download(account: ChannelAccount, inbound: Inbound) -> Upload:
-    content = calls.download(account, inbound.media_id)
-    name, extension = inbound.file_name, filetype.guess_extension(content)
+def _download(account: ChannelAccount, file: RemoteFile) -> Upload:
+    content = calls.download(account, file.id)
+    name, extension = file.name, filetype.guess_extension(content)
     return ContentFile(content, name if "." in name or not extension else f"{name}.{extension}")
 
 
@@ -139,8 +140,12 @@ def _receive(account: ChannelAccount, inbound: Inbound, files: tuple[Upload, ...
         sent_at=sent_at,
         files=files,
         wants_answer=inbound.wants_answer,
+        subject=inbound.subject,
+        thread_id=inbound.thread_id,
     )
-    message, is_new = receive_message(account.organization, account.site, incoming, actor=SYSTEM)
+    message, is_new = receive_message(
+        account.organization, account.site, incoming, actor=SYSTEM, expect_new=True
+    )
     if is_new:
         conversation = message.conversation  # still locked
         routes.follow(conversation, account, inbound.reply_to, message)
@@ -157,7 +162,7 @@ def _sender(account: ChannelAccount, inbound: Inbound, sent_at: datetime) -> Sen
     ids, phone = inbound.sender_ids, inbound.phone
     if known := routes.ids_heard_from_since(account, ids, sent_at):
         ids, phone = known, ""  # an overtaken message must not bring an old number back
-    return Sender(account.kind, ids[0], name=inbound.name, phone=phone, aliases=tuple(ids[1:]))
+    return Sender(account.kind, ids[0], inbound.name, phone, inbound.email, aliases=tuple(ids[1:]))
 
 
 def _quote(message: Message, external_id: str) -> None:

@@ -1,7 +1,7 @@
 """The URL that a provider calls. Its random key names the account, and a signature proves it."""
 
-import json
 from collections import defaultdict
+from typing import cast
 
 import structlog
 from django.db.models import QuerySet
@@ -12,10 +12,11 @@ from django.views.decorators.http import require_http_methods
 
 from inbox.channels import arrivals
 from inbox.channels.accounts import credentials_of
-from inbox.channels.adapter import Update
+from inbox.channels.adapter import ReceivesPosts
+from inbox.channels.events import Update
 from inbox.channels.registry import ADAPTERS
 from inbox.models import ChannelAccount
-from inbox.outbox.sealing import Unreadable
+from tenants.lib.secrets import Unreadable
 from tenants.postgres.functions import across_tenants
 from tenants.scope import tenant
 
@@ -30,6 +31,8 @@ def webhook(request: HttpRequest, kind: str, path_key: str) -> HttpResponse:
     for organization_id, account_id in across_tenants("account_by_path_key", path_key):
         with tenant(organization_id):
             for account in ChannelAccount.objects.filter(id=account_id, kind=kind):
+                if not isinstance(ADAPTERS[kind], ReceivesPosts):
+                    break
                 try:
                     return (_handshake if request.method == "GET" else _receive)(request, account)
                 except Unreadable:  # the provider keeps it, and tries again
@@ -40,7 +43,7 @@ def webhook(request: HttpRequest, kind: str, path_key: str) -> HttpResponse:
 def _handshake(request: HttpRequest, account: ChannelAccount) -> HttpResponse:
     if account.removed_at:
         return _no_such_channel()
-    answer = ADAPTERS[account.kind].handshake(credentials_of(account), request)
+    answer = _adapter_of(account).handshake(credentials_of(account), request)
     return _plain("The verify token is wrong.", 403) if answer is None else _plain(answer, 200)
 
 
@@ -53,12 +56,12 @@ def _receive(request: HttpRequest, account: ChannelAccount) -> HttpResponse:
     if not any(_is_signed_for(signer, request, body) for signer in signers):
         return _no_such_channel() if account.removed_at else _plain("The signature is wrong.", 403)
     try:
-        parsed = json.loads(body)
-    except (ValueError, RecursionError):
-        return _plain("The body is not JSON.", 400)
+        parsed = _adapter_of(account).parse(body)
+    except ValueError as error:
+        return _plain(str(error), 400)
     by_account: dict[str, list[Update]] = defaultdict(list)
     with translation.override(account.organization.language):
-        for update in ADAPTERS[account.kind].read(parsed):
+        for update in _adapter_of(account).read(parsed):
             by_account[update.account_id or account.external_id].append(update)
     for external_id, updates in by_account.items():
         if addressee := _addressee(account, external_id, request, body):
@@ -87,7 +90,11 @@ def _siblings_of(account: ChannelAccount) -> QuerySet[ChannelAccount]:
 
 
 def _is_signed_for(account: ChannelAccount, request: HttpRequest, body: bytes) -> bool:
-    return ADAPTERS[account.kind].is_authentic(credentials_of(account), request, body)
+    return _adapter_of(account).is_authentic(credentials_of(account), request, body)
+
+
+def _adapter_of(account: ChannelAccount) -> ReceivesPosts:
+    return cast(ReceivesPosts, ADAPTERS[account.kind])
 
 
 def _no_such_channel() -> HttpResponse:

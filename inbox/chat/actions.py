@@ -11,7 +11,7 @@ from inbox.actions import state
 from inbox.actions.intake import Incoming, Sender, receive_message, repeated
 from inbox.attachments import Upload, check_message
 from inbox.chat.allowances import count_message
-from inbox.chat.standing import is_rated, is_reachable, latest_first, looks_resolved
+from inbox.chat.status import is_rated, is_reachable, latest_first, looks_resolved
 from inbox.chat.visitors import Visitor
 from inbox.models import Activity, Author, Channel, Contact, Message
 from tenants.errors import Conflict, NotFound
@@ -28,7 +28,7 @@ def send(
     count_message(visitor, files)
     sender = Sender(Channel.CHAT.value, visitor.digest)
     incoming = Incoming(sender, text, external_id, files=tuple(files))
-    return receive_message(organization, visitor.site, incoming, actor=SYSTEM)
+    return receive_message(organization, visitor.site, incoming, actor=SYSTEM, expect_new=True)
 
 
 @transaction.atomic

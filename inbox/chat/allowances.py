@@ -7,15 +7,15 @@ from contextlib import contextmanager
 
 from inbox.attachments import Upload
 from inbox.chat.visitors import Visitor
-from tenants.rates import Rate, TooManyRequests
+from tenants.lib.rates import PrepaidRate, Rate, TooManyRequests
 
 VISITOR_REQUESTS = Rate("chat.visitor.requests", "300/minute")
 VISITOR_MESSAGES = Rate("chat.visitor.messages", "30/minute")
 VISITOR_KILOBYTES = Rate("chat.visitor.kilobytes", f"{100 * 1024}/hour")
 VISITOR_SOCKETS = 10
 
-ADDRESS_REQUESTS = Rate("chat.address.requests", "12000/minute")
-ADDRESS_MESSAGES = Rate("chat.address.messages", "2000/minute")
+ADDRESS_REQUESTS = PrepaidRate("chat.address.requests", "12000/minute")
+ADDRESS_MESSAGES = PrepaidRate("chat.address.messages", "2000/minute")
 ADDRESS_KILOBYTES = Rate("chat.address.kilobytes", f"{1024 * 1024}/hour")
 ADDRESS_NEWCOMERS = Rate("chat.address.newcomers", "600/hour")
 ADDRESS_SOCKETS = 1000

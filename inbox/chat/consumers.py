@@ -15,10 +15,10 @@ from redis import RedisError
 from inbox.chat.allowances import count_request, holding_socket
 from inbox.chat.requests import headers_of
 from inbox.chat.visitors import Visitor, find_chat
-from inbox.realtime import group_of_visitor
+from inbox.live.events import group_of_visitor
 from tenants.actions import settings_changed
 from tenants.errors import NotFound, Refused
-from tenants.hints import broadcast
+from tenants.lib.after_commit import broadcast
 from tenants.models import Organization
 from tenants.scope import tenant
 

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from inbox.models.message import MAX_TEXT_LENGTH
 from tenants.errors import Refused
-from tenants.text import storable
+from tenants.lib.text import storable
 
 MAX_COMMENT_LENGTH = 2000
 MAX_ID = 2**63 - 1

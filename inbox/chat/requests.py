@@ -14,9 +14,9 @@ from django.views.decorators.csrf import csrf_exempt
 from inbox.chat.allowances import count_request
 from inbox.chat.visitors import Visitor, find_chat
 from tenants.errors import Refused, error_body
-from tenants.form_limits import form_limits
+from tenants.lib.form_limits import form_limits
+from tenants.lib.rates import TooManyRequests
 from tenants.models import Site
-from tenants.rates import TooManyRequests
 from tenants.scope import tenant
 
 View = Callable[..., HttpResponseBase]

@@ -10,7 +10,7 @@ from inbox.chat import actions
 from inbox.chat.feed import page_of
 from inbox.chat.forms import ContactForm, MessageForm, PageForm, RatingForm
 from inbox.chat.requests import for_visitor
-from inbox.chat.standing import standing_of
+from inbox.chat.status import status_of
 from inbox.chat.visitors import Visitor
 from inbox.models import Attachment
 from tenants.errors import NotFound
@@ -21,8 +21,8 @@ from tenants.errors import NotFound
 def messages(request: HttpRequest, visitor: Visitor) -> JsonResponse:
     cursors = PageForm(request.GET).checked()
     # Read first, so that "resolved" or the end of "writing" never comes ahead of its message.
-    standing = asdict(standing_of(visitor))
-    return JsonResponse({**page_of(visitor, **cursors), **standing})
+    status = asdict(status_of(visitor))
+    return JsonResponse({**page_of(visitor, **cursors), **status})
 
 
 @for_visitor

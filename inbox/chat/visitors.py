@@ -8,13 +8,13 @@ from functools import cached_property
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
+from inbox.contacts.identities import find_contact
 from inbox.models import Channel, Contact, Conversation, Kind, Message
-from tenants.access import find_organization
+from tenants.access import find_site
 from tenants.errors import NotFound, Refused
+from tenants.lib.rates import network_of
 from tenants.models import Site
 from tenants.models.organization import DEFAULT_SITE
-from tenants.rates import network_of
-from tenants.scope import tenant
 
 TOKEN = re.compile(r"[0-9a-f]{64}")
 SLUG = re.compile(r"[a-z0-9_-]{1,50}")
@@ -31,12 +31,9 @@ def find_chat(slug: str, site_slug: str) -> Site:
     """A chat that is off looks like one that never existed."""
     site_slug = site_slug or DEFAULT_SITE
     is_well_formed = SLUG.fullmatch(slug) and SLUG.fullmatch(site_slug)
-    organization = find_organization(slug) if is_well_formed else None
-    if organization and organization.chat_enabled:
-        with tenant(organization.pk):
-            for site in Site.objects.filter(organization=organization, slug=site_slug):
-                site.organization = organization
-                return site
+    site = find_site(slug, site_slug) if is_well_formed else None
+    if site and site.organization.chat_enabled:
+        return site
     raise NotFound(_("This chat is not available."))
 
 
@@ -63,12 +60,7 @@ class Visitor:
     @cached_property
     def contact(self) -> Contact | None:
         """None until they write."""
-        known = Contact.objects.filter(
-            identities__organization_id=self.site.organization_id,
-            identities__channel=Channel.CHAT,
-            identities__external_id=self.digest,
-        )
-        return next(iter(known), None)
+        return find_contact.first(self.site.organization_id, Channel.CHAT.value, self.digest)
 
     def conversations(self) -> QuerySet[Conversation]:
         if self.contact is None:

@@ -3,6 +3,7 @@ from typing import Self
 
 from django.db import models
 from django.db.models import Q
+from django.db.models.functions import Now
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -35,7 +36,7 @@ class ChannelAccountQuerySet(models.QuerySet["ChannelAccount"]):
 
 
 class ChannelAccount(TenantModel):
-    """The organization's own address on an outside channel, such as one WhatsApp number."""
+    """The organization's own address on an external channel, such as one WhatsApp number."""
 
     site = models.ForeignKey(Site, models.CASCADE, verbose_name=_("site"))
     kind = models.CharField(max_length=20, choices=Channel)
@@ -44,9 +45,13 @@ class ChannelAccount(TenantModel):
     parent_id = models.CharField(max_length=100, blank=True)
     address = models.CharField(max_length=100, blank=True)  # as customers see it
     path_key = models.CharField(max_length=32, unique=True, default=new_path_key)
-    sealed_secrets = models.TextField()
+    sealed_secrets = models.TextField()  # JSON, encrypted with `tenants.lib.secrets`
+    options = models.JSONField(default=dict, db_default={})  # settings that are no secret
     breakage = models.CharField(max_length=10, choices=Breakage, blank=True)
     templates = models.JSONField(default=list)
+    # On a channel that is polled: how far it has been read, and when to ask again.
+    poll_cursor = models.JSONField(null=True)
+    poll_due_at = models.DateTimeField(default=timezone.now, db_default=Now())
     last_heard_at = models.DateTimeField(null=True)
     created_at = models.DateTimeField(default=timezone.now)
     # The row outlives its secrets, so that connecting it again resumes its conversations.
@@ -85,7 +90,7 @@ class Arrival(TenantModel):
     """What a channel told us, from when it is acknowledged until it has been stored."""
 
     account = models.ForeignKey(ChannelAccount, models.CASCADE, related_name="+", db_index=False)
-    # Those that share it are taken in order.
+    # The name of its queue, usually the sender's id. Those in one queue are stored in order.
     lane = models.CharField(max_length=255)
     event = models.JSONField()
     # Set once the message is stored, while its file is still to be fetched.

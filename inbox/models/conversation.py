@@ -1,5 +1,5 @@
 from datetime import datetime, timedelta
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from django.db import models
 from django.db.models import Case, Q, When
@@ -78,8 +78,13 @@ class ConversationQuerySet(models.QuerySet["Conversation"]):
 
 class Conversation(TenantModel):
     site = models.ForeignKey(Site, models.CASCADE)
-    contact = models.ForeignKey(Contact, models.CASCADE, related_name="conversations")
+    contact = models.ForeignKey(
+        Contact, models.CASCADE, related_name="conversations", db_index=False
+    )
     channel = models.CharField(max_length=20, choices=Channel)
+    # On a channel with threads, a customer has one conversation for each.
+    thread_id = models.CharField(max_length=255, blank=True, db_default="", default="")
+    subject = models.TextField(blank=True, db_default="", default="")
     status = models.CharField(max_length=8, choices=Status, default=Status.OPEN.value)
     owner = models.CharField(max_length=5, choices=Owner, default=Owner.AI.value)
     priority = models.CharField(max_length=6, choices=Priority, default=Priority.NORMAL.value)
@@ -141,12 +146,13 @@ class Conversation(TenantModel):
         verbose_name_plural = _("conversations")
         constraints = [
             models.UniqueConstraint(
-                fields=["contact", "site", "channel"],
+                fields=["contact", "site", "channel", "thread_id"],
                 condition=~Q(status=Status.RESOLVED) & Q(archived_at=None),
                 name="one_unresolved_conversation",
             )
         ]
         indexes = [
+            models.Index(fields=["contact", "site", "channel"], name="conversations_of_contact"),
             models.Index(fields=["organization", "last_message_at"]),
             models.Index(fields=["organization", "created_at"]),
             models.Index(
@@ -191,6 +197,20 @@ class Conversation(TenantModel):
     @property
     def ai_is_writing(self) -> bool:
         return bool(self.lease_token and self.reply_due_at and self.reply_due_at <= timezone.now())
+
+    @property
+    def thread_key(self) -> dict[str, Any]:
+        """Of the conversations that share these values, only one can be unresolved at a time."""
+        return {
+            name: getattr(self, name) for name in ("contact_id", "site_id", "channel", "thread_id")
+        }
+
+    def has_successor(self) -> bool:
+        """Whether another conversation has taken its place, so that it cannot be open too."""
+        current = Conversation.objects.filter(**self.thread_key, archived_at=None).exclude(
+            id=self.pk
+        )
+        return current.exclude(status=Status.RESOLVED).exists()
 
     def raise_priority(self, priority: str) -> None:
         self.priority = max(self.priority, priority, key=Priority.values.index)

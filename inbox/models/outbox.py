@@ -35,7 +35,7 @@ class WebhookQuerySet(models.QuerySet["Webhook"]):
 class Webhook(TenantModel):
     url = models.CharField("URL", max_length=2000)
     events = ArrayField(models.CharField(max_length=30, choices=EventType))
-    sealed_secret = models.TextField()
+    sealed_secret = models.TextField()  # encrypted with `tenants.lib.secrets`
     # As on a key: null means every site, and the classifications decide which citations it gets.
     site_ids = ArrayField(models.BigIntegerField(), null=True)
     classifications = ArrayField(models.CharField(max_length=12))
@@ -52,6 +52,9 @@ class Webhook(TenantModel):
 
     def __str__(self) -> str:
         return self.url
+
+    def covers_site(self, site_id: int) -> bool:
+        return self.site_ids is None or site_id in self.site_ids
 
 
 class Dispatch(TenantModel):
@@ -78,7 +81,7 @@ class Dispatch(TenantModel):
     status = models.CharField(
         _("status"), max_length=9, choices=Delivery, default=Delivery.PENDING.value
     )
-    # Only the first in line has one. While claimed, it is when the worker counts as dead.
+    # Only the first in its queue has one. While claimed, it is when the worker counts as dead.
     due_at = models.DateTimeField(null=True)
     is_claimed = models.BooleanField(default=False)
     attempts = models.PositiveIntegerField(_("attempts"), default=0)

@@ -1,18 +1,18 @@
-"""Where actions meet the outbox. Each runs in the action's transaction, under its lock."""
+"""Queues what an action must send. Each runs in its transaction, with the conversation locked."""
 
 from typing import Any
 
-from django.db.models import Q
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from inbox.channels.registry import ADAPTERS
 from inbox.models import Author, Conversation, Delivery, EventType, Message, Route, Webhook
-from inbox.outbox import lines
+from inbox.outbox import destinations, queue
 from inbox.outbox.outcomes import Problem
 from tenants.errors import Conflict
-from tenants.hints import enqueue
+from tenants.lib.after_commit import enqueue
 from tenants.models import AgentMode
+from tenants.postgres.precompiled import Precompiled
 
 TYPING_TASK = "inbox.outbox.tasks.show_typing"
 
@@ -20,7 +20,7 @@ TYPING_TASK = "inbox.outbox.tasks.show_typing"
 def message_created(conversation: Conversation, message: Message) -> None:
     if message.private or conversation.archived_at:
         return
-    if message.author != Author.CUSTOMER and conversation.channel in ADAPTERS:
+    if message.author != Author.CUSTOMER and _is_sent_to(conversation):
         _send_to_customer(conversation, message)
     _tell_webhooks(conversation, EventType.MESSAGE_CREATED, message=message)
 
@@ -35,12 +35,12 @@ def conversation_resolved(conversation: Conversation) -> None:
 
 def agent_started(conversation: Conversation) -> None:
     # A draft may wait for hours, and showing that someone types also marks the message as read.
-    if conversation.channel in ADAPTERS and conversation.organization.agent_mode == AgentMode.AUTO:
+    if _is_sent_to(conversation) and conversation.organization.agent_mode == AgentMode.AUTO:
         enqueue(TYPING_TASK, conversation.organization_id, conversation.pk)
 
 
 def require_open_window(conversation: Conversation) -> None:
-    if conversation.channel not in ADAPTERS:
+    if not _is_sent_to(conversation):
         return
     require_route(conversation)
     if window_is_closed(conversation):
@@ -63,11 +63,15 @@ def window_is_closed(conversation: Conversation) -> bool:
     return ends_at is not None and ends_at <= timezone.now()
 
 
+def _is_sent_to(conversation: Conversation) -> bool:
+    return destinations.customers.sends_on(conversation.channel)
+
+
 def _send_to_customer(conversation: Conversation, message: Message) -> None:
     route = Route.objects.filter(conversation=conversation).first()
     if route:
-        for part in ADAPTERS[conversation.channel].parts(message):
-            lines.add(conversation, account_id=route.account_id, message=message, payload=part)
+        for part in destinations.customers.parts(message):
+            queue.add(conversation, account_id=route.account_id, message=message, payload=part)
         message.delivery = Delivery.PENDING
     else:
         message.delivery = Delivery.FAILED
@@ -75,14 +79,15 @@ def _send_to_customer(conversation: Conversation, message: Message) -> None:
 
 
 def _tell_webhooks(conversation: Conversation, event: EventType, **fields: Any) -> None:
-    listening = Webhook.objects.filter(
-        Q(site_ids=None) | Q(site_ids__contains=[conversation.site_id]),
-        organization_id=conversation.organization_id,
-        events__contains=[event.value],
-        is_active=True,
-    )
-    for webhook_id in listening.values_list("id", flat=True):
-        lines.add(conversation, webhook_id=webhook_id, event=event.value, **fields)
+    for webhook in _active_webhooks(conversation.organization_id):
+        if event in webhook.events and webhook.covers_site(conversation.site_id):
+            queue.add(conversation, webhook_id=webhook.pk, event=event.value, **fields)
+
+
+@Precompiled
+def _active_webhooks(organization_id: int) -> QuerySet[Webhook]:
+    active = Webhook.objects.filter(organization_id=organization_id, is_active=True)
+    return active.only("events", "site_ids")
 
 
 def _as_it_stands(conversation: Conversation) -> dict[str, Any]:

@@ -9,18 +9,15 @@ from django.core.exceptions import ObjectDoesNotExist
 from django.db import DatabaseError, transaction
 from django.utils import timezone
 
-from inbox.channels import calls
 from inbox.models import Conversation, Delivery, Dispatch
-from inbox.outbox import progress, webhook_calls
-from inbox.outbox.lines import Claim
+from inbox.outbox import progress
+from inbox.outbox.destinations import destination_of
 from inbox.outbox.outcomes import Outcome, Problem
+from inbox.outbox.queue import Claim
 from tenants.postgres.pool import outlasting_a_restart
 
 log = structlog.get_logger(__name__)
 
-WEBHOOK_PATIENCE = timedelta(days=1)
-# A customer is waiting, and is better served by a person than by more attempts.
-CHANNEL_PATIENCE = timedelta(minutes=2)
 LONGEST_WAIT_SECONDS = 3600
 
 
@@ -43,14 +40,13 @@ def attempt(claim: Claim) -> None:
 def _send(dispatch: Dispatch) -> Outcome:
     if dispatch.conversation.archived_at:
         return Outcome(Delivery.FAILED, Problem.ARCHIVED)
-    if dispatch.webhook:
-        return webhook_calls.call(dispatch.webhook, dispatch)
-    return calls.send(dispatch)
+    return destination_of(dispatch).send(dispatch)
 
 
 def _in_doubt(dispatch: Dispatch) -> Outcome:
-    """A receiver drops a repeated webhook-id. A customer would read the message twice."""
-    status = Delivery.PENDING if dispatch.webhook_id else Delivery.UNKNOWN
+    """It may have arrived, so it is sent again only if a repeat does no harm."""
+    policy = destination_of(dispatch).retry_policy(dispatch)
+    status = Delivery.PENDING if policy.is_safe_to_repeat else Delivery.UNKNOWN
     return Outcome(status, Problem.INTERRUPTED)
 
 
@@ -69,9 +65,7 @@ def _settle(claimed: Dispatch, outcome: Outcome) -> None:
 
 def _try_later(conversation: Conversation, dispatch: Dispatch, outcome: Outcome) -> None:
     now = timezone.now()
-    last_chance = dispatch.queued_at + (
-        WEBHOOK_PATIENCE if dispatch.webhook_id else CHANNEL_PATIENCE
-    )
+    last_chance = dispatch.queued_at + destination_of(dispatch).retry_policy(dispatch).give_up_after
     if now >= last_chance:
         progress.advance(conversation, dispatch, replace(outcome, status=Delivery.FAILED))
         return

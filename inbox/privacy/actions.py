@@ -58,7 +58,7 @@ def restore(grant: Grant, conversation_id: int) -> None:
     with _keeping(grant, conversation_id) as conversation:
         if conversation.archived_at is None:
             return
-        if conversation.status != Status.RESOLVED and _has_successor(conversation):
+        if conversation.status != Status.RESOLVED and conversation.has_successor():
             conversation.status, conversation.snoozed_until = Status.RESOLVED, None
             conversation.resolved_at = conversation.last_message_at
             state.mark_answered(conversation, conversation.asked_through)
@@ -78,8 +78,3 @@ def _keeping(grant: Grant, conversation_id: int) -> Iterator[Conversation]:
             raise NotFound
         yield conversation
         state.save_and_announce(conversation)
-
-
-def _has_successor(conversation: Conversation) -> bool:
-    place = {name: getattr(conversation, name) for name in ("contact_id", "site_id", "channel")}
-    return Conversation.objects.filter(**place, archived_at=None, resolved_at=None).exists()

@@ -10,10 +10,10 @@ from django.db import OperationalError, connection, transaction
 from django.utils import timezone
 from psycopg.errors import DeadlockDetected
 
+from inbox.live.events import announce
 from inbox.models import Contact, Conversation
 from inbox.models.attachment import folder_of
-from inbox.realtime import announce
-from tenants.storage import delete_folder, list_folder
+from tenants.lib.storage import delete_folder, list_folder
 
 # No transaction that is still storing a file has been open for this long.
 ABANDONED_AFTER = timedelta(hours=1)

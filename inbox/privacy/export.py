@@ -17,7 +17,16 @@ from tenants.models import Grant
 
 FORMAT_VERSION = 1
 CONVERSATION_FIELDS = [
-    *("id", "channel", "status", "owner", "priority", "handoff_reason", "handoff_summary"),
+    *(
+        "id",
+        "channel",
+        "subject",
+        "status",
+        "owner",
+        "priority",
+        "handoff_reason",
+        "handoff_summary",
+    ),
     *("rating", "rating_comment", "legal_hold", "created_at", "resolved_at", "archived_at"),
 ]
 MESSAGE_FIELDS = ["id", "author", "kind", "text", "private", "external_id", "sent_at", "created_at"]

@@ -2,7 +2,7 @@
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from inbox import phones
+from inbox.contacts import phones
 from inbox.models import Contact, Conversation
 from inbox.models.contact import PHONE_ENDING_DIGITS
 from tenants.errors import NotFound

@@ -13,6 +13,22 @@ from tenants.models import Grant
 register = template.Library()
 
 LIVE_DELIVERIES = 50
+CHANNEL_ICONS = {"api": "code", "chat": "message-square"}
+
+
+@register.filter
+def channel_icon(channel: str) -> str:
+    return (
+        ADAPTERS[channel].icon
+        if channel in ADAPTERS
+        else CHANNEL_ICONS.get(channel, "message-square")
+    )
+
+
+@register.filter
+def channel_label(conversation: Conversation) -> str:
+    adapter = ADAPTERS.get(conversation.channel)
+    return getattr(adapter, "label", None) or conversation.get_channel_display()
 
 
 @register.filter

@@ -10,11 +10,9 @@ from django.utils.translation import pgettext
 from lucide.templatetags.lucide import lucide
 from markdown_it import MarkdownIt
 
-from inbox import search
 from inbox.actions.state import PREVIEW_LENGTH
+from inbox.lists import search
 from inbox.models import Message
-
-CHANNEL_ICONS = {"api": "code", "chat": "message-square", "whatsapp": "phone"}
 
 register = template.Library()
 
@@ -88,11 +86,6 @@ def activity_line(message: Message) -> str:
         until = timezone.localtime(datetime.fromisoformat(particulars["until"]))
         return _("Snoozed until %(time)s") % {"time": day_and_time(until)}
     return message.get_activity_display() or message.text
-
-
-@register.filter
-def channel_icon(channel: str) -> str:
-    return CHANNEL_ICONS.get(channel, "message-square")
 
 
 @register.simple_tag

@@ -2,12 +2,12 @@
 
 import re
 
+from inbox.lists.queues import queue_named
+from inbox.lists.search import MAX_SEARCH_LENGTH
+from inbox.lists.selection import Selection
 from inbox.models import Priority
-from inbox.queues import queue_named
-from inbox.search import MAX_SEARCH_LENGTH
-from inbox.selection import Selection
+from tenants.lib.text import storable
 from tenants.middleware import MemberRequest
-from tenants.text import storable
 
 _NUMBER = re.compile(r"-?[0-9]{1,18}")
 

@@ -11,12 +11,12 @@ from django.views.decorators.http import require_POST
 
 from inbox.actions import operators
 from inbox.actions.reading import mark_read
-from inbox.forms import DraftForm, MessageForm, ReadForm, SeenForm
 from inbox.views import address, context
+from inbox.views.forms import DraftForm, MessageForm, ReadForm, SeenForm
+from tenants.accounts.views import member_required
 from tenants.errors import NotFound, Refused
 from tenants.middleware import MemberRequest
 from tenants.models import Grant
-from tenants.views import member_required
 
 
 def command(perform: Callable[..., None]) -> Callable[..., HttpResponse]:

@@ -10,9 +10,9 @@ from django.utils import timezone
 from inbox import attachments
 from inbox.access import colleagues_of, colleagues_on, conversation_for, labels_of
 from inbox.actions.triage import MAX_IN_BULK
+from inbox.lists.queues import QUEUES
+from inbox.lists.selection import COUNT_LIMIT, Selection
 from inbox.models import Conversation, Draft, Message, Priority, Status
-from inbox.queues import QUEUES
-from inbox.selection import COUNT_LIMIT, Selection
 from inbox.views import address
 from inbox.views.address import number
 from tenants.middleware import MemberRequest

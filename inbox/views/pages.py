@@ -7,10 +7,10 @@ from django.views.decorators.http import require_safe
 from inbox.access import attachment_for, conversation_for
 from inbox.attachments import serve
 from inbox.models import SavedReply
-from inbox.search import fold
 from inbox.views import address, context
+from tenants.accounts.views import member_required
+from tenants.lib.text import fold
 from tenants.middleware import MemberRequest
-from tenants.views import member_required
 
 SAVED_REPLIES_SHOWN = 8
 

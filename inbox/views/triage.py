@@ -8,9 +8,9 @@ from django.utils.translation import ngettext
 
 from inbox.access import conversation_for, labels_of
 from inbox.actions import operators, triage
-from inbox.forms import AssignForm, LabelForm, PriorityForm, SeenForm, SnoozeForm
 from inbox.views import address
 from inbox.views.commands import command
+from inbox.views.forms import AssignForm, LabelForm, PriorityForm, SeenForm, SnoozeForm
 from tenants.errors import Refused
 from tenants.middleware import MemberRequest
 from tenants.models import Grant

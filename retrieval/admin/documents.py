@@ -18,7 +18,7 @@ from retrieval.admin.document_form import DocumentForm
 from retrieval.models import Chunk, Document, Status
 from tenants.admin_base import Introduced, TenantAdmin, member_of
 from tenants.errors import Refused
-from tenants.text import storable
+from tenants.lib.text import storable
 
 PREVIEW_LENGTH = 20_000
 PASSAGES_PER_PAGE = 25

@@ -10,8 +10,9 @@ from typing import Any
 from safetensors import SafetensorError
 
 from retrieval.encoders import tokenization
-from retrieval.encoders.manifest import Manifest, ModelUnavailable
+from retrieval.encoders.manifest import Manifest
 from retrieval.encoders.weights import ACTIVATIONS, convert_weights, first_position
+from retrieval.providers import ModelUnavailable
 
 WEIGHTS_FILE = "model.safetensors"
 LARGE_FILES = {WEIGHTS_FILE, tokenization.GENERAL_FILE, tokenization.SENTENCEPIECE_FILE}

@@ -9,7 +9,8 @@ from pathlib import Path
 from django.conf import settings
 from filelock import FileLock
 
-from retrieval.encoders.manifest import MANIFEST_FILE, ModelUnavailable
+from retrieval.encoders.manifest import MANIFEST_FILE
+from retrieval.providers import ModelUnavailable
 
 __all__ = ["ModelUnavailable", "install", "is_installed", "model_folder"]
 

@@ -3,8 +3,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from retrieval.encoders.manifest import ModelUnavailable
-from retrieval.outside import cause_of, gemini_client
+from retrieval.providers import ModelUnavailable, cause_of, gemini_client
 
 GEMINI_PREFIX = "gemini:"
 MAX_BATCH = 100

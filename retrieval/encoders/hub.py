@@ -8,7 +8,7 @@ from huggingface_hub import errors, hf_hub_download, list_repo_files, logging
 from tqdm import tqdm
 
 from retrieval.encoders import checkpoint
-from retrieval.encoders.manifest import ModelUnavailable
+from retrieval.providers import ModelUnavailable
 
 _LOCAL_DISK_ERRORS = {errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EACCES}
 

@@ -11,8 +11,9 @@ from django.conf import settings
 from numpy.typing import NDArray
 
 from retrieval.encoders.conversion import is_installed, model_folder
-from retrieval.encoders.manifest import CLASSIFIER_FILE, Manifest, ModelUnavailable
+from retrieval.encoders.manifest import CLASSIFIER_FILE, Manifest
 from retrieval.encoders.network import Network
+from retrieval.providers import ModelUnavailable
 
 # A full passage, its title and a question fit; attention costs more with every token.
 _PAIR_TOKENS = 256

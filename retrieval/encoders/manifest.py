@@ -1,4 +1,4 @@
-"""What an installed model needs beside its weights, and the error for one that cannot run."""
+"""What an installed model needs beside its weights."""
 
 import json
 from dataclasses import asdict, dataclass
@@ -7,10 +7,6 @@ from typing import Self
 
 MANIFEST_FILE = "manifest.json"
 CLASSIFIER_FILE = "classifier.npz"
-
-
-class ModelUnavailable(Exception):
-    """A model cannot be fetched, converted or loaded. The message is one line for a person."""
 
 
 @dataclass(frozen=True)

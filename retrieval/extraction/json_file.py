@@ -121,11 +121,11 @@ def _section(key: str, value: Any, level: int) -> Iterator[Piece]:
 def _own_entry(value: dict[str, Any]) -> str | None:
     simple = [(key, _text(each)) for key, each in value.items() if _is_simple(each)]
     # Only an answer may nest, as schema.org's does; "questions": […] is a list of entries.
-    hints = [(key, "…") for key, each in value.items() if not _is_simple(each)]
-    entry = faq_entry(simple + hints)
+    nested = [(key, "…") for key, each in value.items() if not _is_simple(each)]
+    entry = faq_entry(simple + nested)
     if entry is None or entry.startswith("…\n"):
         return None
-    return faq_entry(_fields(value)) if hints else entry
+    return faq_entry(_fields(value)) if nested else entry
 
 
 def _holds_faq(value: Any) -> bool:

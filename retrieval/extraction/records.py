@@ -1,11 +1,11 @@
 """Named values as text: a FAQ entry, a spreadsheet row or a JSON object."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 
 from retrieval.extraction.cleaning import one_line
+from tenants.lib.text import fold
 
 Field = tuple[str, str]
 
@@ -21,9 +21,8 @@ BOOKKEEPING_WORDS = {"id", "uuid", "created", "modified", "updated", "update"}
 @lru_cache(maxsize=1024)
 def name_words(name: str) -> tuple[str, ...]:
     """The words of a column's name, whatever its case, accents and punctuation."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", name[:100])
-    folded = unicodedata.normalize("NFKD", spaced).encode("ascii", "ignore").decode()
-    return tuple(re.findall(r"[a-z0-9]+", folded.lower()))
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", one_line(name[:100]))
+    return tuple(re.findall(r"[a-z0-9]+", fold(spaced)))
 
 
 def labelled(fields: Sequence[Field], separator: str = "\n") -> str:

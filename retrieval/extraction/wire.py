@@ -9,9 +9,6 @@ from typing import IO, Any
 from retrieval.extraction.blocks import Block, Extraction
 from retrieval.extraction.problems import ExtractionError, Problem
 
-# An exit status, because a process that has no memory left may be unable to write.
-OUT_OF_MEMORY = 12
-
 
 def dump(result: Extraction | Problem, output: IO[bytes]) -> None:
     for line in _lines(result):

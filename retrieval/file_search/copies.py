@@ -6,8 +6,8 @@ from typing import Any
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from retrieval.ingestion.revisions import wake_worker
 from retrieval.models import Document, RemoteCopy, RemoteStore, Status
+from retrieval.revisions import wake_worker
 from tenants.models import Organization, RagBackend
 
 

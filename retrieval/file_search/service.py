@@ -6,9 +6,8 @@ from typing import Any
 
 from django.conf import settings
 
-from retrieval.encoders.manifest import ModelUnavailable
 from retrieval.models import Document
-from retrieval.outside import cause_of, gemini_client
+from retrieval.providers import ModelUnavailable, cause_of, gemini_client
 
 TOP_K = 5
 EVERY_SITE = "all"

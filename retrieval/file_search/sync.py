@@ -10,8 +10,8 @@ from django.utils import timezone
 from retrieval.file_search import service
 from retrieval.file_search.copies import settle
 from retrieval.models import Document, RemoteCopy, RemoteStore, Status
-from retrieval.outside import cause_of
-from tenants.hints import enqueue
+from retrieval.providers import cause_of
+from tenants.lib.after_commit import enqueue
 from tenants.postgres.functions import across_tenants
 from tenants.postgres.locks import lock, try_lock
 from tenants.scope import tenant

@@ -18,12 +18,12 @@ from retrieval.encoders.choice import Embedder, embedder_named
 from retrieval.extraction import ExtractionError, extract
 from retrieval.file_search import copies
 from retrieval.ingestion import indexing
-from retrieval.ingestion.revisions import fail, lock_document_of, retire
 from retrieval.models import MAX_TITLE_LENGTH, Chunk, Document, Embedding, Revision, Status
+from retrieval.revisions import fail, lock_document_of, retire
 from retrieval.sanitizing import would_redact
+from tenants.lib.storage import StorageUnavailable, on_disk
 from tenants.models import Organization
 from tenants.postgres.locks import lock, try_lock
-from tenants.storage import StorageUnavailable, on_disk
 
 # Reading a file cannot be cut into steps. So that a thread is always free for small ones, the files
 # above each of these sizes share one.

@@ -6,10 +6,10 @@ import structlog
 from django.db import InterfaceError, OperationalError, transaction
 from django.utils import timezone
 
-from retrieval.ingestion.revisions import fail
 from retrieval.ingestion.steps import advance
 from retrieval.models import Revision
-from retrieval.outside import cause_of
+from retrieval.providers import cause_of
+from retrieval.revisions import fail
 from tenants.postgres.functions import across_tenants
 from tenants.postgres.locks import try_lock
 from tenants.scope import tenant

@@ -2,12 +2,11 @@
 
 import re
 import threading
-import unicodedata
 from functools import lru_cache
 
 import Stemmer
 
-_ACCENTS_AND_INVISIBLES = re.compile("[\u0300-\u036f\u00ad\u200b-\u200f\u2060\ufeff]")
+from tenants.lib.text import fold
 
 # Snowball knows Portuguese endings only by their accented spelling and misses irregular plurals,
 # so each is rewritten as its accented singular. The first that fits wins.
@@ -38,11 +37,6 @@ class _Stemmers(threading.local):
 
 
 _stemmers = _Stemmers()
-
-
-def fold(text: str) -> str:
-    """Lower case, without accents."""
-    return _ACCENTS_AND_INVISIBLES.sub("", unicodedata.normalize("NFKD", text).casefold())
 
 
 @lru_cache(maxsize=20_000)

@@ -4,8 +4,9 @@ import math
 import re
 from collections import Counter
 
-from retrieval.language.stems import fold, stem
+from retrieval.language.stems import stem
 from retrieval.language.stop_words import STOP_WORDS
+from tenants.lib.text import fold
 
 MAX_TERM_LENGTH = 64
 

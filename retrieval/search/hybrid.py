@@ -6,8 +6,8 @@ from django.conf import settings
 from django.utils.translation import gettext as _
 
 from retrieval.encoders.choice import embedder_named
-from retrieval.ranking import KEYWORD_CANDIDATES, VECTOR_CANDIDATES, Candidate, rank
 from retrieval.search.keywords import Keywords
+from retrieval.search.ranking import KEYWORD_CANDIDATES, VECTOR_CANDIDATES, Candidate, rank
 from retrieval.search.request import Audience
 from retrieval.search.results import Hit, Measurements
 from retrieval.search.sql import select

@@ -6,14 +6,13 @@ from retrieval.chunking import indexed_text
 from retrieval.encoders.local import local_embedder
 from retrieval.file_search import service
 from retrieval.models import RemoteStore
-from retrieval.ranking import Candidate, rank
+from retrieval.search.ranking import Candidate, rank
 from retrieval.search.request import Audience
 from retrieval.search.results import Hit, Measurements
 from retrieval.search.sql import select
+from tenants.lib.text import storable
 from tenants.models import RagBackend
-from tenants.models.settings import LOCAL_MODEL
 from tenants.postgres.pool import release_connection
-from tenants.text import storable
 
 STILL_VISIBLE = """
     SELECT document.live_id, document.id, document.title, document.classification
@@ -41,7 +40,7 @@ def file_search(query: str, audience: Audience, measured: Measurements) -> list[
         for revision, text in chunks
         if revision in visible
     ]
-    if hits and organization.agent_model == LOCAL_MODEL:
+    if hits and not organization.model_profile.judges_passages:
         with measured.stage("rank"):
             return _scored(query, hits)
     return hits

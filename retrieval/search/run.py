@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from audit.models import AIInteraction
 from audit.trail import current_request_id
-from retrieval.encoders.manifest import ModelUnavailable
 from retrieval.file_search.copies import is_searchable
 from retrieval.language.queries import normalize_query
+from retrieval.providers import ModelUnavailable
 from retrieval.sanitizing import sanitize, sanitize_title
 from retrieval.search import context
 from retrieval.search.hybrid import hybrid_search

@@ -12,12 +12,12 @@ const TITLE = document.title;
 const welcome = document.getElementById("welcome");
 
 async function fetchNews() {
-  const standing = await fetchNewer((message) => message.client_id && settle(message.client_id));
-  document.getElementById("writing").hidden = !standing.ai_is_writing;
+  const status = await fetchNewer((message) => message.client_id && settle(message.client_id));
+  document.getElementById("writing").hidden = !status.ai_is_writing;
   welcome.hidden = Boolean(document.querySelector(".message"));
-  ask(standing);
+  ask(status);
   countUnread();
-  return standing.conversation;
+  return status.conversation;
 }
 
 function countUnread() {

@@ -13,13 +13,13 @@ let conversation;
 // A fetch that began before the form was saved still says to ask.
 let answered;
 
-export function ask(standing) {
-  conversation = standing.conversation;
-  const asksForContact = standing.asks_for_contact && ![skipped.get(), answered].includes(conversation);
+export function ask(status) {
+  conversation = status.conversation;
+  const asksForContact = status.asks_for_contact && ![skipped.get(), answered].includes(conversation);
   if (asksForContact && contact.hidden) placeAtHandoff();
   contact.hidden = !asksForContact;
-  rating.hidden = !standing.is_resolved || standing.is_rated;
-  document.getElementById("rating-thanks").hidden = !standing.is_resolved || !standing.is_rated;
+  rating.hidden = !status.is_resolved || status.is_rated;
+  document.getElementById("rating-thanks").hidden = !status.is_resolved || !status.is_rated;
 }
 
 /** There, it scrolls away as the team replies, and never stands between them and the visitor. */

@@ -61,9 +61,15 @@ export function patchRegions(fragment) {
     if (!region || lastSent.get(region) === innerHTML) continue;
     lastSent.set(region, innerHTML);
     region.dispatchEvent(new Event("region:replacing"));
-    keepingFocus(() => (region.innerHTML = innerHTML));
+    keepingFocus(() => keepingMenuOpen(region, () => (region.innerHTML = innerHTML)));
     htmx.process(region);
   }
+}
+
+function keepingMenuOpen(region, change) {
+  const opener = region.querySelector(".menu[open] > summary[id]");
+  change();
+  if (opener) byId(opener.id)?.parentElement.setAttribute("open", "");
 }
 
 /** For changes that replace or move the focused element. */

@@ -11,9 +11,9 @@ from tenants.accounts.forms import AccountForm, PasswordChangeForm, ProfileForm,
 from tenants.accounts.profiles import change_profile, set_password
 from tenants.accounts.sessions import organizations_open_to, switch_organization
 from tenants.accounts.throttle import remember_browser
+from tenants.accounts.views import member_required
 from tenants.errors import NotFound
 from tenants.middleware import MemberRequest
-from tenants.views import member_required
 
 
 @member_required

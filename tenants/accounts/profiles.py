@@ -5,10 +5,10 @@ from typing import Any
 from django.db import transaction
 
 from audit.trail import Actor, apply_changes, record
+from tenants.accounts.sockets import recheck_sockets
 from tenants.models import Member, PasswordReset, User
 from tenants.postgres.functions import across_tenants
 from tenants.scope import tenant
-from tenants.sockets import recheck_sockets
 
 
 @transaction.atomic

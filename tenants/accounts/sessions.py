@@ -12,13 +12,13 @@ from tenants.access import (
     find_organization,
     memberships,
 )
+from tenants.accounts.sockets import recheck_sockets
 from tenants.accounts.team import admit_superuser
 from tenants.accounts.throttle import remember_browser
 from tenants.errors import NotFound
 from tenants.models import Member, Organization, User
 from tenants.models.settings import time_zones
 from tenants.scope import tenant
-from tenants.sockets import recheck_sockets
 
 
 def first_member(user: User) -> Member | None:

@@ -7,12 +7,12 @@ from django.utils.translation import gettext as _
 
 from audit.trail import Actor, apply_changes, record
 from tenants.access import require_cover
+from tenants.accounts.sockets import recheck_sockets
 from tenants.actions import member_changed
 from tenants.errors import Conflict, Forbidden
 from tenants.models import Classification, Member, Organization, Role, User
 from tenants.postgres.locks import lock
 from tenants.scope import tenant
-from tenants.sockets import recheck_sockets
 
 FULL_RIGHTS = {"role": Role.ADMIN, "classifications": Classification.values, "site_ids": None}
 

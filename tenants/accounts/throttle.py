@@ -5,7 +5,6 @@ stranger locks out nobody else. A browser that has logged in before has an allow
 so neither many strangers nor a colleague behind the same address can lock its owner out.
 """
 
-import ipaddress
 import math
 import secrets
 from collections.abc import Callable
@@ -18,6 +17,7 @@ from django.utils.crypto import salted_hmac
 from django.utils.translation import ngettext
 
 from tenants.errors import Refused
+from tenants.lib.rates import network_of
 from tenants.models import LoginFailure, User
 from tenants.postgres.locks import lock
 
@@ -81,21 +81,12 @@ def _allowances(request: HttpRequest, email: str) -> dict[str, int]:
     """Narrowest first: that is the one that a right password clears."""
     if browser := request.get_signed_cookie(BROWSER_COOKIE, "", _salt(email), BROWSER_MEMORY):
         return {_digest("browser", browser): PER_KNOWN_BROWSER}
-    address = _network_of(request.META.get("REMOTE_ADDR", ""))
+    address = network_of(request.META.get("REMOTE_ADDR", ""))
     return {
         _digest("both", f"{address} {email}"): PER_ACCOUNT_AT_ADDRESS,
         _digest("account", email): PER_ACCOUNT,
         _digest("address", address): PER_ADDRESS,
     }
-
-
-def _network_of(address: str) -> str:
-    """One IPv6 subscriber has a whole /64 to choose from."""
-    try:
-        parsed = ipaddress.IPv6Address(address)
-    except ValueError:
-        return address
-    return str(parsed.ipv4_mapped or ipaddress.IPv6Network((int(parsed), 64), strict=False))
 
 
 def _digest(kind: str, value: str) -> str:

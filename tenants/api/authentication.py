@@ -9,10 +9,8 @@ from rest_framework.request import Request
 
 from tenants.access import find_key
 from tenants.actions import note_key_use
+from tenants.lib.rates import PrepaidRate
 from tenants.models import ApiKey
-from tenants.rates import PrepaidRate
-
-COUNTED = "balcao.counted"
 
 
 class KeyAuthentication(BaseAuthentication):
@@ -23,7 +21,7 @@ class KeyAuthentication(BaseAuthentication):
         key = find_key(secret)
         if key is None:
             raise AuthenticationFailed(_("This API key is unknown or was revoked."))
-        count_request(request, key)
+        rate_of_keys(settings.API_RATE).spend(key.pk)
         note_key_use(key)
         return None, key
 
@@ -36,13 +34,6 @@ def bearer_secret(request: HttpRequest) -> str | None:
     return secret.strip() if scheme.lower() == "bearer" else None
 
 
-def count_request(request: HttpRequest, key: ApiKey) -> None:
-    """Once, however many times the request is authenticated."""
-    if COUNTED not in request.META:
-        _rate(settings.API_RATE).spend(key.pk)
-        request.META[COUNTED] = True
-
-
 @cache
-def _rate(allowance: str) -> PrepaidRate:
+def rate_of_keys(allowance: str) -> PrepaidRate:
     return PrepaidRate("api", allowance)

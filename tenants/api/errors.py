@@ -13,9 +13,9 @@ from rest_framework.response import Response
 from rest_framework.settings import api_settings
 
 from tenants.errors import Refused, error_body
-from tenants.form_limits import too_many_parts, too_much_data
-from tenants.rates import TooManyRequests
-from tenants.text import storable
+from tenants.lib.form_limits import too_many_parts, too_much_data
+from tenants.lib.rates import TooManyRequests
+from tenants.lib.text import storable
 
 log = structlog.get_logger(__name__)
 

@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 from rest_framework import serializers
 
 from tenants.api.sizes import check_size
-from tenants.text import storable
+from tenants.lib.text import storable
 
 LARGEST_ID = 2**63 - 1
 OPTIONAL: dict[str, Any] = {"required": False, "allow_null": True}

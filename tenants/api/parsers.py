@@ -5,7 +5,7 @@ from django.utils.translation import gettext as _
 from rest_framework.exceptions import ParseError
 from rest_framework.parsers import JSONParser, MultiPartParser
 
-from tenants.form_limits import form_limits
+from tenants.lib.form_limits import form_limits
 
 MAX_JSON_DEPTH = 20
 

@@ -13,8 +13,7 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from tenants.models.choices import classifications_field
-
-LOCAL_MODEL = "local"
+from tenants.models.model_profile import LOCAL_MODEL, ModelProfile, profile_of
 
 
 class AgentMode(models.TextChoices):
@@ -253,6 +252,10 @@ class Settings(models.Model):
 
     class Meta:
         abstract = True
+
+    @property
+    def model_profile(self) -> ModelProfile:
+        return profile_of(self.agent_model)
 
 
 SETTING_NAMES = [field.name for field in Settings._meta.fields]

@@ -1,11 +1,38 @@
-"""The owner's few functions that look across tenants. They return only ids, versions and times."""
+"""The SQL functions. Each is defined in a `.sql` file beside the module that calls it.
 
+Most look across tenants, as the owner, and so return only ids and times.
+"""
+
+from pathlib import Path
 from typing import Any
 
-from django.db import connection, migrations
+from django.apps import apps
+from django.db import connection, connections, migrations, transaction
+
+APPS_WITH_FUNCTIONS = ("agents", "audit", "config", "inbox", "retrieval", "tenants")
+OWNERS_FUNCTIONS = """
+    SELECT oid::regprocedure::text FROM pg_proc WHERE prosecdef AND starts_with(proname, 'balcao_')
+"""
+
+
+def function_files() -> list[Path]:
+    folders = [Path(apps.get_app_config(label).path) for label in APPS_WITH_FUNCTIONS]
+    return sorted(file for folder in folders for file in folder.rglob("*.sql"))
+
+
+def install_functions(using: str) -> None:
+    """`balcao migrate` calls it once the tables are up to date."""
+    with transaction.atomic(using), connections[using].cursor() as cursor:
+        for file in function_files():
+            cursor.execute(file.read_text(encoding="utf-8"))
+        # A new function may be called by anyone, until told otherwise.
+        cursor.execute(OWNERS_FUNCTIONS)
+        for (function,) in cursor.fetchall():
+            cursor.execute(f"REVOKE ALL ON FUNCTION {function} FROM PUBLIC")
 
 
 def cross_tenant_function(signature: str, columns: list[str], query: str) -> migrations.RunSQL:
+    """For released migrations, whose versions of the functions the `.sql` files then replace."""
     returned = ", ".join(f"{column} bigint" for column in columns)
     return migrations.RunSQL(
         f"""

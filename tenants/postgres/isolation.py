@@ -11,6 +11,7 @@ from django.db.models import ForeignKey, Model
 from psycopg import sql
 
 from tenants.postgres.base import TENANT_SETTING
+from tenants.postgres.functions import OWNERS_FUNCTIONS
 from tenants.postgres.roles import OWNER
 
 READ = "SELECT"
@@ -105,8 +106,6 @@ def _grant(cursor: CursorWrapper, app_role: str, privileges: dict[str, str]) -> 
     for table, granted in privileges.items():
         cursor.execute(f"REVOKE ALL ON {table} FROM {role}; GRANT {granted} ON {table} TO {role}")
     cursor.execute(f"GRANT USAGE ON ALL SEQUENCES IN SCHEMA public TO {role}")
-    cursor.execute(
-        "SELECT oid::regprocedure::text FROM pg_proc WHERE prosecdef AND proname LIKE 'balcao\\_%'"
-    )
+    cursor.execute(OWNERS_FUNCTIONS)
     for (function,) in cursor.fetchall():
         cursor.execute(f"GRANT EXECUTE ON FUNCTION {function} TO {role}")

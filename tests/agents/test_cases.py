@@ -7,7 +7,7 @@ from django.core.management import CommandError, call_command
 from django.utils import timezone
 
 from agents import tasks
-from agents.cases import claim_queued_case
+from agents.evaluation.cases import claim_queued_case
 from agents.models import Case, Run
 from agents.tasks import run_queued_cases
 from tests.api import DELIVERY, RETURNS

@@ -6,8 +6,8 @@ from zoneinfo import ZoneInfo
 import pytest
 from django.utils import timezone
 
-from agents import loop
 from agents.models import Run
+from agents.replies import loop
 from inbox.models import Message
 from tests.standins.script import ANSWER, Turn, search
 from tests.standins.shop import NOTICE, QUESTION, ask_patiently, runs, told

@@ -10,6 +10,8 @@ from tests.stack import Stack
 from tests.standins.gemini import GeminiStandIn
 from tests.standins.script import HANG
 
+pytestmark = pytest.mark.launcher
+
 THREADS = 3
 
 

@@ -1,7 +1,8 @@
 import pytest
 from django.utils import translation
 
-from agents.local.policy import Handoff, Reply, Search, next_step, opening_query
+from agents.local.policy import Handoff, Search, next_step, opening_query
+from agents.local.steps import Respond
 from agents.turns import Chat, Found, Source, Turn
 
 RETURNS = "Você pode trocar qualquer produto em até 30 dias após o recebimento."
@@ -50,7 +51,7 @@ def test_a_burst_gets_one_reply_from_one_search():
     burst = chat("oi", "quero trocar um produto", "comprei faz 3 dias")
     query = opening_query(burst)
     assert query == "quero trocar um produto comprei faz 3 dias"
-    assert next_step(burst, [search(query)]) == Reply(f"From “Artigo 2”:\n\n{RETURNS}", (2,))
+    assert next_step(burst, [search(query)]) == Respond(f"From “Artigo 2”:\n\n{RETURNS}", (2,))
 
 
 def test_greetings_and_courtesies_stay_out_of_the_query():
@@ -182,7 +183,7 @@ def test_a_wish_for_a_person_is_granted(texts):
 )
 def test_a_denial_or_a_mention_is_answered(texts):
     step = run(chat(*texts))
-    assert isinstance(step, Reply)
+    assert isinstance(step, Respond)
     assert step.sources
 
 
@@ -206,7 +207,7 @@ def test_a_handoff_has_a_reason_and_quotes_the_customer(text, expected, priority
 @pytest.mark.parametrize("text", ["quero um atendente", "que absurdo", "vendem bicicleta?"])
 def test_a_handed_back_message_is_not_handed_off_again(text):
     handed_back = (Turn("customer", text, pending=True), Turn("handoff", "Vou chamar a equipe."))
-    assert isinstance(run(chat(before=handed_back)), Reply)
+    assert isinstance(run(chat(before=handed_back)), Respond)
     assert PAYMENT in run(chat("aceitam pix?", before=handed_back)).text
     assert reason(run(chat("quero um atendente", before=handed_back))) == "CUSTOMER_REQUEST"
 
@@ -221,4 +222,4 @@ def test_a_flood_is_read_at_both_ends():
 
 @pytest.mark.parametrize("text", ["?", ",,,", "🦜", "x" * 16_000, "<script>%(a)s</script>", "你好"])
 def test_odd_text_ends_in_a_reply_or_a_handoff(text):
-    assert isinstance(run(chat(text)), Reply | Handoff)
+    assert isinstance(run(chat(text)), Respond | Handoff)

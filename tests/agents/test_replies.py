@@ -5,9 +5,10 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from agents import claims, failures, loop, tasks
-from agents.claims import claim
+from agents import tasks
 from agents.models import Outcome, Run
+from agents.replies import claims, failures, loop
+from agents.replies.claims import claim
 from audit.trail import SYSTEM
 from inbox.actions import state
 from inbox.actions.intake import Incoming, Sender, receive_message

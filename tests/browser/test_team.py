@@ -8,7 +8,7 @@ import httpx2
 import pytest
 from playwright.sync_api import expect
 
-from inbox.consumers import RECHECK_SECONDS
+from inbox.live.consumers import RECHECK_SECONDS
 from tests.api import DELIVERY, eventually
 from tests.browser.operating import log_in, open_conversation, serious_findings
 from tests.inbox.pages import PNG
@@ -47,8 +47,7 @@ def hire(live, shop, new_page):
 
     def logged_in(name):
         email = f"colleague.{shop.slug}@example.com"
-        made = live.run("shell", "-c", HIRE.format(slug=shop.slug, email=email, name=name))
-        assert made.returncode == 0, made.stderr
+        live.python(HIRE.format(slug=shop.slug, email=email, name=name))
         return log_in(new_page(), email, "colleague's password")
 
     return logged_in

@@ -10,11 +10,11 @@ from django.core.files.storage import default_storage
 from django.core.management import CommandError, call_command
 from django.db import connection, connections
 
-from config.backups import database as owner
-from config.backups import restoring
-from config.backups.stored_files import Copier
 from config.home import Home
-from config.launcher import servers
+from config.ops.backups import database as owner
+from config.ops.backups import restoring
+from config.ops.backups.stored_files import Copier
+from config.ops.launcher import servers
 from tests.api import DELIVERY, RETURNS
 from tests.inbox.outbox.worker import run_outbox
 from tests.inbox.test_attachments import PNG, file, send_files
@@ -191,6 +191,7 @@ def behind(database):
     call_command("migrate", verbosity=0, skip_checks=True)
 
 
+@pytest.mark.launcher
 def test_an_upgrade_is_backed_up_first_and_the_copy_fills_a_new_home(acme, behind):
     folder = settings.HOME.path / "backups"
     folder.touch()

@@ -3,9 +3,9 @@ import io
 import pytest
 from django.core.management import call_command
 
-from config.backups.database import run
-from config.doctor import workers
-from config.health import broker
+from config.ops.backups.database import run
+from config.ops.doctor import workers
+from config.ops.heartbeats import broker
 from tests.api import eventually
 from tests.stack import Stack
 
@@ -22,6 +22,7 @@ def test_a_running_instance_is_healthy(live):
     assert "PostgreSQL 18" in result.stdout and "pgvector    0.8" in result.stdout
 
 
+@pytest.mark.launcher
 def test_a_new_home_is_told_to_start_and_a_bad_variable_is_named():
     with Stack() as stack:
         result = stack.run("doctor")

@@ -9,7 +9,7 @@ import pytest
 from django.utils import timezone
 
 from config.home import OWNER_ROLE, Home
-from config.launcher.programs import installed_programs
+from config.ops.launcher.programs import installed_programs
 from tests.api import DELIVERY, eventually
 from tests.standins.receiver import Receiver
 
@@ -23,7 +23,7 @@ from agents.models import Case
 from agents.tasks import run_queued_cases
 from inbox.models import Conversation
 from tenants.access import command_tenant
-from tenants.hints import enqueue
+from tenants.lib.after_commit import enqueue
 with command_tenant({slug!r}) as organization:
     conversation = Conversation.objects.get(id={id})
     said = conversation.messages.filter(author="customer").first().text
@@ -67,8 +67,8 @@ def sweep_twice(shop, live, id):
         owner.execute(
             "UPDATE inbox_conversation SET last_message_at = %s WHERE id = %s", [long_ago, id]
         )
-    assert f"{shop.slug}: archived 1, deleted 0" in live.run("sweep_retention").stdout
-    assert f"{shop.slug}: archived 0, deleted 1" in live.run("sweep_retention").stdout
+    assert f"{shop.slug}: archived 1, deleted 0" in live.command("sweep_retention")
+    assert f"{shop.slug}: archived 0, deleted 1" in live.command("sweep_retention")
 
 
 @pytest.mark.parametrize("remove", [erase, sweep_twice])
@@ -93,8 +93,7 @@ def test_a_planted_word_is_found_nowhere_afterwards(live, remove):
             headers={"Authorization": f"Bearer {shop.key}"},
         )
         assert reply.status_code == 201
-        made = live.run("shell", "-c", MAKE_A_CASE.format(slug=shop.slug, id=id))
-        assert made.returncode == 0, made.stderr
+        live.python(MAKE_A_CASE.format(slug=shop.slug, id=id))
         eventually(lambda: "agents_question" in places_with(word, live))
         assert places_with(word, live) >= HOLDERS
         # The outbox holds no words, only rows that point at them.

@@ -7,12 +7,26 @@ from concurrent.futures import ThreadPoolExecutor
 
 import psycopg
 import pytest
+import redis
 from django.utils.dateparse import parse_datetime
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
-from config.home import OWNER_ROLE
+from config.home import OWNER_ROLE, Home
 from tests.api import DELIVERY, RETURNS, eventually
+
+IDLE_SECONDS = 10  # twice as long as the channel layer waits for an event at a time
+A_SECOND_AGO = """
+    UPDATE inbox_conversation SET waiting_since = waiting_since - interval '1 s',
+        last_asked_at = last_asked_at - interval '1 s', reply_due_at = reply_due_at - interval '1 s'
+    WHERE id = %s
+"""
+SWEEP_AND_A_STALE_TASK = """
+from agents.tasks import reply, sweep_replies
+from tenants.access import find_organization
+sweep_replies()
+reply(find_organization({slug!r}).pk, {id})
+"""
 
 
 @pytest.fixture(scope="module")
@@ -28,26 +42,26 @@ def open_socket(live, cookie="", **options):
     return connect(url, additional_headers={"Cookie": cookie}, proxy=None, **options)
 
 
-def test_three_fragments_get_one_reply_after_the_silence(shop):
-    for text in ("oi", "quero trocar um produto", "comprei faz 3 dias"):
+@pytest.fixture(scope="module", autouse=True)
+def idle(live):
+    """A stranger's socket, opened first so that it sits idle while the other tests run."""
+    stranger = live.tenant()
+    with open_socket(live, live.log_in(stranger), origin=live.url, ping_interval=None) as socket:
+        yield stranger, socket, time.monotonic()
+
+
+def test_three_fragments_get_one_reply_after_the_silence(live, shop):
+    for text in ("oi", "quero trocar um produto"):
         id = shop.say(text, "fragments")
-        time.sleep(1)
+    live.sql(A_SECOND_AGO, [id])
+    shop.say("comprei faz 3 dias", "fragments")
     eventually(lambda: shop.messages(id, "ai"))
-    time.sleep(4)  # long enough for a sweep, or a stale hint, to answer again
+    live.python(SWEEP_AND_A_STALE_TASK.format(slug=shop.slug, id=id))
     *_, last, reply = messages = shop.messages(id)
     assert [message["author"] for message in messages] == ["customer"] * 3 + ["ai"]
     assert [citation["document_id"] for citation in reply["citations"]] == [shop.returns]
     waited = parse_datetime(reply["created_at"]) - parse_datetime(last["created_at"])
     assert waited.total_seconds() >= 5
-
-
-def test_an_idle_socket_gets_its_organizations_next_event_and_no_others(live, shop):
-    stranger = live.tenant()
-    with open_socket(live, live.log_in(stranger), origin=live.url) as socket:
-        shop.say("oi", "unseen")
-        time.sleep(10)
-        id = stranger.say("oi")
-        assert json.loads(socket.recv(timeout=20)) == {"conversation_id": id}
 
 
 def test_a_socket_needs_a_session_and_our_own_origin(live, shop):
@@ -83,23 +97,6 @@ def test_a_huge_body_is_refused_and_a_chunked_one_is_read(live, shop):
     assert shop.request("POST", "messages", parts).status_code == 201
 
 
-def test_with_valkey_wiped_the_customer_still_gets_one_answer(live, shop):
-    id = shop.say("qual o prazo de entrega?", "wiped")
-    live.child("valkey").kill()
-    shop.say("por favor", "wiped")
-    eventually(lambda: shop.messages(id, "ai"), 60)
-    eventually(lambda: live.http.get("/healthz").status_code == 200)
-    assert len(shop.messages(id, "ai")) == 1
-
-
-def test_with_the_worker_killed_mid_debounce_the_sweep_finds_the_customer(live, shop):
-    id = shop.say("qual o prazo de entrega?", "orphan")
-    time.sleep(1)  # the worker now holds the only hint
-    live.child("worker replies").kill()
-    eventually(lambda: shop.messages(id, "ai"), 60)
-    assert len(shop.messages(id, "ai")) == 1
-
-
 def test_a_locked_customer_holds_up_nobody_else(live):
     shop = live.tenant()
     shop.configure(inbox_debounce_ms=600_000, inbox_debounce_max_ms=600_000)
@@ -121,3 +118,30 @@ def test_a_request_stops_waiting_for_a_lock(live):
         holder.execute("SELECT FROM inbox_conversation WHERE id = %s FOR UPDATE", [id])
         assert shop.request("POST", "messages", again).status_code == 503
     assert [message["text"] for message in shop.messages(id, "customer")] == ["oi"]
+
+
+def test_an_idle_socket_gets_its_organizations_next_event_and_no_others(shop, idle):
+    stranger, socket, opened_at = idle
+    shop.say("oi", "unseen")
+    eventually(lambda: time.monotonic() - opened_at > IDLE_SECONDS)
+    id = stranger.say("oi")
+    assert json.loads(socket.recv(timeout=20)) == {"conversation_id": id}
+
+
+def test_with_valkey_wiped_the_customer_still_gets_one_answer(live, shop):
+    id = shop.say("qual o prazo de entrega?", "wiped")
+    live.child("valkey").kill()
+    shop.say("por favor", "wiped")
+    eventually(lambda: shop.messages(id, "ai"), 60)
+    eventually(lambda: live.http.get("/healthz").status_code == 200)
+    assert len(shop.messages(id, "ai")) == 1
+
+
+def test_with_the_worker_killed_mid_debounce_the_sweep_finds_the_customer(live, shop):
+    id = shop.say("qual o prazo de entrega?", "orphan")
+    with redis.Redis(unix_socket_path=str(Home(live.home).valkey_socket)) as broker:
+        # The worker now holds the only task for it.
+        eventually(lambda: any(f", {id})".encode() in task for task in broker.hvals("unacked")))
+    live.child("worker replies").kill()
+    eventually(lambda: shop.messages(id, "ai"), 60)
+    assert len(shop.messages(id, "ai")) == 1

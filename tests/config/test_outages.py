@@ -42,7 +42,7 @@ def test_callers_are_told_to_return_while_the_database_is_down(acme, client, mon
 
 
 def test_an_answer_outlasts_a_commit_that_was_cut(acme, monkeypatch):
-    from agents import commit
+    from agents.replies import commit
 
     acme.learn(*RETURNS)
     store, cuts = commit.store, [cut_every_connection]

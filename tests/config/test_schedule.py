@@ -1,7 +1,7 @@
 from django.utils import translation
 from django_celery_beat.models import IntervalSchedule, PeriodicTask
 
-from config.beat_strings import TASK_NAMES
+from config.admin.beat_strings import TASK_NAMES
 from config.celery import app
 
 

@@ -9,9 +9,11 @@ import pytest
 from django.conf import settings
 
 from config.home import APP_ROLE, OWNER_ROLE
-from config.launcher.errors import DISK_FULL, failure
+from config.ops.launcher.errors import DISK_FULL, failure
 from tests.api import Api, eventually
 from tests.stack import Stack, free_port
+
+pytestmark = pytest.mark.launcher
 
 
 def refusal(result):

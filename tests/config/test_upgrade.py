@@ -7,6 +7,7 @@ from django.db import connections
 from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
+GONE = ["balcao_receive_usual_message", "balcao_key_by_digest", "balcao_key_versions"]
 FIRST_RELEASE = [
     ("agents", "0003_cases"),
     ("audit", "0001_initial"),
@@ -54,6 +55,9 @@ def test_conversations_keep_their_words_and_gain_search_and_figures(old_database
                 text=text,
             )
 
+    with old_database.cursor() as cursor:  # a later release added it outside any migration
+        cursor.execute(f"CREATE FUNCTION {GONE[0]}(given jsonb) RETURNS int RETURN 1")
+
     executor = MigrationExecutor(old_database)
     now = executor.migrate(executor.loader.graph.leaf_nodes()).apps
     conversations = now.get_model("inbox.Conversation").objects.using("old").order_by("id")
@@ -66,3 +70,5 @@ def test_conversations_keep_their_words_and_gain_search_and_figures(old_database
         cursor.execute(f"SET balcao.organization_id = {ours['organization'].pk}")
         cursor.execute("SELECT id FROM balcao_conversations_matching('devolucao')")
         assert cursor.fetchall() == [(conversations[0].pk,)]
+        cursor.execute("SELECT proname FROM pg_proc WHERE proname = ANY(%s)", [GONE])
+        assert cursor.fetchall() == []

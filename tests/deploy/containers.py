@@ -15,7 +15,7 @@ from graphlib import TopologicalSorter
 from pathlib import Path
 
 from config.home import cache_folder, running_as_root
-from config.launcher.programs import installed_programs
+from config.ops.launcher.programs import installed_programs
 from tests.api import eventually
 from tests.stack import free_port
 

@@ -12,9 +12,9 @@ from django.utils import timezone
 from agents.learning.articles import Article
 from inbox.tasks import sweep_retention
 from retrieval.actions import Upload
+from retrieval.checks.throwaway import throwaway_organization
 from retrieval.ingestion.inline import ingest_now
 from retrieval.ingestion.work import MAX_FAILURES
-from retrieval.management.throwaway import throwaway_organization
 from retrieval.models import Document, Revision
 from tests.api import DELIVERY
 from tests.cast import run_background
@@ -26,7 +26,7 @@ from tests.standins.s3 import BUCKET, KEYS, S3StandIn
 
 def store_at(settings, url):
     options = {"bucket_name": BUCKET, "location": "ours", "region_name": "us-east-1", **KEYS}
-    default = {"BACKEND": "config.s3.Bucket", "OPTIONS": {**options, "endpoint_url": url}}
+    default = {"BACKEND": "tenants.lib.s3.Bucket", "OPTIONS": {**options, "endpoint_url": url}}
     settings.STORAGES = {**settings.STORAGES, "default": default}
 
 

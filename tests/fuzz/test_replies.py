@@ -18,7 +18,7 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from agents.claims import LONGEST_LEASE
+from agents.replies.claims import LONGEST_LEASE
 from audit.trail import SYSTEM
 from inbox.actions import operators
 from inbox.actions.intake import Incoming, Sender, receive_message

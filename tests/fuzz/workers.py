@@ -9,7 +9,7 @@ from types import SimpleNamespace
 from django.db import connection
 from django.utils import timezone
 
-from agents import attempt, loop
+from agents.replies import attempt, loop
 from agents.work import Answer
 from inbox.actions.ai import Handoff
 from inbox.models import HandoffReason

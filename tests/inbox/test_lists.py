@@ -2,9 +2,9 @@ import re
 
 import pytest
 
-from inbox import selection
+from inbox.lists import selection
+from inbox.lists.queues import QUEUES
 from inbox.models import Priority
-from inbox.queues import count_queues
 from tests.inbox.pages import counts, hand_off, ids, label, listed, member_behind, press, set_fields
 
 
@@ -72,7 +72,8 @@ def test_counting_stops_at_its_limit(acme, admin, monkeypatch):
         acme.say("oi", name)
     assert acme.get("conversations/counts")["ai"] == 2
     with acme.scope():
-        exact = {queue.slug: n for queue, n in count_queues(member_behind(acme, admin)) if n}
+        member = member_behind(acme, admin)
+        exact = {queue.slug: n for queue in QUEUES if (n := queue.conversations(member).count())}
     assert exact == {"open": 3, "ai": 3}
 
 

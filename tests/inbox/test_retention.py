@@ -10,12 +10,12 @@ from django.conf import settings
 from django.core.management import call_command
 from django.utils import timezone, translation
 
-from agents.history import chat_of
 from agents.models import Run
+from agents.replies.history import chat_of
 from audit.models import AIInteraction, Event
 from config.celery import app
-from inbox.actions import retention
 from inbox.models import Contact, Conversation, Message
+from inbox.privacy import retention
 from inbox.tasks import sweep_retention
 from tenants.actions import warnings_about
 from tests.cast import at_once

@@ -7,8 +7,8 @@ from django.core.management import CommandError, call_command
 from django.db import connections
 
 from retrieval import sanitizing
-from retrieval.audit import rules
-from retrieval.audit.findings import SOURCE_ROOT
+from retrieval.checks.audit import rules
+from retrieval.checks.audit.findings import SOURCE_ROOT
 from retrieval.search import Audience, context, run
 from tests.retrieval.helpers import leftovers
 

@@ -1,5 +1,8 @@
-from retrieval.chunking import MAX_PASSAGE_LENGTH, Passage, indexed_text, split_passages
+from retrieval.chunking import Passage, indexed_text, split_passages
 from retrieval.extraction.blocks import Block
+
+# A lead of 200 characters, a line break, and 1,500 of text.
+MAX_PASSAGE_LENGTH = 1701
 
 
 def test_headings_lead_and_pages_divide():

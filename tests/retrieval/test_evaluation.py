@@ -5,9 +5,9 @@ import signal
 import pytest
 from django.core.management import CommandError, call_command
 
-from retrieval import evaluation
-from retrieval.evaluation import evaluate, load_corpus, read_beir
-from retrieval.management.throwaway import throwaway_organization
+from retrieval.checks import evaluation
+from retrieval.checks.evaluation import evaluate, load_corpus, read_beir
+from retrieval.checks.throwaway import throwaway_organization
 from tests.api import DELIVERY, RETURNS
 from tests.retrieval.helpers import as_owner, leftovers
 

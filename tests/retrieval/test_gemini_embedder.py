@@ -5,8 +5,8 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from retrieval.encoders.choice import embedder_named
-from retrieval.encoders.manifest import ModelUnavailable
 from retrieval.models import Embedding
+from retrieval.providers import ModelUnavailable
 from tests.standins.script import DROP, NOT_JSON, HttpError
 from tests.standins.shop import QUESTION
 

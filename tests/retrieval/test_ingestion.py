@@ -1,9 +1,9 @@
 import pytest
 from django.db import OperationalError, connection
 
-from retrieval.encoders.manifest import ModelUnavailable
 from retrieval.ingestion import indexing, steps, work
 from retrieval.ingestion.work import work_on_next_revision
+from retrieval.providers import ModelUnavailable
 from tests.cast import at_once, run_background
 from tests.retrieval.helpers import as_owner, count, file, found, sections, stored_files, texts
 

@@ -2,11 +2,11 @@ import math
 
 import pytest
 
-from retrieval import ranking
 from retrieval.encoders.conversion import install
 from retrieval.encoders.local import local_embedder
 from retrieval.language.terms import idf, passage_weights, query_terms
-from retrieval.ranking import Candidate, rank
+from retrieval.search import ranking
+from retrieval.search.ranking import Candidate, rank
 
 ARTICLES = [
     "Trocas e devoluções\nVocê pode trocar ou devolver um produto em até 7 dias após a compra.",

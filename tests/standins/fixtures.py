@@ -2,8 +2,8 @@
 
 import pytest
 
-from agents import failures
 from agents.llm.providers import warm_up_providers
+from agents.replies import failures
 from tests.standins.gemini import GeminiStandIn
 from tests.standins.openai import OpenAIStandIn
 from tests.standins.shop import DELIVERY, RETURNS

@@ -1,6 +1,6 @@
 import pytest
 
-from tenants import sockets
+from tenants.accounts import sockets
 
 
 @pytest.fixture

@@ -6,9 +6,9 @@ from django.core.files.base import ContentFile
 
 from agents.models import Case, Gap, Question, Run
 from inbox.models import Attachment, ChannelAccount, Dispatch, Label, Message, SavedReply, Webhook
-from inbox.outbox.sealing import seal
 from tenants.access import find_member
 from tenants.accounts.links import invite
+from tenants.lib.secrets import encrypt
 from tenants.models import User
 from tests.tenants.people import hire
 
@@ -143,12 +143,12 @@ def _outbox_rows(message, site):
         **own,
         url=f"https://{SITE_MARK}.invalid/",
         events=[],
-        sealed_secret=seal("unused"),
+        sealed_secret=encrypt("unused"),
         site_ids=[site.pk],
         classifications=["public"],
     )
     dispatch = Dispatch.objects.create(**own, webhook=webhook, conversation=message.conversation)
     secrets = json.dumps(dict.fromkeys(["access_token", "app_secret", "verify_token"], "secret"))
-    number = {"kind": "whatsapp", "external_id": "1", "sealed_secrets": seal(secrets)}
+    number = {"kind": "whatsapp", "external_id": "1", "sealed_secrets": encrypt(secrets)}
     account = ChannelAccount.objects.create(**own, **number, site=site, address=SITE_MARK)
     return webhook, dispatch, account

@@ -1,6 +1,6 @@
 import pytest
 
-from tenants.rates import PrepaidRate, TooManyRequests
+from tenants.lib.rates import PrepaidRate, TooManyRequests
 from tests.stack import Stack
 
 
@@ -24,6 +24,7 @@ def test_two_processes_that_pay_in_batches_share_one_allowance(acme):
             process.spend(acme.organization.pk)
 
 
+@pytest.mark.launcher
 def test_a_misspelt_rate_is_one_line():
     with Stack() as stack:
         (line,) = stack.run("check", BALCAO_API_RATE="6000/month").stderr.splitlines()

@@ -14,7 +14,7 @@ from agents.learning.names.parts import (
     name_from,
     spellings,
 )
-from retrieval.language.stems import fold
+from tenants.lib.text import fold
 
 _ASKS_NAME = regex.compile(
     r"(?<!\b(?:meu|my|product|company|model|plan|file)\h)\b(?:(?:sobre)?nome|(?:sur)?name)\b"

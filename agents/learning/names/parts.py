@@ -1,4 +1,8 @@
-"""Which words can be part of a name, where a name ends, and how else it may be spelled."""
+"""The building blocks of name redaction: word lists, where a name ends, and its other spellings.
+
+A part is one word of a name, such as "Joana", "D'Ávila" or "Ana-Maria". Parts are compared in
+lower case and without accents.
+"""
 
 from collections.abc import Iterable
 from itertools import combinations
@@ -6,7 +10,7 @@ from pathlib import Path
 
 import regex
 
-from retrieval.language.stems import fold
+from tenants.lib.text import fold
 
 
 def _listed(name: str) -> frozenset[str]:
@@ -15,30 +19,35 @@ def _listed(name: str) -> frozenset[str]:
 
 
 FIRST_NAMES = _listed("first_names")
-# Many are ordinary words too, so they count only after another part of a name.
+# Many surnames are ordinary words too ("Costa"), so they count only after another part of a name.
 SURNAMES = _listed("surnames")
-# What stands next to a name, or in its place, without being one.
+# Words that often come where a name could, and are not one.
 ORDINARY = _listed("ordinary")
 PARTICLES = frozenset("da das de del di do dos du e la van von of the and".split())  # noqa: SIM905
 MAX_NAME_PARTS = 8
 
 WORDS = regex.compile(r"[\p{L}\p{M}]+")
 _PART = r"\p{L}[\p{L}\p{M}]{0,30}+(?:(?:-|['’](?!s\b))[\p{L}\p{M}]{2,30}+){0,2}+(?![\w@])"
+# One part: letters, with up to two hyphens or apostrophes. Not the start of an e-mail address.
 FIRST_PART = regex.compile(_PART)
+# The part after it, which may follow a particle ("da Silva") or an initial ("M. Silva").
 _NEXT_PART = regex.compile(
     rf"\h{{1,3}}(?:(?i:d[aeo]s?|del|di|v[ao]n)\h|\p{{Lu}}\.\h)?(?P<part>{_PART})"
 )
-# Verbs and adverbs: "fazemos", "comprei", "vendem".
+# Endings of Portuguese verbs and adverbs, which are no names: "fazemos", "comprei", "vendem".
 _INFLECTED = regex.compile(r"[aei]mos$|..mente$|(?:[^l]ei|[dz]em|[^ih]am|[ei]ndo)$")
-_HUMPS = regex.compile(r"(?<=\p{Ll})(?=\p{Lu})")
+# Between the words of "JoanaPrado".
+_CAMEL_CASE = regex.compile(r"(?<=\p{Ll})(?=\p{Lu})")
+# What comes before the @ of an e-mail address.
 _MAILBOXES = regex.compile(r"(?<![\w.+-])([\w.+-]{1,64}+)@")
+# What follows a name at the end of an introduction: punctuation, "e", or a greeting.
 CLAUSE_END = regex.compile(
     r"\h{0,3}(?:[^\w\h]|$|(?:e|and|tudo|td|como\hvai|bom\hdia|boa|how\hare)\b)", regex.IGNORECASE
 )
 
 
 def spellings(name: str) -> set[str]:
-    """Each part, and the parts run together as in a user name."""
+    """For "Joana Prado": "joana", "prado" and, as in a user name, "joanaprado"."""
     words = [piece for word in WORDS.findall(name) for piece in _pieces(word)]
     parts = [word for word in words if len(word) > 1 and word not in PARTICLES][:MAX_NAME_PARTS]
     wholes = ["".join(words), "".join(parts)] if parts else []
@@ -46,7 +55,7 @@ def spellings(name: str) -> set[str]:
 
 
 def in_mailboxes(texts: Iterable[str]) -> set[str]:
-    """Only hints, since a mailbox may as well be named after a shop or a hobby."""
+    """Words in e-mail addresses. Weak evidence: an address may be named after a shop or a hobby."""
     mailboxes = [mailbox for text in texts for mailbox in _MAILBOXES.findall(text)]
     return {word for mailbox in mailboxes for word in spellings(mailbox) if not is_ordinary(word)}
 
@@ -70,10 +79,10 @@ def name_from(
 
 
 def _pieces(word: str) -> list[str]:
-    """Of "JoanaPrado" or "joanaprado". "McDonald" is one piece."""
-    humps = _HUMPS.split(word)
-    if len(humps) > 1 and len(humps[0]) > 2:
-        return [fold(hump) for hump in humps]
+    """Splits "JoanaPrado" or "joanaprado" in two, and leaves "McDonald" whole."""
+    camel_parts = _CAMEL_CASE.split(word)
+    if len(camel_parts) > 1 and len(camel_parts[0]) > 2:
+        return [fold(part) for part in camel_parts]
     word = fold(word)
     for cut in range(3, min(len(word), 12)):
         if word not in FIRST_NAMES and word[:cut] in FIRST_NAMES and word[cut:] in SURNAMES:
@@ -82,7 +91,7 @@ def _pieces(word: str) -> list[str]:
 
 
 def is_capitalised(word: str) -> bool:
-    """Capitals throughout say nothing: the whole message may be so."""
+    """False for "JOANA", since some people write whole messages in capitals."""
     return word[:1].isupper() and not word.isupper()
 
 

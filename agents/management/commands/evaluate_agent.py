@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError
 
-from agents.cases import run_case
+from agents.evaluation.cases import run_case
 from agents.models import Case
 from tenants.access import command_tenant
 

@@ -4,10 +4,10 @@ from typing import Any
 
 from django.core.management import CommandError
 
-from config.backups import access, report
-from config.backups.errors import failing_in_one_line
-from config.backups.saving import back_up
 from config.management.base import ServiceCommand
+from config.ops.backups import access, report
+from config.ops.backups.errors import failing_in_one_line
+from config.ops.backups.saving import back_up
 
 
 class Command(ServiceCommand):

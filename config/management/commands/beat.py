@@ -4,7 +4,7 @@ from typing import Any
 
 from config.celery import app
 from config.management.base import ServiceCommand
-from config.pulse import add_pulse_option, pulse_while_sending
+from config.ops.pulse import add_pulse_option, pulse_while_sending
 
 
 class Command(ServiceCommand):

@@ -1,8 +1,8 @@
 import sys
 from typing import Any
 
-from config.doctor.examination import examine
 from config.management.base import ServiceCommand
+from config.ops.doctor.examination import examine
 
 
 class Command(ServiceCommand):

@@ -5,7 +5,9 @@ from django.core.management import CommandError
 from django.core.management.commands import migrate
 from django.db import connections, router
 
-from config.backups.database import MIGRATION_LOCK, UNFINISHED_RESTORE, restore_is_unfinished
+from config.ops.backups.database import MIGRATION_LOCK, UNFINISHED_RESTORE, restore_is_unfinished
+from config.ops.backups.upgrades import pending_migrations
+from tenants.postgres.functions import install_functions
 from tenants.postgres.isolation import isolate_tenants
 from tenants.postgres.roles import OWNER, UnsafeRole, check_owner, prepare_app_role
 
@@ -20,7 +22,7 @@ class ToOwner:
 
 
 class Command(migrate.Command):
-    help = "Migrates as the database's owner, then applies row-level security and grants."
+    help = "Migrates as the database's owner, then applies functions, policies and grants."
     stealth_options = ("restoring",)
 
     def handle(self, *args: Any, **options: Any) -> None:
@@ -37,6 +39,8 @@ class Command(migrate.Command):
             with owner.cursor() as cursor:
                 cursor.execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
             super().handle(*args, **{**options, "database": OWNER})
+            if not pending_migrations():  # they are written for the newest tables
+                install_functions(OWNER)
             isolate_tenants(app_role=settings.DATABASES["default"]["USER"])
         finally:
             router.routers.pop(0)

@@ -7,13 +7,13 @@ from django.conf import settings
 from django.core.management import CommandError, call_command
 from redis import RedisError
 
-from config import first_run
-from config.backups.upgrades import back_up_before_migrating
-from config.health import broker
 from config.home import uses_embedded_database
 from config.management.base import ServiceCommand
+from config.ops import first_run
+from config.ops.backups.upgrades import back_up_before_migrating
+from config.ops.heartbeats import broker
 from retrieval.encoders.choice import fetch_model
-from retrieval.encoders.manifest import ModelUnavailable
+from retrieval.providers import ModelUnavailable
 from tenants.access import each_organization
 
 

@@ -5,9 +5,9 @@ from typing import Any
 
 from django.conf import settings
 
-from config.backups import access, report, restoring
-from config.backups.errors import failing_in_one_line
 from config.management.base import ServiceCommand
+from config.ops.backups import access, report, restoring
+from config.ops.backups.errors import failing_in_one_line
 
 ANOTHER_KEY = (
     "Warning: BALCAO_SECRET_KEY is not the backup's key, so logins would end and WhatsApp's and "

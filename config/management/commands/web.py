@@ -6,9 +6,9 @@ from typing import Any
 import uvicorn
 from django.conf import settings
 
-from config.head_limit import HeadLimit
 from config.management.base import ServiceCommand
-from config.proxies import SchemeFromLocalProxy
+from config.web.head_limit import HeadLimit
+from config.web.proxies import SchemeFromLocalProxy
 
 # Requests that wait on one locked row would otherwise come to hold every thread.
 LOCK_TIMEOUT = "5s"
@@ -26,6 +26,7 @@ class Command(ServiceCommand):
         from config.asgi import application
 
         gc.freeze()  # what is loaded by now stays, and need not be searched for garbage
+        gc.set_threshold(20_000)  # the default would look for some several times a request
         # uvicorn's own variable and default, which installations behind a proxy rely on.
         local_proxies = os.environ.get("FORWARDED_ALLOW_IPS", "127.0.0.1,::1")
         uvicorn.run(

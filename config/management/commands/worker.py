@@ -8,9 +8,9 @@ from celery.exceptions import SecurityWarning
 from django.conf import settings
 
 from config.celery import app
-from config.health import announce_outbox_worker, announce_reply_worker
 from config.management.base import ServiceCommand
-from config.pulse import add_pulse_option, pulse_while_consuming
+from config.ops.heartbeats import announce_outbox_worker, announce_reply_worker
+from config.ops.pulse import add_pulse_option, pulse_while_consuming
 
 BACKGROUND_THREADS = 4
 # These only claim work: each request to the outside runs on a thread of its own.

@@ -8,17 +8,36 @@ from typing import Any
 from django.http import HttpRequest
 from django.utils.crypto import constant_time_compare
 
-from inbox.channels.adapter import Adapter, CallFailed, Credentials, Part, Update
-from inbox.channels.whatsapp import graph, markup, media, reading, templates
-from inbox.channels.whatsapp.loose import Loose
-from inbox.models import Delivery, Message
+from inbox.channels.adapter import (
+    CallFailed,
+    ChannelAdapter,
+    Credentials,
+    HasTemplates,
+    ReceivesPosts,
+)
+from inbox.channels.events import Update
+from inbox.channels.serializers import SettingsSerializers
+from inbox.channels.whatsapp import graph, markup, media, reading, serializers, templates
+from inbox.channels.whatsapp.forms import AccountForm
+from inbox.models import Channel, Delivery, Message
+from inbox.outbox.destinations import Part
 from inbox.outbox.outcomes import Problem
+from tenants.lib.lenient_json import LenientJson
 
 LONGEST_TEXT = 4096
 LONGEST_CAPTION = 1024
 
 
-class WhatsApp(Adapter):
+class WhatsApp(ChannelAdapter, ReceivesPosts, HasTemplates):
+    kind = Channel.WHATSAPP.value
+    label = Channel.WHATSAPP.label
+    icon = "phone"
+    settings_form = AccountForm
+    settings_serializers = SettingsSerializers(
+        serializers.NewChannelSerializer,
+        serializers.ChannelChangeSerializer,
+        serializers.ChannelSerializer,
+    )
     reply_window = timedelta(hours=24)
 
     def handshake(self, credentials: Credentials, request: HttpRequest) -> str | None:
@@ -33,7 +52,7 @@ class WhatsApp(Adapter):
         return constant_time_compare(signature, f"sha256={digest.hexdigest()}")
 
     def read(self, body: Any) -> list[Update]:
-        return reading.updates(Loose(body))
+        return reading.updates(LenientJson(body))
 
     def parts(self, message: Message) -> list[Part]:
         """As few as possible, since each is billed: a short text becomes a file's caption."""
@@ -74,6 +93,6 @@ class WhatsApp(Adapter):
         return templates.fetch(credentials)
 
 
-def _post_message(credentials: Credentials, body: dict[str, Any]) -> Loose:
+def _post_message(credentials: Credentials, body: dict[str, Any]) -> LenientJson:
     path = f"{credentials.external_id}/messages"
     return graph.post_json(credentials, path, {"messaging_product": "whatsapp", **body})

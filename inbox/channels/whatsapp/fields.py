@@ -6,7 +6,6 @@ from django.core.validators import RegexValidator
 from django.utils.translation import gettext_lazy as _
 
 SECRETS = ("access_token", "app_secret", "verify_token")
-LONGEST_SECRET = 2000
 
 # One goes into a URL's path and the other into a header.
 validate_id = RegexValidator(

@@ -7,11 +7,11 @@ from typing import Any
 from django.conf import settings
 
 from inbox.channels.adapter import CallFailed, Credentials
-from inbox.channels.whatsapp.loose import Loose
 from inbox.models import Delivery
-from inbox.outbox import transport
-from inbox.outbox.lines import REQUEST_SECONDS
 from inbox.outbox.outcomes import Problem
+from inbox.outbox.queue import REQUEST_SECONDS
+from tenants.lib import http
+from tenants.lib.lenient_json import LenientJson
 
 MAX_REPLY_BYTES = 4 * 1024 * 1024
 
@@ -35,11 +35,11 @@ def problem_of(code: int | None) -> Problem:
     return next((problem for problem, codes in CODES.items() if code in codes), Problem.REFUSED)
 
 
-def get(credentials: Credentials, path: str) -> Loose:
+def get(credentials: Credentials, path: str) -> LenientJson:
     return _parsed(fetch(credentials, "GET", _url(path)))
 
 
-def post_json(credentials: Credentials, path: str, body: dict[str, Any]) -> Loose:
+def post_json(credentials: Credentials, path: str, body: dict[str, Any]) -> LenientJson:
     return post(credentials, path, json.dumps(body).encode(), "application/json")
 
 
@@ -49,7 +49,7 @@ def post(
     body: bytes,
     content_type: str,
     seconds: float | None = None,
-) -> Loose:
+) -> LenientJson:
     reply = fetch(credentials, "POST", _url(path), body, content_type, seconds=seconds)
     return _parsed(reply)
 
@@ -66,7 +66,7 @@ def fetch(
 ) -> bytes:
     headers = {"Authorization": f"Bearer {credentials.secrets['access_token']}"}
     try:
-        reply = transport.request(
+        reply = http.request(
             method,
             url,
             headers=headers | ({"Content-Type": content_type} if content_type else {}),
@@ -75,16 +75,16 @@ def fetch(
             max_bytes=max_bytes,
             public_only=False,  # the installation chose this server, not an organization
         )
-    except transport.NotConnected:
+    except http.NotConnected:
         raise CallFailed(Delivery.PENDING, Problem.NO_CONNECTION) from None
-    except transport.NoAnswer as error:
+    except http.NoAnswer as error:
         raise CallFailed(Delivery.UNKNOWN, Problem.NO_ANSWER) from error
     if not 200 <= reply.status < 300:
         raise _failure(reply)
     return reply.body
 
 
-def _failure(reply: transport.Reply) -> CallFailed:
+def _failure(reply: http.Response) -> CallFailed:
     code = _parsed(reply.body)["error"]["code"].number()
     problem = problem_of(code)
     if code is None and reply.status == HTTPStatus.TOO_MANY_REQUESTS:
@@ -97,11 +97,11 @@ def _failure(reply: transport.Reply) -> CallFailed:
     return CallFailed(status, problem, code, reply.retry_after)
 
 
-def _parsed(body: bytes) -> Loose:
+def _parsed(body: bytes) -> LenientJson:
     try:
-        return Loose(json.loads(body))
+        return LenientJson(json.loads(body))
     except (ValueError, RecursionError):
-        return Loose(None)
+        return LenientJson(None)
 
 
 def _url(path: str) -> str:

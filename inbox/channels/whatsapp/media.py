@@ -11,9 +11,9 @@ from inbox.attachments import MAX_ATTACHED_BYTES, UNKNOWN_TYPE
 from inbox.channels.adapter import CallFailed, Credentials
 from inbox.channels.whatsapp import graph
 from inbox.models import Attachment, Delivery
-from inbox.outbox.lines import FILE_SECONDS
 from inbox.outbox.outcomes import Problem
-from inbox.outbox.transport import TooLong
+from inbox.outbox.queue import FILE_SECONDS
+from tenants.lib.http import TooLong
 
 MEGABYTE = 1024 * 1024
 META_API_HOST = "graph.facebook.com"

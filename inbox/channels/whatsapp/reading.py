@@ -3,12 +3,12 @@
 import re
 import time
 
-from inbox import phones
-from inbox.channels.adapter import Event, Inbound, Receipt, Renumbering, Update
+from inbox.channels.events import Event, Inbound, Receipt, Renumbering, Update
 from inbox.channels.whatsapp import graph, wording
-from inbox.channels.whatsapp.loose import Loose
+from inbox.contacts import phones
 from inbox.models import Delivery
 from inbox.models.message import MAX_TEXT_LENGTH
+from tenants.lib.lenient_json import LenientJson
 
 STATUSES = {
     "sent": Delivery.SENT,
@@ -22,7 +22,7 @@ NUMBER_CHANGES = {"user_changed_number", "user_changed_user_id", "customer_chang
 PHONE = re.compile(r"\+?[0-9][0-9 ()-]{4,24}")
 
 
-def updates(body: Loose) -> list[Update]:
+def updates(body: LenientJson) -> list[Update]:
     return [
         _update(entry, change)
         for entry in body["entry"].each()
@@ -30,7 +30,7 @@ def updates(body: Loose) -> list[Update]:
     ]
 
 
-def _update(entry: Loose, change: Loose) -> Update:
+def _update(entry: LenientJson, change: LenientJson) -> Update:
     value, field = change["value"], change["field"].text()
     if field != "messages":
         return Update(account_id="", templates_changed=field.startswith("message_template_"))
@@ -47,19 +47,19 @@ def _update(entry: Loose, change: Loose) -> Update:
     )
 
 
-def _people(value: Loose) -> dict[str, Loose]:
+def _people(value: LenientJson) -> dict[str, LenientJson]:
     contacts = value["contacts"].each()
     people = {contact[key].id(): contact for contact in contacts for key in ("wa_id", "user_id")}
     # A message that names no sender can only be from a batch's sole contact.
-    return people | {"": contacts[0] if len(contacts) == 1 else Loose(None)}
+    return people | {"": contacts[0] if len(contacts) == 1 else LenientJson(None)}
 
 
-def _message(message: Loose, people: dict[str, Loose]) -> Event | None:
+def _message(message: LenientJson, people: dict[str, LenientJson]) -> Event | None:
     external_id, kind = message["id"].id(), message["type"].text(40)
     user_id, phone = message["from_user_id"].id(), message["from"].id()
     if kind == "system" and message["system"]["type"].text() in NUMBER_CHANGES:
         return _renumbering(message)
-    person = next((people[id] for id in (user_id, phone) if id and id in people), Loose(None))
+    person = next((people[id] for id in (user_id, phone) if id and id in people), LenientJson(None))
     if not user_id and not phone:
         person = people[""]
     user_id, phone = user_id or person["user_id"].id(), phone or person["wa_id"].id()
@@ -83,7 +83,7 @@ def _message(message: Loose, people: dict[str, Loose]) -> Event | None:
     )
 
 
-def _renumbering(message: Loose) -> Renumbering | None:
+def _renumbering(message: LenientJson) -> Renumbering | None:
     system = message["system"]
     user_id, phone = system["user_id"].id(), (system["wa_id"] or system["new_wa_id"]).id()
     old_user_id = system["previous_user_id"].id() or message["from_user_id"].id()
@@ -101,7 +101,7 @@ def _renumbering(message: Loose) -> Renumbering | None:
     )
 
 
-def _receipt(status: Loose) -> Receipt | None:
+def _receipt(status: LenientJson) -> Receipt | None:
     state = STATUSES.get(status["status"].text())
     if state is None or not status["id"].id():
         return None
@@ -131,6 +131,6 @@ def _phone(wa_id: str) -> str:
     return f"+{phones.canonical(wa_id)}" if PHONE.fullmatch(wa_id) else ""
 
 
-def _timestamp(event: Loose) -> int:
+def _timestamp(event: LenientJson) -> int:
     now = int(time.time())
     return min(event["timestamp"].number(2**63) or now, now)

@@ -6,9 +6,9 @@ from urllib.parse import quote, urlencode
 
 from inbox.channels.adapter import CallFailed, Credentials
 from inbox.channels.whatsapp import graph
-from inbox.channels.whatsapp.loose import Loose
 from inbox.models import Delivery
 from inbox.outbox.outcomes import Problem
+from tenants.lib.lenient_json import LenientJson
 
 BLANK = re.compile(r"\{\{\s*(\w+)\s*\}\}")
 # A header numbers its blank from 1, as the body does.
@@ -19,7 +19,7 @@ MAX_PAGES = 5
 
 
 def fetch(credentials: Credentials) -> list[dict[str, Any]]:
-    found: list[Loose] = []
+    found: list[LenientJson] = []
     query = {"status": "APPROVED", "limit": str(PAGE_SIZE)}
     path = f"{quote(credentials.parent_id, safe='')}/message_templates"
     for _page in range(MAX_PAGES):
@@ -49,12 +49,12 @@ def _parameter(template: dict[str, Any], ours: str, theirs: str) -> dict[str, st
     return {"type": "text", "text": template["values"][ours], **named}
 
 
-def _is_usable(template: Loose) -> bool:
+def _is_usable(template: LenientJson) -> bool:
     components = template["components"].each()
     return template["status"].text() == "APPROVED" and all(map(_needs_only_text, components))
 
 
-def _needs_only_text(component: Loose) -> bool:
+def _needs_only_text(component: LenientJson) -> bool:
     kind = component["type"].text().upper()
     if kind == "BUTTONS":
         return all(
@@ -64,7 +64,7 @@ def _needs_only_text(component: Loose) -> bool:
     return kind in ("BODY", "FOOTER") or (kind == "HEADER" and component["format"].text() == "TEXT")
 
 
-def _described(template: Loose) -> dict[str, Any]:
+def _described(template: LenientJson) -> dict[str, Any]:
     texts = {
         one["type"].text().lower(): one["text"].text() for one in template["components"].each()
     }

@@ -5,12 +5,12 @@ from urllib.parse import quote
 
 from django.utils.translation import gettext as _
 
-from inbox.channels.whatsapp.loose import Loose
+from tenants.lib.lenient_json import LenientJson
 
 FILES = {"image", "audio", "video", "document", "sticker"}
 
 
-def of(kind: str, content: Loose) -> str:
+def of(kind: str, content: LenientJson) -> str:
     if kind in FILES and content["id"].id():
         return content["caption"].text()
     words = WORDINGS[kind](content) if kind in WORDINGS else ""
@@ -19,31 +19,31 @@ def of(kind: str, content: Loose) -> str:
     return words or _("[Unsupported message type: %(type)s]") % {"type": name or kind or "?"}
 
 
-def file_name(kind: str, content: Loose) -> str:
+def file_name(kind: str, content: LenientJson) -> str:
     if kind not in FILES:
         return ""
     return "voice" if content["voice"].value is True else kind
 
 
-def _interactive(content: Loose) -> str:
+def _interactive(content: LenientJson) -> str:
     choice = content[content["type"].text()]
     return _lines(choice["title"].text(), choice["description"].text()) or _lines(
         choice["body"].text(), choice["response_json"].text()
     )
 
 
-def _location(place: Loose) -> str:
+def _location(place: LenientJson) -> str:
     point = quote(f"{place['latitude'].text(24)},{place['longitude'].text(24)}", safe=",")
     link = f"https://maps.google.com/?q={point}" if place["latitude"] else ""
     return _lines(_("[Location]"), place["name"].text(), place["address"].text(), link)
 
 
-def _reaction(reaction: Loose) -> str:
+def _reaction(reaction: LenientJson) -> str:
     emoji = reaction["emoji"].text(40)
     return _("[Reacted with %(emoji)s]") % {"emoji": emoji} if emoji else _("[Removed a reaction]")
 
 
-def _contacts(cards: Loose) -> str:
+def _contacts(cards: LenientJson) -> str:
     details = [
         _lines(
             card["name"]["formatted_name"].text(),
@@ -55,7 +55,7 @@ def _contacts(cards: Loose) -> str:
     return _lines(_("[Shared a contact]"), *details)
 
 
-def _order(order: Loose) -> str:
+def _order(order: LenientJson) -> str:
     items = [
         f"{item['quantity'].text()} × {item['product_retailer_id'].text()}"
         f" ({item['currency'].text()} {item['item_price'].text()})"
@@ -64,7 +64,7 @@ def _order(order: Loose) -> str:
     return _lines(_("[Order]"), *items, order["text"].text())
 
 
-def _edit(edit: Loose) -> str:
+def _edit(edit: LenientJson) -> str:
     content = edit["message"][edit["message"]["type"].text()]
     return _lines(_("[Edited a message]"), content["body"].text(), content["caption"].text())
 
@@ -73,7 +73,7 @@ def _lines(*lines: str) -> str:
     return "\n".join(filter(None, lines))
 
 
-WORDINGS: dict[str, Callable[[Loose], str]] = {
+WORDINGS: dict[str, Callable[[LenientJson], str]] = {
     "text": lambda text: text["body"].text(),
     "button": lambda button: button["text"].text() or button["payload"].text(),
     "interactive": _interactive,

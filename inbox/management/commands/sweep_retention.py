@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management import BaseCommand
 
-from inbox.actions.retention import sweep_all
+from inbox.privacy.retention import sweep_all
 
 
 class Command(BaseCommand):

@@ -8,11 +8,18 @@ from typing import Any
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 
+from retrieval.checks.evaluation import (
+    BadDataset,
+    Dataset,
+    Scores,
+    evaluate,
+    load_corpus,
+    read_beir,
+)
+from retrieval.checks.throwaway import throwaway_organization
 from retrieval.encoders.choice import fetch_model
-from retrieval.encoders.manifest import ModelUnavailable
-from retrieval.evaluation import BadDataset, Dataset, Scores, evaluate, load_corpus, read_beir
 from retrieval.management.progress import progress_bar
-from retrieval.management.throwaway import throwaway_organization
+from retrieval.providers import ModelUnavailable
 from tenants.errors import Refused
 
 REPORT = """\

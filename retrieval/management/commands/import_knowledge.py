@@ -15,8 +15,8 @@ from retrieval.management.progress import progress_bar
 from retrieval.models import Document
 from tenants.access import command_tenant
 from tenants.errors import Refused
+from tenants.lib.text import storable
 from tenants.models import Classification, Organization, Site
-from tenants.text import storable
 
 
 class Command(BaseCommand):

@@ -5,10 +5,10 @@ from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 from django.db import transaction
 
-from retrieval.audit.rules import RULES, check
+from retrieval.checks.audit.rules import RULES, check
 from retrieval.encoders.choice import fetch_model
-from retrieval.encoders.manifest import ModelUnavailable
 from retrieval.management.progress import progress_bar
+from retrieval.providers import ModelUnavailable
 from retrieval.search.tuning import apply_ef_search
 
 

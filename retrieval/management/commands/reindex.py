@@ -6,10 +6,10 @@ from django.core.management import BaseCommand, CommandError
 from django.db.models import Sum
 
 from retrieval.encoders.choice import embedder_named, fetch_model
-from retrieval.encoders.manifest import ModelUnavailable
 from retrieval.ingestion.reindexing import reindex
 from retrieval.management.progress import progress_bar
 from retrieval.models import Document
+from retrieval.providers import ModelUnavailable
 from tenants.access import command_tenant, each_organization
 
 

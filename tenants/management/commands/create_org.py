@@ -6,8 +6,8 @@ from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.management import BaseCommand, CommandError
 
+from tenants.accounts.onboarding import onboard
 from tenants.errors import Refused
-from tenants.onboarding import onboard
 
 
 class Command(BaseCommand):

@@ -1,8 +1,8 @@
 from django.db import connections
 from django.utils import timezone
 
-from agents import loop
 from agents.models import Gap
+from agents.replies import loop
 from inbox.models import Conversation
 from tests.agents.learning.loop import (
     WRAPPING,

@@ -96,7 +96,7 @@ def test_a_gap_closes_once_the_agent_answers_from_the_article_and_can_come_back(
     form = as_posted(page_of(admin, gap)["form"])
     assert admin.post(f"{gap}publish/", form).status_code == 302
     assert "meanwhile" in admin.post(f"{gap}publish/", form).content.decode()
-    assert rows(admin)[0]["standing"]["name"] == "checking"
+    assert rows(admin)[0]["status"]["name"] == "checking"
     work(acme)
     (article,) = acme.get("documents")["results"]
     assert (listed(admin), listed(admin, "closed")) == ([], [(WRAPPING[0], 0)])
@@ -110,7 +110,7 @@ def test_a_gap_closes_once_the_agent_answers_from_the_article_and_can_come_back(
     acme.patch(f"documents/{article['id']}", published=False)
     hand_off(acme, WRAPPING[2], "three")
     work(acme)
-    assert listed(admin) == [(WRAPPING[2], 1)] and rows(admin)[0]["standing"]["name"] == "back"
+    assert listed(admin) == [(WRAPPING[2], 1)] and rows(admin)[0]["status"]["name"] == "back"
     publish(admin, gap)
     work(acme)
     assert listed(admin) == [] and len(acme.get("documents")["results"]) == 1

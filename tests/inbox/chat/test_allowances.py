@@ -4,7 +4,7 @@ import limits
 import pytest
 
 from inbox.chat import allowances
-from tenants import rates
+from tenants.lib import rates
 from tests.inbox.chat.visitor import Visitor, file
 
 

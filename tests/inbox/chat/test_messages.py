@@ -4,7 +4,7 @@ import re
 import pytest
 from django.utils import timezone
 
-from agents.claims import claim
+from agents.replies.claims import claim
 from audit.models import Event
 from audit.trail import SYSTEM
 from inbox.actions import operators

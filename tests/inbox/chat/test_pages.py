@@ -2,7 +2,7 @@ import pytest
 from django.template.loader import render_to_string
 from django.test import Client, RequestFactory
 
-from config.demo.desk import furnish
+from config.ops.demo.desk import furnish
 from inbox.models import Label, SavedReply
 from tests.inbox.chat.visitor import Visitor
 

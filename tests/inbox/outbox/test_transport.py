@@ -11,8 +11,8 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from inbox.outbox import transport
-from inbox.outbox.addresses import is_public
+from tenants.lib import http
+from tenants.lib.addresses import is_public
 from tests.api import eventually
 from tests.inbox.outbox.worker import run_outbox
 
@@ -51,7 +51,7 @@ def answer(listener, start, forever=b"", tls=None):
 
 def get(listener, origin="http://127.0.0.1", **options):
     options = {"seconds": 10, "max_bytes": 100, "public_only": False} | options
-    return transport.request("GET", f"{origin}:{port_of(listener)}/", headers={}, **options)
+    return http.request("GET", f"{origin}:{port_of(listener)}/", headers={}, **options)
 
 
 def test_addresses_are_classified():
@@ -91,10 +91,10 @@ def test_a_name_cannot_move_between_the_check_and_the_connection(listener, monke
             "getaddrinfo",
             lambda host, *rest, **named: look_up(next(answers), *rest, **named),
         )
-        monkeypatch.setattr(transport, "is_public", lambda address: address == "127.0.0.1")
+        monkeypatch.setattr(http, "is_public", lambda address: address == "127.0.0.1")
         answer(listener, OK + b"\r\n")
         assert get(listener, "http://moving.test", public_only=True).status == 200
-        with pytest.raises(transport.PrivateAddress):
+        with pytest.raises(http.PrivateAddress):
             get(listener, "http://moving.test", public_only=True)
         assert not was_contacted(forbidden)
 
@@ -112,13 +112,13 @@ def test_proxy_variables_are_ignored(listener, monkeypatch):
 @pytest.mark.parametrize("start", [OK + b"X-Slow: ", OK + b"\r\n"], ids=["headers", "body"])
 def test_a_reply_that_drips_is_cut_off(listener, start):
     answer(listener, start, forever=b".")
-    with pytest.raises(transport.NoAnswer):
+    with pytest.raises(http.NoAnswer):
         get(listener, seconds=0.3, max_bytes=10**6)
 
 
 def test_an_endless_body_is_not_read(listener):
     answer(listener, OK + b"\r\n", forever=b"." * 1000)
-    with pytest.raises(transport.TooLong):
+    with pytest.raises(http.TooLong):
         get(listener)
     answer(listener, OK + b"\r\n", forever=b"." * 1000)
     assert get(listener, max_bytes=0).status == 200
@@ -126,7 +126,7 @@ def test_an_endless_body_is_not_read(listener):
 
 def test_half_a_body_is_no_answer(listener):
     answer(listener, OK + b"Content-Length: 50\r\n\r\nhalf")
-    with pytest.raises(transport.NoAnswer):
+    with pytest.raises(http.NoAnswer):
         get(listener)
 
 
@@ -149,11 +149,11 @@ def test_https_checks_the_certificate_against_the_name(listener, tmp_path, monke
         answer(listener, OK + b"Content-Length: 5\r\n\r\nhello", tls=tls)
         return get(listener, f"https://{host}")
 
-    with pytest.raises(transport.BadCertificate):
+    with pytest.raises(http.BadCertificate):
         get_securely("localhost")
     trusting = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     trusting.load_verify_locations(file)
-    monkeypatch.setattr(transport, "_tls", lambda: trusting)
+    monkeypatch.setattr(http, "_tls", lambda: trusting)
     assert get_securely("localhost").body == b"hello"
-    with pytest.raises(transport.BadCertificate):
+    with pytest.raises(http.BadCertificate):
         get_securely("127.0.0.1")

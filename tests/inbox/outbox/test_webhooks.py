@@ -8,9 +8,10 @@ from django.utils import timezone
 
 from audit.models import Event
 from audit.trail import SYSTEM
+from inbox import outbox_tasks
 from inbox.actions.intake import Incoming, Sender, receive_message
 from inbox.models import Conversation, Dispatch, Webhook
-from inbox.outbox import lines, tasks
+from inbox.outbox import queue
 from tenants.models import Classification, Site
 from tests.api import RETURNS, eventually
 from tests.inbox.outbox.worker import finish_requests, let_pass, run_outbox
@@ -111,16 +112,16 @@ def test_retries_back_off_for_a_day_and_then_release_the_line(acme, receiver):
 
 
 def test_a_stalled_endpoint_takes_only_its_own_share(acme, receiver, other, monkeypatch):
-    monkeypatch.setattr(lines, "PER_WEBHOOK", 2)
+    monkeypatch.setattr(queue, "PER_WEBHOOK", 2)
     other.subscribe(acme)
     released = threading.Event()
     receiver.script = [lambda: released.wait() and None] * 5
     for number in range(5):
         acme.say("oi", f"customer {number}")
     try:
-        tasks.sweep()
+        outbox_tasks.sweep()
         eventually(lambda: len(other.events) == 5 and len(receiver.requests) >= 2)
-        tasks.sweep()
+        outbox_tasks.sweep()
         assert len(receiver.requests) == 2
     finally:
         released.set()
@@ -131,7 +132,7 @@ def test_a_stalled_endpoint_takes_only_its_own_share(acme, receiver, other, monk
 def test_what_a_dead_worker_held_is_sent_when_its_lease_lapses(acme, receiver):
     acme.say("oi")
     with acme.scope():
-        assert lines.claim(receiver.id, None)
+        assert queue.claim(receiver.id, None)
     run_outbox()
     assert receiver.events == []
     let_pass(acme, seconds=30)
@@ -193,7 +194,7 @@ def test_a_deleted_webhook_gets_nothing_more_and_old_deliveries_go(acme, receive
     acme.say("recent")
     with acme.scope():
         Webhook.objects.filter(id=receiver.id).update(removed_at=timezone.now() - timedelta(days=1))
-        tasks.tidy_up()
+        outbox_tasks.tidy_up()
         assert Webhook.objects.get().pk == other.id
         assert Dispatch.objects.get().message.text == "recent"
 
@@ -206,7 +207,7 @@ def test_bad_webhooks_are_refused(acme, monkeypatch):
     for body in bodies:
         response = acme.request("POST", "webhooks", body)
         assert (response.status_code, response.json()["error"]["field"]) == (400, [*body][-1]), body
-    monkeypatch.setattr("inbox.outbox.webhooks.MAX_WEBHOOKS", 0)
+    monkeypatch.setattr("inbox.webhooks.actions.MAX_WEBHOOKS", 0)
     assert acme.request("POST", "webhooks", {"url": "https://example.com"}).status_code == 409
 
 

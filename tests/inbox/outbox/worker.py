@@ -5,13 +5,14 @@ from datetime import timedelta
 
 from django.db.models import F
 
+from inbox import outbox_tasks
 from inbox.models import Arrival, Dispatch
-from inbox.outbox import tasks, threads
+from inbox.outbox import threads
 
 
 def run_outbox():
     """One sweep. Each thread that it starts goes on until its destination has nothing due."""
-    tasks.sweep()
+    outbox_tasks.sweep()
     finish_requests()
 
 

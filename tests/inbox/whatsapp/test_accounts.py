@@ -1,6 +1,6 @@
 from audit.models import Event
+from inbox import outbox_tasks
 from inbox.models import ChannelAccount
-from inbox.outbox import tasks
 from tests.inbox.outbox.worker import finish_requests, run_outbox
 from tests.inbox.whatsapp.number import ANA, Number
 from tests.standins.whatsapp import APP_SECRET, VERIFY_TOKEN, body_of
@@ -57,7 +57,7 @@ def test_the_hourly_check_finds_a_revoked_token_first(acme, number, meta):
     number.hear(ANA.says("hello"))
     for token, expected in ("another", "broken"), (meta.key, "ok"):
         meta.token = token
-        tasks.tidy_up()
+        outbox_tasks.tidy_up()
         finish_requests()
         assert acme.get(f"channels/{number.id}")["status"] == expected
 
@@ -96,7 +96,7 @@ def test_an_admin_connects_repairs_and_disconnects_a_number(acme, meta):
     assert made["webhook_url"] in page and "errorlist" in admin.post(f"{ADMIN}add/", form).text
     repair = {"site": site, "access_token": meta.token, "parent_id": "102290129340398"}
     assert admin.post(f"{ADMIN}{made['id']}/change/", repair).status_code == 302
-    tasks.tidy_up()
+    outbox_tasks.tidy_up()
     finish_requests()
     assert len(meta.requests) == 1 and acme.get(f"channels/{made['id']}")["status"] == "ok"
     admin.post(f"{ADMIN}{made['id']}/delete/", {"post": "yes"})

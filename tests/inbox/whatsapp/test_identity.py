@@ -5,8 +5,8 @@ from django.apps import apps
 from django.utils import timezone
 
 from audit.trail import SYSTEM
-from inbox import phones
 from inbox.actions.intake import Incoming, Sender, receive_message
+from inbox.contacts import phones
 from inbox.models import Contact
 from tenants.models import Site
 from tests.inbox.outbox.worker import let_pass

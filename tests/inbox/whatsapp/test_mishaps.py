@@ -1,7 +1,8 @@
+import time
 from unittest.mock import patch
 
-from agents.history import chat_of
-from inbox.models import Conversation
+from agents.replies.history import chat_of
+from inbox.models import Arrival, Conversation
 from tests.inbox.outbox.worker import let_pass, run_outbox
 from tests.inbox.whatsapp.number import ANA, PNG, Number
 from tests.standins.whatsapp import GraphError, body_of
@@ -46,3 +47,17 @@ def test_it_needs_a_person_until_every_failed_reply_is_retried(acme, number, met
         acme.post(f"conversations/{id}/messages/{message['id']}/retry")
         run_outbox()
     assert acme.conversation(id)["waiting_since"] is None
+
+
+def test_an_arrival_left_by_an_earlier_release_is_stored(acme, number, meta):
+    event = {
+        **{"type": "Inbound", "external_id": "wamid.1", "timestamp": int(time.time())},
+        **{"sender_ids": ["BR.1001"], "reply_to": "BR.1001", "name": "Ana", "phone": ""},
+        **{"text": "look", "media_id": meta.hold(PNG), "file_name": "image"},
+        **{"refers_to": "", "wants_answer": True},
+    }
+    with acme.scope():
+        place = {"organization": acme.organization, "account_id": number.id, "lane": "BR.1001"}
+        Arrival.objects.create(**place, event=event)
+    (message,) = acme.messages(number.hear())
+    assert (message["text"], message["attachments"][0]["name"]) == ("look", "image.png")

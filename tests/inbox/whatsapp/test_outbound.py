@@ -6,12 +6,13 @@ from django.core.files.base import ContentFile
 from django.db import OperationalError
 from django.utils import timezone
 
-from agents.claims import claim
+from agents.replies.claims import claim
+from inbox import outbox_tasks
 from inbox.actions.operators import post_message
 from inbox.channels import arrivals, calls, storing
 from inbox.channels.whatsapp import graph
 from inbox.models import Conversation
-from inbox.outbox import lines, progress, publishing, tasks
+from inbox.outbox import progress, publishing, queue
 from tenants.models import Member
 from tests.inbox.outbox.worker import finish_requests, let_pass, run_outbox
 from tests.inbox.whatsapp.number import ANA, OGG, PDF, PNG
@@ -104,7 +105,7 @@ def test_typing_shows_while_the_agent_works(acme, number, meta, monkeypatch, mod
         claim(id)
     for _ in "while it works", "once it is over":
         for arguments in hints:
-            tasks.show_typing(*arguments)
+            outbox_tasks.show_typing(*arguments)
         finish_requests()
         acme.post(f"conversations/{id}/take-over")
     assert meta.typing == [question["messages"][0]["id"]] * is_shown
@@ -180,7 +181,7 @@ def test_five_minutes_of_doubt_alert_an_operator_who_may_then_resend(acme, numbe
 def test_what_a_dead_worker_was_sending_is_unknown(acme, number, meta, id):
     acme.run_agent(id)
     with acme.scope():
-        assert lines.claim(None, number.id)
+        assert queue.claim(None, number.id)
     let_pass(acme, seconds=30)
     assert number.deliveries(id) == ["unknown"] and meta.requests == []
 

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from inbox.outbox import tasks
+from inbox import outbox_tasks
 from tests.inbox.outbox.worker import finish_requests, run_outbox
 from tests.inbox.whatsapp.number import ANA, DAY
 from tests.standins.whatsapp import GraphError, Person, template
@@ -23,7 +23,7 @@ def id(acme, number, meta):
         template("resume", "Podemos continuar?", language="pt_BR"),
     ]
     id = number.hear(ANA.says("hello", ago=DAY + 60))
-    tasks.tidy_up()
+    outbox_tasks.tidy_up()
     finish_requests()
     return id
 
@@ -35,8 +35,8 @@ def test_the_queue_flags_only_a_window_that_is_about_to_close(acme, number, monk
     id = number.hear(Person("5511977776666").says("old", ago=DAY - 4 * 3600 + 1))
     assert acme.browser().get("/inbox/").text.count("Closes at") == 1
     announced = []
-    monkeypatch.setattr(tasks, "announce", announced.append)
-    tasks.announce_windows()
+    monkeypatch.setattr(outbox_tasks, "announce", announced.append)
+    outbox_tasks.announce_windows()
     assert [conversation.pk for conversation in announced] == [id]
 
 

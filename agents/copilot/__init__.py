@@ -1,0 +1,1 @@
+"""Help for operators: suggested replies, sources in full, and traces of runs."""

@@ -1,0 +1,86 @@
+"""A reply drafted for an operator, from the knowledge that this operator may see."""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from django.utils.translation import gettext as _
+
+from agents.local.choice import by_preference
+from agents.local.policy import opening_query
+from agents.local.quoting import quote
+from agents.replies.history import chat_of
+from agents.turns import Chat
+from agents.work import Answer, Work, citations_of
+from audit.trail import record
+from inbox.access import conversation_for
+from inbox.models import Citation
+from retrieval.search import Audience
+from tenants.errors import Conflict
+from tenants.models import Classification, Grant
+
+BURSTS_TRIED = 3
+FOR_AN_OPERATOR = (
+    "[A person on the team now has this conversation, and will check and send your reply as "
+    "their own. Hand off only if the passages do not answer.]"
+)
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    text: str
+    citations: list[Citation]
+    is_public: bool
+
+
+def suggest_reply(grant: Grant, conversation_id: int) -> Suggestion:
+    conversation = conversation_for(grant, conversation_id)
+    chat = _latest_question(chat_of(conversation, conversation.asked_through))
+    audience = Audience.of(grant, conversation.site_id)
+    work = Work(chat, audience, use_case="suggest", conversation_id=conversation.pk)
+    work.opening_context = work.search(opening_query(chat) or "")
+    quotes = not grant.organization.model_profile.writes_text
+    answer = work.passages and (_quoted(work) if quotes else _written(work))
+    if not answer:
+        message = _("The documents that you can see have no answer to this.")
+        raise Conflict("no_suggestion", message)
+    record("reply.suggested", conversation, actor=grant.actor)
+    # A generative model may use a passage without citing it.
+    used = answer.cited if quotes else work.passages
+    is_public = all(hit.classification == Classification.PUBLIC for hit in used)
+    return Suggestion(answer.text, citations_of(answer), is_public)
+
+
+def _latest_question(chat: Chat) -> Chat:
+    """The last thing said is often "I want a person", and the question came before it."""
+    for candidate in itertools.islice(_bursts_from_the_newest(chat), BURSTS_TRIED):
+        if opening_query(candidate):
+            return candidate
+    raise Conflict("no_question", _("The customer has not asked anything yet."))
+
+
+def _bursts_from_the_newest(chat: Chat) -> Iterator[Chat]:
+    """The chat as it stood after each burst, with that burst still to be answered."""
+    spoken = [replace(turn, pending=False) for turn in chat.turns if turn.author != "handoff"]
+    runs = [list(run) for _author, run in itertools.groupby(spoken, lambda turn: turn.author)]
+    for number, run in reversed(list(enumerate(runs))):
+        if run[0].author == "customer":
+            asked = (replace(turn, pending=True) for turn in run)
+            yield replace(chat, turns=(*itertools.chain(*runs[:number]), *asked))
+
+
+def _quoted(work: Work) -> Answer | None:
+    found = work.searches[0]
+    for source in by_preference(found.sources, work.chat.language):
+        if text := quote(source, found.query):
+            return Answer(text, work.cite([source.number]))
+    return None
+
+
+def _written(work: Work) -> Answer | None:
+    from agents.replies.trial import try_agent  # the model libraries load only if they are used
+
+    # Otherwise the model would hand off again, to the person who is asking it.
+    work.opening_context = f"{work.opening_context}\n\n{FOR_AN_OPERATOR}"
+    decision, _run = try_agent(work)
+    return decision if isinstance(decision, Answer) else None

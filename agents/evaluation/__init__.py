@@ -1,0 +1,1 @@
+"""Test cases: conversations that the agent should go on answering well."""

@@ -1,0 +1,138 @@
+"""One attempt at a due conversation: claim, search, wait out the silence, decide, commit."""
+
+import threading
+import time
+from contextlib import AbstractContextManager, nullcontext
+from datetime import timedelta
+
+import structlog
+from django.utils import timezone, translation
+from django.utils.translation import gettext as _
+
+from agents.llm.providers import warm_up_providers
+from agents.local import model as local
+from agents.models import Outcome, Run
+from agents.replies import failures, loop
+from agents.replies.claims import Claim, claim
+from agents.replies.commit import commit
+from agents.replies.history import chat_of
+from agents.work import Decision, Work
+from inbox.actions.ai import Handoff
+from inbox.models import Conversation, HandoffReason, Priority
+from retrieval.search import Audience
+from tenants.models.model_profile import profile_of
+from tenants.postgres.pool import outlasting_a_restart, release_connection
+
+log = structlog.get_logger(__name__)
+
+SEARCH_PRIORITY = {
+    Priority.LOW: "low",
+    Priority.NORMAL: "medium",
+    Priority.HIGH: "high",
+    Priority.URGENT: "high",
+}
+# Reranking is the first thing to give up when replies queue for the processor. The local model
+# has no other judgement, and without it hands off far more often, so it holds on for longer.
+BACKLOG_RUNS = 4
+BACKLOG_DELAY = timedelta(seconds=1)
+LOCAL_BACKLOG_DELAY = timedelta(minutes=5)
+
+_local_runs = threading.Semaphore(8)
+
+
+def warm_up() -> None:
+    local.warm_up()
+    warm_up_providers()
+
+
+def attempt_reply(conversation_id: int) -> Outcome | None:
+    """None if nothing was due, or another worker has it."""
+    with _turn_at_the_processor(conversation_id):
+        return _attempt(conversation_id)
+
+
+def _turn_at_the_processor(conversation_id: int) -> AbstractContextManager[object]:
+    """The local model's runs queue before they claim, or waiting would count as a timeout."""
+    conversation = Conversation.objects.filter(id=conversation_id)
+    model = conversation.values_list("organization__agent_model", flat=True).first()
+    release_connection()
+    return _local_runs if model and profile_of(model).runs_in_process else nullcontext()
+
+
+def _attempt(conversation_id: int) -> Outcome | None:
+    held = claim(conversation_id)
+    if held is None:
+        return None
+    work = _work_for(held)
+    result: Decision | Exception | None
+    with structlog.contextvars.bound_contextvars(
+        conversation_id=conversation_id, run_id=held.run.pk
+    ):
+        try:
+            with held.renewed():
+                result = _run(held, work)
+        except Exception as error:
+            cause = failures.describe(error)
+            log.warning("attempt_failed", attempt=held.run.attempt, cause=cause, exc_info=True)
+            result = error
+        outcome = outlasting_a_restart(lambda: commit(held, work, result))
+        log.info(
+            "attempt_ended", outcome=outcome.value, model=held.run.model, steps=len(work.steps)
+        )
+    return outcome
+
+
+def _work_for(held: Claim) -> Work:
+    conversation = held.conversation
+    return Work(
+        chat_of(conversation, held.run.through),
+        Audience.of_agent(conversation.organization, conversation.site_id),
+        priority=SEARCH_PRIORITY[Priority(conversation.priority)],
+        conversation_id=conversation.pk,
+        rerank=False if _is_backlogged(held) else None,
+    )
+
+
+def _run(held: Claim, work: Work) -> Decision | None:
+    seconds = held.conversation.organization.agent_timeout_ms / 1000
+    started = time.monotonic()
+    loop.search_ahead(work, seconds)
+    seconds -= time.monotonic() - started
+    time.sleep(max(0, (held.due_at - timezone.now()).total_seconds()))
+    if not _is_still_wanted(held):
+        return None
+    return _handoff_for_files(held, work) or loop.decide(work, seconds)
+
+
+def _handoff_for_files(held: Claim, work: Work) -> Handoff | None:
+    """No model here reads a picture or hears a voice note, so a person must."""
+    if any(work.chat.pending) or work.chat.turns[-1].author == "handoff":  # or one already has
+        return None
+    if not held.conversation.unanswered().filter(attachments__isnull=False).exists():
+        release_connection()
+        return None
+    with translation.override(held.conversation.organization.language):
+        summary = _("The customer sent files and no text. The AI cannot read them.")
+    return Handoff(HandoffReason.NEEDS_ACTION, summary)
+
+
+def _is_still_wanted(held: Claim) -> bool:
+    """Saves a model request. Only the same check at commit, under the lock, is binding."""
+    ours = Conversation.objects.filter(id=held.conversation.pk, lease_token=held.token)
+    conversation = ours.select_related("organization").first()
+    release_connection()
+    if conversation is None or conversation.reply_due_at is None:
+        return False
+    return conversation.reply_due_at <= timezone.now() and not held.is_overtaken(conversation)
+
+
+def _is_backlogged(held: Claim) -> bool:
+    now = timezone.now()
+    if not profile_of(held.run.model).judges_passages:
+        return now - held.due_at > LOCAL_BACKLOG_DELAY
+    searching = Run.objects.filter(
+        organization_id=held.run.organization_id,
+        outcome=Outcome.RUNNING,
+        started_at__gte=now - BACKLOG_DELAY,
+    )
+    return now - held.due_at > BACKLOG_DELAY or searching.count() > BACKLOG_RUNS

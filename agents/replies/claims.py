@@ -1,0 +1,123 @@
+"""The lease on a due conversation. Any number of workers may race for it."""
+
+import threading
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from django.db import DatabaseError, transaction
+from django.db.models import Q
+from django.utils import timezone, translation
+from django.utils.translation import gettext as _
+
+from agents.models import Outcome, Run
+from agents.replies.failures import note_failure
+from agents.replies.limits import limit_reached
+from audit.trail import SYSTEM, current_request_id
+from inbox.actions import ai, state
+from inbox.actions.agent_mode import send_to_people
+from inbox.live.events import announce
+from inbox.models import Conversation, HandoffReason, Owner
+from inbox.outbox import publishing
+from tenants.models import AgentMode
+from tenants.postgres.pool import release_connection
+from tenants.scope import tenant
+
+LEASE_MARGIN = timedelta(seconds=10)
+# A dead worker is noticed by then. An attempt that may take longer renews its lease.
+LONGEST_LEASE = timedelta(seconds=40)
+RENEWAL_SECONDS = 10
+# A hint may fire a moment early by another machine's clock.
+CLOCK_SLACK = timedelta(milliseconds=100)
+
+
+@dataclass(frozen=True)
+class Claim:
+    conversation: Conversation  # as it was when claimed
+    token: uuid.UUID
+    due_at: datetime
+    run: Run
+
+    def lock_if_held(self) -> Conversation | None:
+        held = Conversation.objects.locked().filter(id=self.conversation.pk, lease_token=self.token)
+        return held.first()
+
+    @contextmanager
+    def renewed(self) -> Iterator[None]:
+        done = threading.Event()
+        timeout = timedelta(milliseconds=self.conversation.organization.agent_timeout_ms)
+        if timeout + LEASE_MARGIN > LONGEST_LEASE:
+            threading.Thread(target=self._renew_until, args=[done], daemon=True).start()
+        try:
+            yield
+        finally:
+            done.set()
+
+    def _renew_until(self, done: threading.Event) -> None:
+        held = Conversation.objects.filter(id=self.conversation.pk, lease_token=self.token)
+        while not done.wait(RENEWAL_SECONDS):
+            with tenant(self.conversation.organization_id), suppress(DatabaseError):
+                held.update(lease_expires_at=timezone.now() + LONGEST_LEASE)
+            release_connection()
+
+    def is_overtaken(self, conversation: Conversation) -> bool:
+        """The customer wrote again, and can still be asked to wait for one answer to it all."""
+        wrote_again = conversation.asked_through > self.run.through
+        # Sending a draft answers everything before it, so a draft must have read it all.
+        is_draft = conversation.organization.agent_mode == AgentMode.DRAFT
+        return wrote_again and (is_draft or timezone.now() < conversation.latest_reply_time())
+
+
+@transaction.atomic
+def claim(conversation_id: int) -> Claim | None:
+    now = timezone.now()
+    conversation = (
+        Conversation.objects.locked()
+        .filter(id=conversation_id, owner=Owner.AI, archived_at=None)
+        .filter(reply_due_at__lte=now + state.HEAD_START + CLOCK_SLACK)
+        .filter(Q(lease_token=None) | Q(lease_expires_at__lt=now))
+        .first()
+    )
+    if conversation is None or not _may_run(conversation):
+        return None
+    organization = conversation.organization
+    assert conversation.reply_due_at
+    conversation.lease_token = uuid.uuid4()
+    timeout = timedelta(milliseconds=organization.agent_timeout_ms)
+    conversation.lease_expires_at = now + min(timeout + LEASE_MARGIN, LONGEST_LEASE)
+    conversation.save(update_fields=["lease_token", "lease_expires_at", "failures"])
+    announce(conversation)
+    publishing.agent_started(conversation)
+    run = Run.objects.create(
+        organization=organization,
+        conversation=conversation,
+        through=conversation.asked_through,
+        attempt=conversation.failures + 1,
+        model=organization.agent_model,
+        request_id=current_request_id(),
+    )
+    return Claim(conversation, conversation.lease_token, conversation.reply_due_at, run)
+
+
+def _may_run(conversation: Conversation) -> bool:
+    """If not, the conversation has just gone to people."""
+    if conversation.organization.agent_mode == AgentMode.OFF:
+        send_to_people(conversation, actor=SYSTEM)
+        return False
+    if conversation.lease_token and not _survives_lapsed_lease(conversation):
+        return False
+    if summary := limit_reached(conversation):
+        ai.hand_off(conversation, ai.Handoff(HandoffReason.LIMIT, summary), run_id=None)
+        return False
+    return True
+
+
+def _survives_lapsed_lease(conversation: Conversation) -> bool:
+    with translation.override(conversation.organization.language):
+        error = _("the worker stopped in the middle of the attempt")
+    runs = Run.objects.filter(conversation=conversation)
+    runs.filter(outcome=Outcome.RUNNING).update(outcome=Outcome.FAILED, error=error)
+    last_run_id = runs.order_by("-id").values_list("id", flat=True).first()
+    return note_failure(conversation, error, last_run_id)

@@ -1,0 +1,77 @@
+"""The end of an attempt, under the conversation's lock and only while the lease is still ours."""
+
+from django.db import transaction
+from django.utils import timezone
+
+from agents.models import Outcome, Run
+from agents.replies import failures
+from agents.replies.claims import Claim
+from agents.wakeups import wake_learner
+from agents.work import Answer, Decision, Work, citations_of
+from inbox.actions import ai, state
+from inbox.models import Conversation, HandoffReason
+from retrieval.search import can_read_all
+from tenants.models import AgentMode
+
+# A commit that is repeated, because the first seemed to fail, must not call these superseded.
+DELIVERED = (Outcome.REPLIED, Outcome.HANDED_OFF, Outcome.DRAFTED)
+
+
+@transaction.atomic
+def commit(claim: Claim, work: Work, result: Decision | Exception | None) -> Outcome:
+    """`result` is None if the attempt stood down before asking the model."""
+    conversation = claim.lock_if_held()
+    if isinstance(result, Exception):
+        claim.run.error = failures.explain(result)
+    outcome = _apply(claim, conversation, work, result) if conversation else Outcome.SUPERSEDED
+    store(claim.run, work, outcome)
+    return outcome
+
+
+def store(run: Run, work: Work, outcome: Outcome) -> None:
+    totals = ("steps", "model_version", "input_tokens", "output_tokens", "cost_usd")
+    values = {name: getattr(work, name) for name in totals}
+    values |= {"error": run.error, "awaits_collection": run.awaits_collection}
+    duration = timezone.now() - run.started_at
+    # An update, since the conversation may have been erased meanwhile.
+    Run.objects.filter(id=run.pk).exclude(outcome__in=DELIVERED).update(
+        outcome=outcome, duration_ms=duration.total_seconds() * 1000, **values
+    )
+
+
+def _apply(
+    claim: Claim, conversation: Conversation, work: Work, result: Decision | Exception | None
+) -> Outcome:
+    run = claim.run
+    if isinstance(result, Exception):
+        if failures.note_failure(conversation, run.error, run.pk):
+            assert conversation.reply_due_at
+            retry_at = timezone.now() + failures.retry_delay(result)
+            conversation.reply_due_at = max(conversation.reply_due_at, retry_at)
+            _stand_down(conversation)
+        return Outcome.FAILED
+    if result is None or claim.is_overtaken(conversation) or _lost_a_source(work):
+        _stand_down(conversation)
+        return Outcome.SUPERSEDED
+    if not isinstance(result, Answer):
+        ai.hand_off(conversation, result, run_id=run.pk)
+        if result.reason == HandoffReason.NO_ANSWER:
+            run.awaits_collection = True
+            wake_learner()
+        return Outcome.HANDED_OFF
+    if conversation.organization.agent_mode == AgentMode.DRAFT:
+        ai.propose(conversation, result.text, citations_of(result), run_id=run.pk)
+        return Outcome.DRAFTED
+    ai.answer(conversation, result.text, citations_of(result), through=run.through, run_id=run.pk)
+    return Outcome.REPLIED
+
+
+def _stand_down(conversation: Conversation) -> None:
+    state.release_lease(conversation)
+    state.wake_agent(conversation)
+    state.save_and_announce(conversation)
+
+
+def _lost_a_source(work: Work) -> bool:
+    """A document that the model read was deleted, unpublished or reclassified meanwhile."""
+    return not can_read_all(work.audience, {hit.document_id for hit in work.passages})

@@ -1,0 +1,97 @@
+"""A failed attempt is repeated once. A second failure calls a person."""
+
+import json
+import re
+from datetime import timedelta
+
+import structlog
+from django.conf import settings
+from django.utils import translation
+from django.utils.translation import gettext as _
+from pydantic import ValidationError
+from pydantic_ai import exceptions
+
+from agents.llm.screening import UnfitOutput
+from inbox.actions import ai
+from inbox.models import Conversation, HandoffReason, Priority
+from retrieval.providers import cause_of
+from tenants.errors import Refused
+from tenants.lib.text import storable
+
+log = structlog.get_logger(__name__)
+
+MAX_ATTEMPTS = 2
+RETRY_DELAY_SECONDS = 0.5
+LONGEST_RETRY_DELAY_SECONDS = 10
+QUOTE_LENGTH = 200
+BEFORE_QUOTE = " — “"
+# Providers echo keys half masked.
+PART_OF_A_KEY = re.compile(r"\b(?:sk-|AIza)\S+|(?<!\S)\S*?\*{3}\S*")
+# A class name from a library would tell an operator nothing.
+PLAIN_CAUSES = {
+    TimeoutError: "timeout: no answer within agent_timeout_ms",
+    exceptions.ModelConnectionError: "the connection to the provider failed",
+    exceptions.ToolRetriesExceeded: "the model's tool call was not valid",
+    exceptions.OutputRetriesExceeded: "the model's tool call was not valid",
+    ValidationError: "the reply was not valid",
+    json.JSONDecodeError: "the reply was not valid JSON",
+}
+
+
+def note_failure(conversation: Conversation, error: str, run_id: int | None) -> bool:
+    """For a locked conversation. Returns whether another attempt may be made."""
+    conversation.failures += 1
+    if conversation.failures < MAX_ATTEMPTS:
+        return True
+    cause = error.partition(BEFORE_QUOTE)[0]
+    log.error("ai_error_handoff", conversation_id=conversation.pk, run_id=run_id, cause=cause)
+    waiting = " ".join(conversation.unanswered().values_list("text", flat=True)[:5])
+    with translation.override(conversation.organization.language):
+        summary = _("Both attempts failed. Last error: %(error)s. The customer wrote: “%(text)s”")
+    summary %= {"error": error.rstrip("."), "text": waiting[:QUOTE_LENGTH]}
+    handoff = ai.Handoff(HandoffReason.AI_ERROR, summary, Priority.HIGH)
+    ai.hand_off(conversation, handoff, run_id=run_id)
+    return False
+
+
+def describe(error: Exception) -> str:
+    """Fit for a log: a provider's own text may echo the key or the customer."""
+    if isinstance(error, UnfitOutput | Refused):
+        return str(error)
+    if not isinstance(error, exceptions.ModelHTTPError):
+        for kind, cause in PLAIN_CAUSES.items():
+            if isinstance(error, kind) or isinstance(error.__cause__, kind):
+                return cause
+    status = re.search(r"['\"](?:status|code)['\"]: ['\"]([A-Z_]{4,30})['\"]", _body_of(error))
+    return f"{cause_of(error)} {status[1]}" if status else cause_of(error)
+
+
+def explain(error: Exception) -> str:
+    """For operators, who also need the provider's reason. It is erased with the conversation."""
+    body = getattr(error, "body", None)
+    detail = body.get("error", body) if isinstance(body, dict) else None
+    said = detail.get("message") if isinstance(detail, dict) else detail
+    if not isinstance(said, str):
+        return describe(error)
+    for key in filter(None, [settings.GEMINI_API_KEY, settings.OPENAI_API_KEY]):
+        said = said.replace(key, "[key]")
+    said = PART_OF_A_KEY.sub("[key]", storable(said[:2000]))
+    return f"{describe(error)}{BEFORE_QUOTE}{' '.join(said.split())[:QUOTE_LENGTH]}”"
+
+
+def retry_delay(error: Exception) -> timedelta:
+    """As long as the provider asks, within reason."""
+    asked = _delay_asked(error) or RETRY_DELAY_SECONDS
+    return timedelta(seconds=min(asked, LONGEST_RETRY_DELAY_SECONDS))
+
+
+def _delay_asked(error: BaseException) -> float | None:
+    if in_body := re.search(r"retryDelay['\"]: ['\"](\d+(?:\.\d+)?)s", _body_of(error)):
+        return float(in_body[1])
+    # A failed search wraps the provider's error in ours.
+    wrapped = _delay_asked(error.__cause__) if error.__cause__ else None
+    return getattr(error, "retry_after", None) or wrapped
+
+
+def _body_of(error: BaseException) -> str:
+    return str(getattr(error, "body", None) or getattr(error, "details", ""))

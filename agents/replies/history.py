@@ -1,0 +1,48 @@
+from django.db.models import QuerySet
+
+from agents.turns import Chat, Turn
+from inbox.channels.registry import reply_style_of
+from inbox.models import Activity, Author, Conversation, Message
+from inbox.notices import customer_language
+
+RECENT_MESSAGES = 20
+PENDING_MESSAGES = 50
+
+
+def chat_of(conversation: Conversation, through: int) -> Chat:
+    """The public part of the conversation, as far as the customer message `through`."""
+    pending = conversation.unanswered().filter(id__lte=through)
+    newest_pending = list(pending.reverse()[:PENDING_MESSAGES])
+    earlier = (
+        _spoken(conversation)
+        .exclude(author=Author.CUSTOMER, is_history=False, id__gt=conversation.answered_through)
+        .order_by("-id")[:RECENT_MESSAGES]
+    )
+    # A channel may deliver a burst's fragments out of order.
+    as_written = iter(sorted(newest_pending, key=lambda message: (message.sent_at, message.pk)))
+    turns = [
+        _turn(next(as_written), pending=True)
+        if message in newest_pending
+        else _turn(message, pending=False)
+        for message in sorted([*earlier, *newest_pending], key=lambda message: message.pk)
+    ]
+    style = reply_style_of(conversation.channel)
+    return Chat(tuple(turns), customer_language(conversation), conversation.contact.name, style)
+
+
+def turns_through(conversation: Conversation, through: int) -> list[Turn]:
+    """The recent public messages as they stood when the customer message `through` came."""
+    newest = _spoken(conversation).filter(id__lte=through).order_by("-id")
+    return [_turn(message, pending=False) for message in newest[:RECENT_MESSAGES]][::-1]
+
+
+def _spoken(conversation: Conversation) -> QuerySet[Message]:
+    # A failure's notice is left out: nobody has dealt with what the customer said before it,
+    # which may be a request for a person.
+    return conversation.messages.filter(private=False).exclude(activity=Activity.AI_GAVE_UP)
+
+
+def _turn(message: Message, *, pending: bool) -> Turn:
+    # The only public system message is a handoff's notice, and the AI runs only once that is over.
+    author = "handoff" if message.author == Author.SYSTEM else message.author
+    return Turn(author, message.text, pending)  # type: ignore[arg-type]

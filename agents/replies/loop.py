@@ -1,0 +1,137 @@
+"""The tool loop, which every model runs in."""
+
+import asyncio
+from typing import Annotated, Literal
+
+import pydantic_ai
+from django.utils import translation
+from django.utils.translation import gettext as _
+from pydantic import BaseModel, Field
+from pydantic_ai import Agent, RunContext, ToolOutput, UsageLimits
+from pydantic_ai.exceptions import UsageLimitExceeded
+from pydantic_ai.models import Model
+
+from agents.llm import prompt
+from agents.llm.event_loop import wait_for
+from agents.llm.metering import Metered
+from agents.llm.providers import model_for
+from agents.llm.screening import UnfitOutput, for_customer, without_reasoning
+from agents.local.policy import opening_query
+from agents.work import Answer, Decision, Work
+from inbox.actions.ai import Handoff
+from inbox.models import HandoffReason, Priority
+from tenants.postgres.pool import release_connection
+
+pydantic_ai.BANNER_ENABLED = False  # it would also look online for a newer version
+
+MAX_SUMMARY_LENGTH = 2000
+MAX_SEARCHES = 10
+
+
+class Reply(BaseModel):
+    """Sends the customer your answer, and ends your turn."""
+
+    text: Annotated[str, Field(min_length=1)]
+    sources: list[int] = Field(default=[], description="Numbers of the passages used, best first.")
+
+
+class HandoffToHuman(BaseModel):
+    """Passes the conversation to a person, and ends your turn. The customer is told."""
+
+    reason: Literal["CUSTOMER_REQUEST", "FRUSTRATION", "NO_ANSWER", "NEEDS_ACTION"]
+    summary: Annotated[str, Field(min_length=1, description="For the operator who takes over.")]
+    priority: Literal["low", "normal", "high", "urgent"] = "normal"
+
+
+def search_knowledge(context: RunContext[Work], query: str) -> str:
+    """Searches the organization's documents and returns the best 5 passages, numbered."""
+    if len(context.deps.searches) >= MAX_SEARCHES:
+        return "No more searches are allowed."
+    try:
+        return context.deps.search(query) or "No passage was found."
+    finally:
+        release_connection()
+
+
+# Plain text is an output too, because some servers cannot be made to call a tool.
+_agent: Agent[Work, Reply | HandoffToHuman | str] = Agent(
+    name="balcao",
+    deps_type=Work,
+    output_type=[
+        ToolOutput(Reply, name="reply"),
+        ToolOutput(HandoffToHuman, name="handoff_to_human"),
+        str,
+    ],
+    tools=[pydantic_ai.Tool(search_knowledge, sequential=True)],
+    retries=0,  # the one retry is of the whole attempt
+    end_strategy="early",
+)
+
+
+def search_ahead(work: Work, seconds: float) -> None:
+    """Finds passages for the customer's words, so that an ordinary question takes one request."""
+
+    def search() -> None:
+        try:
+            if query := opening_query(work.chat):
+                work.opening_context = work.search(query)
+        finally:
+            release_connection()
+
+    wait_for(asyncio.to_thread(search), seconds)
+
+
+def decide(work: Work, seconds: float) -> Decision:
+    """Raises if the model fails, says something unfit, or takes longer than `seconds`."""
+    organization = work.audience.organization
+    try:
+        output, words = wait_for(_converse(work, model_for(work)), seconds)
+    except UsageLimitExceeded:
+        with translation.override(organization.language):
+            summary = _("The AI used its %(steps)d steps without reaching an answer.")
+        return Handoff(HandoffReason.LIMIT, summary % {"steps": organization.agent_max_steps})
+    if isinstance(output, HandoffToHuman):
+        return _handoff(work, output, words)
+    reply = Reply(text=output) if isinstance(output, str) else output
+    return Answer(_screened(work, reply.text), work.cite(reply.sources))
+
+
+async def _converse(work: Work, model: Model) -> tuple[Reply | HandoffToHuman | str, str]:
+    organization = work.audience.organization
+    result = await _agent.run(
+        message_history=prompt.messages_for(work),
+        instructions=prompt.instructions_for(organization, work.chat.style),
+        model=Metered(model, work),
+        deps=work,
+        usage_limits=UsageLimits(request_limit=organization.agent_max_steps),
+    )
+    output, words = result.output, result.response.text or ""
+    # Told both to reply and to hand off, we hand off: the reply may promise a person.
+    calls = {call.tool_name: call.args_as_dict for call in result.response.tool_calls}
+    if "handoff_to_human" in calls and "reply" in calls:
+        output = HandoffToHuman.model_validate(calls["handoff_to_human"]())
+        text = calls["reply"]().get("text")
+        words = text if isinstance(text, str) else words
+    if "search_knowledge" in calls and isinstance(output, Reply) and not output.sources:
+        raise UnfitOutput("it replied while it was still searching")  # "One moment", and no more
+    return output, words
+
+
+def _handoff(work: Work, output: HandoffToHuman, words: str) -> Handoff:
+    try:
+        notice = _screened(work, words)
+    except UnfitOutput:
+        notice = ""
+    summary = without_reasoning(output.summary)[:MAX_SUMMARY_LENGTH]
+    return Handoff(HandoffReason(output.reason), summary, Priority(output.priority), notice)
+
+
+def _screened(work: Work, text: str) -> str:
+    organization = work.audience.organization
+    if organization.model_profile.writes_text:
+        passages = [hit.text for hit in work.passages]
+        text = for_customer(text, [organization.agent_instructions, *passages])
+    # Dropping a link may leave only punctuation. An emoji counts as a word.
+    if not any(character.isalnum() or character > "\u2000" for character in text):
+        raise UnfitOutput("the reply was empty")
+    return text

@@ -1,0 +1,78 @@
+"""Released names that the product no longer needs, each in terms of what replaced it."""
+
+from typing import Any, NamedTuple
+
+from django.conf import settings
+from django.http import HttpRequest
+
+from inbox.actions.intake import Incoming, receive_message
+from inbox.api.responses import MessageSerializer
+from inbox.channels.adapter import ChannelAdapter, Credentials, HasTemplates, ReceivesPosts
+from inbox.lists.queues import QUEUES, Queue
+from inbox.models import Delivery, Message
+from tenants import admin_base
+from tenants.access import default_site_for, find_key, site_for
+from tenants.api.authentication import rate_of_keys
+from tenants.errors import Refused
+from tenants.lib.secrets import decrypt
+from tenants.models import ApiKey, Grant
+from tenants.postgres.functions import install_functions
+
+COUNTED = "balcao.counted"
+DELIVERY_STATES = Delivery.values
+MAX_PASSAGE_LENGTH = 1701
+
+
+class Adapter(ChannelAdapter, ReceivesPosts, HasTemplates):
+    def templates(self, credentials: Credentials) -> list[dict[str, Any]]:
+        return []
+
+
+class LoadedKey(NamedTuple):
+    key: ApiKey
+    versions: list[int]
+
+
+def key_as_last_found(secret: str) -> LoadedKey | None:
+    key = find_key(secret)
+    return LoadedKey(key, []) if key else None
+
+
+def receive_usual_message(
+    key: ApiKey, site_slug: str | None, incoming: Incoming, key_versions: list[int] | None = None
+) -> Message | None:
+    """None, with nothing stored, for a repeat, an unknown site or a key since revoked."""
+    if not ApiKey.objects.filter(id=key.pk, revoked_at=None).exists():
+        return None
+    try:
+        site = site_for(key, site_slug) if site_slug else default_site_for(key)
+    except Refused:
+        return None
+    message, is_new = receive_message(key.organization, site, incoming, actor=key.actor)
+    return message if is_new else None
+
+
+def install(using: str, **kwargs: Any) -> None:
+    install_functions(using)
+
+
+def describe_usual(message: Message) -> dict[str, Any]:
+    return dict(MessageSerializer(message).data)
+
+
+def count_request(request: HttpRequest, key: ApiKey) -> None:
+    if COUNTED not in request.META:
+        rate_of_keys(settings.API_RATE).spend(key.pk)
+        request.META[COUNTED] = True
+
+
+def count_queues(grant: Grant) -> list[tuple[Queue, int]]:
+    return [(queue, queue.conversations(grant).count()) for queue in QUEUES]
+
+
+def pill(colour: str, words: Any) -> str:
+    return admin_base.pill(words, colour)
+
+
+def unseal(sealed: str) -> str:
+    return decrypt(sealed)

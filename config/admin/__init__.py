@@ -1,0 +1,1 @@
+"""The parts of the admin that span the apps. Settings import this, so it stays empty."""

@@ -1,0 +1,1 @@
+"""Running an installation: the launcher, backups, the doctor, metrics and the demo."""

@@ -1,0 +1,78 @@
+"""Whether this installation has what its organizations' data relies on."""
+
+from django.conf import settings
+from django.core.files.storage import default_storage
+
+from config.ops.doctor.findings import Findings, ok, problem, some, warning
+from config.ops.doctor.installation import FETCH
+from inbox.models import Attachment, ChannelAccount, Webhook
+from retrieval.encoders.conversion import is_installed
+from retrieval.encoders.gemini import GEMINI_PREFIX
+from retrieval.models import Revision
+from tenants.access import each_organization, organization_ids
+from tenants.lib.secrets import Unreadable, decrypt
+from tenants.models import Organization, RagBackend
+from tenants.scope import tenant
+
+FILES_SAMPLED = 20
+
+
+def providers() -> Findings:
+    needs: dict[str, list[str]] = {}
+    for organization in each_organization():
+        for need in _unmet_needs(organization):
+            needs.setdefault(need, []).append(organization.slug)
+    for need, slugs in needs.items():
+        yield problem("providers", f"For {some(slugs)}: {need}")
+    if not needs:
+        yield ok("providers", "Each organization's models are installed or have their key")
+
+
+def _unmet_needs(organization: Organization) -> list[str]:
+    agent, embedder = organization.agent_model, organization.embedding_model
+    uses_google = organization.rag_backend == RagBackend.GOOGLE_FILE_SEARCH or any(
+        name.startswith(GEMINI_PREFIX) for name in (agent, embedder)
+    )
+    needs = []
+    if uses_google and not settings.GEMINI_API_KEY:
+        needs.append("Gemini is chosen and has no key. Set GEMINI_API_KEY.")
+    if agent.startswith("openai:") and not (settings.OPENAI_API_KEY or settings.OPENAI_BASE_URL):
+        needs.append(f"{agent} has no server. Set OPENAI_API_KEY or OPENAI_BASE_URL.")
+    if not (embedder.startswith(GEMINI_PREFIX) or is_installed(embedder)):
+        needs.append(f"{embedder} is not installed. {FETCH}")
+    return needs
+
+
+def stored_secrets() -> Findings:
+    unreadable = []
+    for organization in each_organization():
+        with tenant(organization.pk):
+            hooks = Webhook.objects.filter(removed_at=None).values_list("sealed_secret")
+            accounts = ChannelAccount.objects.filter(removed_at=None).values_list("sealed_secrets")
+            try:
+                for (encrypted,) in [*hooks, *accounts]:
+                    decrypt(encrypted)
+            except Unreadable:
+                unreadable.append(organization.slug)
+    if unreadable:
+        yield problem(
+            "secrets",
+            f"WhatsApp's or webhooks' secrets of {some(unreadable)} were encrypted with another "
+            "key. Put it back in BALCAO_SECRET_KEY, or enter those secrets again.",
+        )
+    else:
+        yield ok("secrets", "The secret key opens every stored secret")
+
+
+def files() -> Findings:
+    """A sample is enough to notice the wrong volume or bucket."""
+    names: list[str] = []
+    for organization_id in organization_ids():
+        with tenant(organization_id):
+            for rows in (Attachment.objects.all(), Revision.objects.exclude(document=None)):
+                names += rows.values_list("file", flat=True)[: FILES_SAMPLED - len(names)]
+    if missing := [name for name in names if not default_storage.exists(name)]:
+        how = "Check that every process has the same BALCAO_HOME or bucket."
+        yield warning("files", f"The storage lacks {some(missing)}. {how}")
+    else:
+        yield ok("files", f"{len(names)} sampled, all in the storage")

@@ -1,0 +1,50 @@
+"""Runs Django's WSGI handler on a pool of threads, behind uvicorn's ASGI."""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from contextvars import copy_context
+from typing import Any
+
+from a2wsgi.wsgi import build_environ
+
+from config.web.body_limit import BODY, Event, Receive, Send
+
+
+class WsgiBridge:
+    """A request goes to a thread and back once, where a2wsgi's own bridge takes five trips.
+
+    `BodyLimit` must stand in front of it, and have received the body.
+    """
+
+    def __init__(self, django: Callable[..., Any], threads: int) -> None:
+        self.django = django
+        self.threads = ThreadPoolExecutor(threads, "web")
+
+    async def __call__(self, scope: Event, receive: Receive, send: Send) -> None:
+        loop = asyncio.get_running_loop()
+        unsent: list[Event] = []
+
+        async def flush() -> None:
+            while unsent:
+                await send(unsent.pop(0))
+
+        def start_response(status: str, headers: list[tuple[str, str]]) -> None:
+            encoded = [(k.lower().encode(), v.strip().encode("latin-1")) for k, v in headers]
+            unsent.append(
+                {"type": "http.response.start", "status": int(status[:3]), "headers": encoded}
+            )
+
+        def respond() -> None:
+            environ = build_environ(scope, scope[BODY])  # type: ignore[arg-type]
+            # Closing it returns the database connection.
+            with closing(self.django(environ, start_response)) as response:
+                for chunk in response:
+                    unsent.append({"type": "http.response.body", "body": chunk, "more_body": True})
+                    if response.streaming:
+                        asyncio.run_coroutine_threadsafe(flush(), loop).result()
+            unsent.append({"type": "http.response.body", "body": b""})
+
+        await loop.run_in_executor(self.threads, copy_context().run, respond)
+        await flush()

@@ -1,0 +1,77 @@
+"""What a channel can tell us, in the same terms for all of them. Each is stored as JSON."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class RemoteFile:
+    id: str  # whatever the adapter's `download` needs to fetch it
+    name: str = ""
+
+
+@dataclass(kw_only=True)
+class Inbound:
+    """A customer's message."""
+
+    external_id: str
+    timestamp: int
+    sender_ids: list[str]  # every name the channel has for this person, the most lasting first
+    reply_to: str
+    name: str = ""
+    phone: str = ""
+    email: str = ""
+    subject: str = ""
+    thread_id: str = ""  # a customer has one open conversation for each
+    text: str = ""
+    files: list[RemoteFile] = field(default_factory=list)
+    # The first of `files`, which is all that a channel with one file to a message need give.
+    media_id: str = ""
+    file_name: str = ""
+    refers_to: str = ""  # the external id of the message that it quotes or reacts to
+    wants_answer: bool = True
+
+    def __post_init__(self) -> None:
+        if self.files:
+            self.media_id, self.file_name = self.files[0].id, self.files[0].name
+        elif self.media_id:
+            self.files = [RemoteFile(self.media_id, self.file_name)]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Receipt:
+    """News of a message that we sent."""
+
+    external_id: str
+    timestamp: int
+    recipient_ids: list[str]
+    reference: str
+    status: str
+    problem: str = ""
+    code: int | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Renumbering:
+    """A customer goes by new ids from now on."""
+
+    external_id: str
+    timestamp: int
+    old_ids: list[str]
+    new_ids: list[str]
+    retired_ids: list[str]  # the old ids that may be given to someone else
+    reply_to: str
+    phone: str = ""
+
+
+Event = Inbound | Receipt | Renumbering
+
+
+@dataclass(frozen=True, kw_only=True)
+class Update:
+    """What one request or one poll says about one of our addresses."""
+
+    account_id: str  # its external id; empty for the account that was called or polled
+    parent_id: str = ""
+    address: str = ""
+    events: list[Event] = field(default_factory=list)
+    templates_changed: bool = False

@@ -1,0 +1,68 @@
+"""What the chat shows besides messages: the typing indicator, the contact form and the rating."""
+
+from dataclasses import dataclass
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from inbox.chat.visitors import Visitor
+from inbox.models import Contact, Conversation, Owner, Status
+from tenants.models import AgentMode
+
+
+@dataclass(frozen=True)
+class ChatStatus:
+    conversation: int | None = None
+    ai_is_writing: bool = False
+    asks_for_contact: bool = False
+    is_resolved: bool = False
+    is_rated: bool = False
+
+
+def status_of(visitor: Visitor) -> ChatStatus:
+    conversation = latest_first(visitor).first()
+    if conversation is None or visitor.contact is None:
+        return ChatStatus()
+    # In draft mode, what the AI writes may never be sent.
+    answers_alone = visitor.site.organization.agent_mode == AgentMode.AUTO
+    return ChatStatus(
+        conversation.pk,
+        ai_is_writing=answers_alone and _is_claimed_by_worker(conversation),
+        asks_for_contact=_was_handed_off(conversation) and not is_reachable(visitor.contact),
+        is_resolved=looks_resolved(conversation, visitor.contact),
+        is_rated=is_rated(conversation),
+    )
+
+
+def latest_first(visitor: Visitor) -> QuerySet[Conversation]:
+    # An unresolved one has no resolved_at, and descending order puts nulls first.
+    return visitor.conversations().order_by("-resolved_at")
+
+
+def is_reachable(contact: Contact) -> bool:
+    return bool(contact.email or contact.phone)
+
+
+def looks_resolved(conversation: Conversation, contact: Contact) -> bool:
+    """A blocked contact's conversation is kept resolved. They see it as open, so as not to know."""
+    is_blocked = contact.is_blocked_on(conversation.site_id)
+    return conversation.status == Status.RESOLVED and not is_blocked
+
+
+def is_rated(conversation: Conversation) -> bool:
+    """A conversation that was reopened and resolved again may be rated again."""
+    rated_at, resolved_at = conversation.rated_at, conversation.resolved_at
+    return bool(rated_at and resolved_at and rated_at >= resolved_at)
+
+
+def _is_claimed_by_worker(conversation: Conversation) -> bool:
+    # The page asks only when a live event tells it to, and the claim sends one. Going by
+    # `Conversation.ai_is_writing` would miss: that turns true a second later, with no event.
+    return bool(conversation.lease_expires_at and conversation.lease_expires_at > timezone.now())
+
+
+def _was_handed_off(conversation: Conversation) -> bool:
+    """Also true if it went to the team because the AI is off, which sets no handoff reason."""
+    if conversation.owner != Owner.HUMAN or conversation.status == Status.RESOLVED:
+        return False
+    return bool(conversation.handoff_reason) or conversation.taken_over_at is None

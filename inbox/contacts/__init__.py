@@ -1,0 +1,1 @@
+"""Who a customer is: their ids on each channel, and their phone number."""

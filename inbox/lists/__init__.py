@@ -1,0 +1,1 @@
+"""The inbox's lists: which conversations each holds, their order, and search."""

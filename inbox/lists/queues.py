@@ -1,0 +1,112 @@
+"""The lists that an operator can work from. The URL names one as `?view=`."""
+
+from dataclasses import dataclass
+from functools import reduce
+from operator import or_
+from typing import Any
+
+from django.db.models import Q, QuerySet
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
+
+from inbox.lists.ordering import LONGEST_WAITING, NEWEST, Order
+from inbox.models import Conversation, Status
+from inbox.models.conversation import IS_OPEN, IS_WAITING, WITH_THE_TEAM
+from tenants.models import Grant, Member
+
+
+@dataclass(frozen=True)
+class Section:
+    condition: Q
+    order: Order = NEWEST
+    heading: Any = ""
+
+
+@dataclass(frozen=True)
+class Queue:
+    slug: str
+    label: Any
+    icon: str
+    why_empty: Any
+    sections: tuple[Section, ...]
+    is_personal: bool = False
+
+    def conversations(self, grant: Grant) -> QuerySet[Conversation]:
+        """All of them, with no filter and no paging."""
+        found = Conversation.objects.visible_to(grant)
+        if self.is_personal:
+            found = (
+                found.filter(assignee_id=grant.pk) if isinstance(grant, Member) else found.none()
+            )
+        found = found.filter(reduce(or_, (section.condition for section in self.sections)))
+        return self.sections[0].order.sort(found)
+
+
+ALL_OPEN = Queue(
+    "open",
+    _("All open"),
+    "inbox",
+    _("No conversation is open. One appears here as soon as a customer writes."),
+    (Section(IS_OPEN),),
+)
+NEEDS_PERSON = Queue(
+    "needs-person",
+    _("Needs a person"),
+    "hand",
+    _("Nobody is waiting for the team. Handoffs and drafts to approve arrive here."),
+    (Section(IS_OPEN & WITH_THE_TEAM & IS_WAITING, LONGEST_WAITING),),
+)
+QUEUES = [
+    ALL_OPEN,
+    NEEDS_PERSON,
+    Queue(
+        "mine",
+        _("Mine"),
+        "user",
+        _("Nothing is assigned to you. Reply to a conversation to make it yours."),
+        (
+            Section(IS_OPEN & IS_WAITING, LONGEST_WAITING, _("Waiting on us")),
+            Section(IS_OPEN & ~IS_WAITING, NEWEST, _("Waiting on the customer")),
+        ),
+        is_personal=True,
+    ),
+    Queue(
+        "unassigned",
+        pgettext_lazy("list of conversations", "Unassigned"),
+        "circle-dashed",
+        _("Every conversation that is with the team has someone."),
+        (Section(IS_OPEN & WITH_THE_TEAM & Q(assignee=None)),),
+    ),
+    Queue(
+        "ai",
+        _("With the AI"),
+        "sparkles",
+        _("The AI is not handling any conversation right now."),
+        (Section(IS_OPEN & ~WITH_THE_TEAM),),
+    ),
+    Queue(
+        "snoozed",
+        pgettext_lazy("list of conversations", "Snoozed"),
+        "moon",
+        _("Nothing is snoozed. A conversation waits here until its time, or the customer writes."),
+        (Section(Q(status=Status.SNOOZED)),),
+    ),
+    Queue(
+        "resolved",
+        pgettext_lazy("list of conversations", "Resolved"),
+        "circle-check",
+        _("Conversations that you resolve are kept here."),
+        (Section(Q(status=Status.RESOLVED)),),
+    ),
+]
+SEARCH_RESULTS = Queue(
+    "search",
+    _("Search results"),
+    "search",
+    _("No name, e-mail, phone or message has all of those words. Try fewer of them."),
+    (Section(Q()),),
+)
+
+
+def queue_named(slug: str | None) -> Queue:
+    return next((queue for queue in QUEUES if queue.slug == slug), ALL_OPEN)

@@ -1,0 +1,50 @@
+-- Indexes are built on the first two functions. Changing what they return takes a migration that
+-- rebuilds `message_words` and `contact_words`.
+
+-- Each word starts with its organization's id, so one's common word costs the others nothing.
+CREATE OR REPLACE FUNCTION balcao_words(organization bigint, content text) RETURNS tsvector
+LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE COST 1000 AS $$ BEGIN
+    RETURN array_to_tsvector(ARRAY(
+        SELECT organization::text || ':' || left(word, 40) FROM unnest(regexp_split_to_array(
+            lower(regexp_replace(normalize(content, NFKD), '[\u0300-\u036f]', '', 'g')),
+            '[^[:alnum:]]+'
+        )) word WHERE word <> ''
+    ));
+END $$;
+
+-- A phone is found by its last 4 digits, and with or without its area and country codes.
+CREATE OR REPLACE FUNCTION balcao_contact_words(organization bigint, name text, email text, phone text)
+RETURNS tsvector LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE COST 1000 AS $$
+DECLARE digits text := regexp_replace(phone, '\D', '', 'g');
+BEGIN
+    RETURN public.balcao_words(organization, array_to_string(ARRAY[
+        name, email, phone, digits,
+        right(digits, 4), right(digits, 8), right(digits, 9), right(digits, 10), right(digits, 11)
+    ], ' '));
+END $$;
+
+-- Every word must be there. One of three letters or more may be the start of a longer one.
+CREATE OR REPLACE FUNCTION balcao_query(organization bigint, content text) RETURNS tsquery
+LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$ BEGIN
+    RETURN (
+        SELECT string_agg(
+            quote_literal(word) || CASE WHEN word ~ ':...' THEN ':*' ELSE '' END, ' & '
+        )::tsquery
+        FROM unnest(tsvector_to_array(public.balcao_words(organization, content))) word
+    );
+END $$;
+
+-- Under row-level security PostgreSQL will not use a GIN index, so this runs as the owner, inside
+-- the caller's tenant. With less work_mem the bitmap turns lossy, and every row of its pages is
+-- split into words again.
+CREATE OR REPLACE FUNCTION balcao_conversations_matching(wanted text)
+RETURNS TABLE (id bigint)
+LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, public, pg_temp
+SET work_mem = '64MB' SET enable_seqscan = off AS $$
+    SELECT conversation_id FROM inbox_message WHERE kind = 'text'
+    AND balcao_words(organization_id, text) @@ (SELECT balcao_query(NULLIF(current_setting('balcao.organization_id', true), '')::bigint, wanted))
+    UNION
+    SELECT c.id FROM inbox_contact p JOIN inbox_conversation c ON c.contact_id = p.id
+    WHERE balcao_contact_words(p.organization_id, name, email, phone)
+        @@ (SELECT balcao_query(NULLIF(current_setting('balcao.organization_id', true), '')::bigint, wanted))
+$$;

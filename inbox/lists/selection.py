@@ -1,0 +1,124 @@
+"""What a list shows: one queue or one search, narrowed by filters, for one viewer."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+from urllib.parse import urlencode
+
+from django.db.models import IntegerField, QuerySet, Subquery
+from django.db.models.expressions import RawSQL
+
+from inbox.lists import search
+from inbox.lists.queues import ALL_OPEN, NEEDS_PERSON, QUEUES, SEARCH_RESULTS, Queue, Section
+from inbox.models import Conversation
+from tenants.models import Grant, Member, Organization
+
+# Counting stops here, so that a list costs the same however long it is.
+COUNT_LIMIT = 1000
+UNREAD = """
+    SELECT count(*) FROM (
+        SELECT FROM inbox_message
+        WHERE conversation_id = inbox_conversation.id AND author = 'customer' AND NOT is_history
+        AND id > COALESCE((
+            SELECT through FROM inbox_readmark
+            WHERE conversation_id = inbox_conversation.id AND member_id = %s
+        ), 0) LIMIT 100
+    ) unread
+"""
+
+
+class CountOf(Subquery):
+    template = "(SELECT count(*) FROM (%(subquery)s) counted)"
+    output_field: "IntegerField[Any, Any]" = IntegerField()
+
+
+@dataclass(frozen=True)
+class Selection:
+    viewer: Grant
+    view: Queue = ALL_OPEN
+    words: str = ""
+    site: str = ""
+    label: int | None = None
+    priority: str = ""
+
+    @property
+    def queue(self) -> Queue:
+        return SEARCH_RESULTS if self.words else self.view
+
+    @property
+    def filters(self) -> dict[str, Any]:
+        chosen = {"site": self.site, "label": self.label, "priority": self.priority}
+        return {name: value for name, value in chosen.items() if value}
+
+    @property
+    def filter_query(self) -> str:
+        return urlencode(self.filters)
+
+    @property
+    def query(self) -> str:
+        words = {"q": self.words} if self.words else {}
+        return urlencode({"view": self.view.slug, **self.filters, **words})
+
+    def narrowed(self) -> QuerySet[Conversation]:
+        """By the viewer's rights, the filters and the search, whatever the queue."""
+        found: QuerySet[Conversation] = Conversation.objects.visible_to(self.viewer)
+        if self.site:
+            found = found.filter(
+                site=Subquery(self.viewer.sites().filter(slug=self.site).values("id"))
+            )
+        if self.label:
+            found = found.filter(labels=self.label)
+        if self.priority:
+            found = found.filter(priority=self.priority)
+        return search.matching(found, self.words) if self.words else found
+
+    def in_section(self, section: Section) -> QuerySet[Conversation]:
+        found = self.narrowed().filter(section.condition)
+        if self.queue.is_personal:
+            is_member = isinstance(self.viewer, Member)
+            found = found.filter(assignee_id=self.viewer.pk) if is_member else found.none()
+        return section.order.sort(found)
+
+    def counts(self) -> dict[str, int]:
+        """By queue, under the filters. `waiting` is those that need a person, under none."""
+        lists = {queue.slug: replace(self, view=queue, words="") for queue in QUEUES}
+        lists["waiting"] = Selection(self.viewer, NEEDS_PERSON)
+        counters = {f"count_{n}": each._count() for n, each in enumerate(lists.values())}
+        organization = Organization.objects.filter(id=self.viewer.organization_id)
+        counted = organization.annotate(**counters).values_list(*counters).get()
+        return {name: min(count, COUNT_LIMIT) for name, count in zip(lists, counted, strict=True)}
+
+    def _count(self) -> Any:
+        first, *others = (
+            CountOf(self.in_section(section).values("id")[:COUNT_LIMIT])
+            for section in self.queue.sections
+        )
+        return sum(others, first)
+
+    def rows(
+        self, limit: int, *, after: Sequence[int] = (), among: Collection[int] | None = None
+    ) -> list[Any]:
+        """Conversations, each with its `place`, its `unread` count and what a row shows."""
+        rows: list[Any] = []
+        for number, section in enumerate(self.queue.sections):
+            if len(rows) == limit or (after and number < after[0]):
+                continue
+            found = self.in_section(section)
+            if after and number == after[0]:
+                found = section.order.after(found, after[1:])
+            if among is not None:
+                found = found.filter(id__in=among)
+            for row in self._detailed(found[: limit - len(rows)], section):
+                row.section = section
+                row.place = ",".join(map(str, [number, *section.order.place_of(row)]))
+                rows.append(row)
+        return rows
+
+    def _detailed(self, page: QuerySet[Conversation], section: Section) -> QuerySet[Any]:
+        # The page is picked first, so that joins and counts are spent on its rows alone.
+        rows = Conversation.objects.filter(id__in=page.values("id")).defer("handoff_summary")
+        details = {"unread": RawSQL(UNREAD, [self.viewer.pk])}
+        if self.words:
+            details["match"] = search.newest_match(self.viewer.organization_id, self.words)
+        joined = rows.select_related("contact", "assignee__user").prefetch_related("labels")
+        return section.order.sort(joined.annotate(**details))

@@ -1,0 +1,1 @@
+"""Telling an organization's own programs about messages, handoffs and resolutions."""

@@ -1,0 +1,1 @@
+"""Measuring search: the audit of its rules, and scores on a labelled set."""
