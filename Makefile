@@ -3,6 +3,9 @@ BIN := .venv/bin
 PIP_INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 CATALOG := locale/pt_BR/LC_MESSAGES/django.po
 
+# Without cached bytecode, each process that starts would compile the project again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: run test test-quick chaos bench lint messages
 
 run: .venv/.installed ## Start everything, with the demo shop
@@ -11,8 +14,8 @@ run: .venv/.installed ## Start everything, with the demo shop
 test: .venv/.installed-dev ## Run the tests on throwaway services
 	$(BIN)/pytest --numprocesses=2 --dist=loadgroup $(ARGS)
 
-test-quick: ## Only the tests that need no browser and no launcher
-	$(MAKE) test ARGS='-m "not launcher" $(ARGS)'
+test-quick: ## Leave out the browser, the launcher and the exhaustive tests
+	$(MAKE) test ARGS='-m "not launcher and not exhaustive" $(ARGS)'
 
 chaos: .venv/.installed-dev ## Kill every process while customers write, on five random seeds
 	$(BIN)/python -m benchmarks.chaos $(ARGS)

@@ -15,7 +15,7 @@ LOOK_AHEAD = timedelta(seconds=5)
 
 @shared_task
 def reply(organization_id: int, conversation_id: int) -> None:
-    """Only a hint: the claim reads the database, and leaves if the due time has moved."""
+    """Safe to send early or twice: it does nothing unless the conversation is due and free."""
     # Imported here, so that only reply workers pay for the model libraries.
     from agents.replies.attempt import attempt_reply
 
@@ -25,7 +25,7 @@ def reply(organization_id: int, conversation_id: int) -> None:
 
 @shared_task
 def sweep_replies() -> None:
-    """Finds the conversations whose hint was lost or is yet to be sent, or whose worker died."""
+    """Finds the conversations whose task was lost or is yet to be sent, or whose worker died."""
     now = timezone.now()
     for organization_id, conversation_id in across_tenants("overdue_replies", now):
         enqueue(REPLY_TASK, organization_id, conversation_id)
@@ -56,7 +56,7 @@ def learn(patience: int = 0) -> None:
 
 @shared_task
 def sweep_learning() -> None:
-    """Finds the test cases, questions and gaps whose hint was lost, or whose worker died."""
+    """Finds the test cases, questions and gaps whose task was lost, or whose worker died."""
     for (organization_id,) in across_tenants("stalled_cases", timezone.now()):
         enqueue("agents.tasks.run_queued_cases", organization_id)
     learn()

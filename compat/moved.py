@@ -142,6 +142,7 @@ MOVED = {
     "retrieval.extraction.sandbox:INHERITED_VARIABLES": "tenants.lib.sandbox:INHERITED_VARIABLES",
     "retrieval.extraction.wire:OUT_OF_MEMORY": "tenants.lib.sandbox:OUT_OF_MEMORY",
     "retrieval.ingestion.revisions": "retrieval.revisions",
+    "retrieval.ingestion.steps:LANE_BYTES": "retrieval.ingestion.steps:SIZE_CLASS_BYTES",
     "retrieval.management.beir": "retrieval.checks.beir",
     "retrieval.management.throwaway": "retrieval.checks.throwaway",
     "retrieval.outside": "retrieval.providers",

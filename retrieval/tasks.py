@@ -12,7 +12,7 @@ SHIFT_SECONDS = 5
 
 @shared_task
 def process_documents() -> None:
-    """Sent by every upload, and by beat in case that hint or a worker was lost."""
+    """Sent by every upload, and by beat in case that task or a worker was lost."""
     end_of_shift = time.monotonic() + SHIFT_SECONDS
     while work_on_next_revision() | sync_next_copy():
         if time.monotonic() > end_of_shift:

@@ -64,7 +64,7 @@ class Tenant(Api):
         return Client().post("/api/v1/documents", {"file": file, **fields}, headers=headers)
 
     def run_agent(self, conversation_id):
-        """What a reply worker does with one hint."""
+        """What a reply worker does with one task."""
         with self.scope():
             return attempt_reply(conversation_id)
 

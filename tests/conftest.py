@@ -1,5 +1,6 @@
 """Real PostgreSQL and Valkey for the whole run, used as the role that row-level security binds."""
 
+import gc
 import os
 import shutil
 
@@ -14,6 +15,9 @@ from retrieval.encoders.choice import fetch_model
 from tenants.postgres.isolation import SHARED_TABLES
 from tests.cast import Tenant
 from tests.stack import Stack
+
+# With this much imported, collecting garbage as often as Python would takes a tenth of the run.
+gc.set_threshold(100_000)
 
 
 @pytest.hookimpl(tryfirst=True)

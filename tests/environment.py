@@ -13,8 +13,6 @@ def isolated():
         for name, value in os.environ.items()
         if name in DOWNLOADS or not name.startswith(SERVICES + SETTINGS)
     }
-    # Without cached bytecode, each process that a test starts would compile the project again.
-    kept.pop("PYTHONDONTWRITEBYTECODE", None)
     # The default is Meta's own server. This address has no host, so nothing can be sent to it
     # until a stand-in is named.
     return kept | {"WHATSAPP_API_BASE_URL": "nowhere:"}

@@ -1,4 +1,4 @@
-"""The real settings, on a throwaway home and with no outside service."""
+"""The real settings, on a throwaway home and with no external service."""
 
 import tempfile
 

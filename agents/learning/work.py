@@ -1,4 +1,4 @@
-"""The background part of the loop. It finds its work in PostgreSQL, so a hint may be lost."""
+"""The background part of the loop. It finds its work in PostgreSQL, so its task may be lost."""
 
 import threading
 

@@ -29,7 +29,7 @@ LEASE_MARGIN = timedelta(seconds=10)
 # A dead worker is noticed by then. An attempt that may take longer renews its lease.
 LONGEST_LEASE = timedelta(seconds=40)
 RENEWAL_SECONDS = 10
-# A hint may fire a moment early by another machine's clock.
+# A task may fire a moment early by another machine's clock.
 CLOCK_SLACK = timedelta(milliseconds=100)
 
 

@@ -26,7 +26,7 @@ def draw(measured: dict[Caller, dict[str, Trials]], file: Path) -> None:
             axes.plot(*_point(trials[method]), MARKERS[method], color=color)
     for method, marker in MARKERS.items():
         axes.plot([], [], marker, color="grey", label=method)
-    axes.axhline(TARGET_RECALL, color="grey", linestyle=":", label="target at medium")
+    axes.axhline(TARGET_RECALL, color="grey", linestyle=":", label="95% recall")
     axes.set(
         title="Vector query at 100,000 passages, by priority",
         xlabel="median latency (ms, log scale)",

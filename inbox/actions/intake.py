@@ -93,7 +93,7 @@ def _store(organization: Organization, site: Site, incoming: Incoming, actor: Ac
     )
     if incoming.priority and conversation.owner == Owner.AI:
         conversation.priority = incoming.priority
-    elif incoming.priority:  # what a handoff or an operator set is never lowered from outside
+    elif incoming.priority:  # what a handoff or an operator set is never lowered by a message
         conversation.raise_priority(incoming.priority)
     if contact.is_blocked_on(site.pk):  # kept as evidence, and brought before nobody
         conversation.answered_through = conversation.asked_through = message.pk

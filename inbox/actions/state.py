@@ -1,4 +1,11 @@
-"""Steps that actions share. Each expects the conversation locked; `save_and_announce` ends them."""
+"""The small changes to a conversation that actions are made of.
+
+An action locks the conversation, calls some of these, and ends with `save_and_announce`. Until
+then the conversation has changed only in memory, though new messages are inserted at once.
+
+Two message ids say whether a customer is waiting: `asked_through` is their newest message that
+wants an answer, and `answered_through` is the last one that has been dealt with.
+"""
 
 from collections.abc import Sequence
 from datetime import timedelta
@@ -15,9 +22,10 @@ from tenants.lib.after_commit import enqueue
 from tenants.models import Grant, Member
 
 REPLY_TASK = "agents.tasks.reply"
-# The agent starts this early, so that its search is over by the end of the silence.
+# The reply task starts this long before the reply is due, so that its search is done by then.
 HEAD_START = timedelta(seconds=1)
-# A waiting task sits in a worker's memory, so the sweep sends those for later replies in its time.
+# Celery keeps a delayed task in a worker's memory. So a reply that is further off than this gets
+# no task yet, and `agents.tasks.sweep_replies` sends one when it draws near.
 DISTANT = timedelta(seconds=15)
 PREVIEW_LENGTH = 140
 MILLISECOND = timedelta(milliseconds=1)
@@ -31,6 +39,7 @@ def add_message(
     files: Sequence[Upload] = (),
     **fields: Any,
 ) -> Message:
+    """Every message is made here. A public one is also queued for its channel and for webhooks."""
     fields.setdefault("sent_at", timezone.now())
     message = Message.objects.create(
         organization_id=conversation.organization_id,
@@ -67,6 +76,7 @@ def _note_first_response(conversation: Conversation, response: Message) -> None:
 def add_activity(
     conversation: Conversation, activity: Activity, by: Grant | None = None, **fields: Any
 ) -> None:
+    """A private line in the thread that says what happened, such as "Taken over"."""
     with translation.override(conversation.organization.language):
         text = str(activity.label)
     fields |= {"kind": Kind.ACTIVITY, "activity": activity, "member": member_or_none(by)}
@@ -78,6 +88,7 @@ def member_or_none(grant: Grant | None) -> Member | None:
 
 
 def mark_answered(conversation: Conversation, through: int) -> None:
+    """Customer messages up to that id are dealt with. A later one goes on waiting."""
     conversation.answered_through = through
     conversation.failures = 0
     waiting = conversation.unanswered().first() if conversation.has_unanswered else None
@@ -85,7 +96,7 @@ def mark_answered(conversation: Conversation, through: int) -> None:
 
 
 def revive_questions(conversation: Conversation) -> None:
-    """Resolving and blocking count everything as answered. This goes by what was really said."""
+    """Undoes what resolving or blocking did: a question that nobody replied to is waiting again."""
     public = conversation.messages.filter(private=False, kind=Kind.TEXT, is_history=False)
     answers = public.exclude(author=Author.CUSTOMER)
     last_answer = answers.aggregate(id=Max("id", default=0))["id"]
@@ -95,6 +106,7 @@ def revive_questions(conversation: Conversation) -> None:
 
 
 def schedule_reply(conversation: Conversation) -> None:
+    """The reply is due once the customer falls silent, or has waited the longest allowed."""
     if conversation.owner != Owner.AI or not conversation.has_unanswered:
         conversation.reply_due_at = None
         return
@@ -110,7 +122,7 @@ def wake_agent(conversation: Conversation) -> None:
 
 
 def release_lease(conversation: Conversation) -> None:
-    """A run in flight finds its token gone, and posts nothing."""
+    """A worker that is still writing a reply will find its lease gone, and post nothing."""
     conversation.lease_token = conversation.lease_expires_at = None
 
 
@@ -138,7 +150,8 @@ def give_to_ai(conversation: Conversation) -> None:
     conversation.handoff_reason = conversation.handoff_summary = ""
     conversation.assignee = conversation.taken_over_at = None
     conversation.failures = 0
-    if not conversation.has_unanswered:  # it was the team that something waited for
+    # With no open question, what waited was a job for the team, such as a failed delivery.
+    if not conversation.has_unanswered:
         conversation.waiting_since = None
 
 
@@ -167,7 +180,10 @@ def columns_of(conversation: Conversation) -> dict[str, Any]:
 
 
 def save_and_announce(conversation: Conversation, as_stored: dict[str, Any] | None = None) -> None:
-    """Given `columns_of` the row as it was read, it writes only what changed, which is faster."""
+    """Saves it, and tells open pages after the commit.
+
+    `as_stored` is `columns_of` the row as it was read. With it, only what changed is written.
+    """
     conversation.team_took_part |= conversation.owner == Owner.HUMAN or conversation.has_draft
     if as_stored is None:
         conversation.save()

@@ -66,7 +66,7 @@ class VisitorConsumer(AsyncJsonWebsocketConsumer):
         await self.close()
 
     async def _recheck_forever(self) -> None:
-        """Contacts are erased, hints get lost, and a restarted Valkey has forgotten its groups."""
+        """Contacts are erased, events get lost, and a restarted Valkey has forgotten its groups."""
         with contextlib.suppress(Refused, RedisError, DatabaseError):
             while True:
                 await asyncio.sleep(RECHECK_SECONDS)

@@ -107,7 +107,7 @@ class InboxConsumer(AsyncJsonWebsocketConsumer):
             await asyncio.sleep(COALESCE_SECONDS)
 
     async def _keep_rechecking(self) -> None:
-        """A session may simply expire, and the hint about a logout may be lost."""
+        """A session may simply expire, and the event about a logout may be lost."""
         with contextlib.suppress(RedisError, DatabaseError):
             while True:
                 await asyncio.sleep(RECHECK_SECONDS)

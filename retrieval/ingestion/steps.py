@@ -26,8 +26,8 @@ from tenants.models import Organization
 from tenants.postgres.locks import lock, try_lock
 
 # Reading a file cannot be cut into steps. So that a thread is always free for small ones, the files
-# above each of these sizes share one.
-LANE_BYTES = (256 * 1024, 5 * 1024 * 1024)
+# above each of these sizes are read one at a time.
+SIZE_CLASS_BYTES = (256 * 1024, 5 * 1024 * 1024)
 # Passages looked at in a step. Those that a replacement left unchanged cost almost nothing.
 STEP_PASSAGES = 200
 STORAGE_RETRY = timedelta(seconds=15)
@@ -47,8 +47,8 @@ def _step(revision: Revision) -> bool:
     if revision.document is None:
         _purge(revision)
     elif revision.passage_count is None:
-        lane = bisect(LANE_BYTES, revision.size)
-        if lane and not try_lock(f"reading lane:{lane}"):
+        size_class = bisect(SIZE_CLASS_BYTES, revision.size)
+        if size_class and not try_lock(f"reading:{size_class}"):
             return False
         _read(revision, revision.document)
     elif revision.indexed_count < revision.passage_count:

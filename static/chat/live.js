@@ -5,7 +5,7 @@ import { openSocket, Refusal } from "./server.js";
 
 const FIRST_RETRY_MS = 500;
 const LONGEST_RETRY_MS = 4000;
-// A hint can be lost, and a dead socket can look alive for minutes.
+// An event can be lost, and a dead socket can look alive for minutes.
 const IDLE_MS = 30_000;
 const PAUSE_MS = 200;
 

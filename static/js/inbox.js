@@ -1,4 +1,4 @@
-// The entry point: joins htmx's requests, the socket's hints and the parts of the page.
+// The entry point: joins htmx's requests, the socket's events and the parts of the page.
 
 import "./bulk.js";
 import "./clock.js";
@@ -17,7 +17,7 @@ import { listen } from "./socket.js";
 import { forgetDrafts } from "./storage.js";
 import { lastMessageId, openConversationId, refreshThread, setUpThread } from "./thread.js";
 
-// Hints are best effort, so the page also asks now and then.
+// Events can be lost, so the page also asks now and then.
 const SAFETY_REFRESH_MS = 60_000;
 
 function refreshAll() {

@@ -68,7 +68,7 @@ function showInPane(content) {
   pane.replaceChildren(content);
   htmx.process(pane);
   tell("pane:changed");
-  // A hint that came while the thread was loading was not recognised as its own.
+  // An event that came while the thread was loading was not recognised as its own.
   refreshThread();
 }
 

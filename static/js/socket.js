@@ -5,7 +5,7 @@ const LONGEST_RETRY_MS = 3000;
 const BEAT_MS = 5000;
 
 /**
- * Keeps a socket open. `onGap` is called whenever hints may have been missed. `report()` is sent
+ * Keeps a socket open. `onGap` is called whenever events may have been missed. `report()` is sent
  * on every beat and answered, because a socket can take minutes to notice a dead link by itself.
  */
 export function listen({ report, onNews, onGap }) {

@@ -77,7 +77,7 @@ function keepingPlace(hasNews, change) {
   }
 }
 
-// Waiting turns into writing as time passes, and no hint says so.
+// Waiting turns into writing as time passes, and no event says so.
 function refreshWhenReplyIsDue() {
   clearTimeout(dueTimer);
   const due = document.querySelector("#ai-status [data-due]")?.dataset.due;

@@ -13,9 +13,10 @@ from botocore.exceptions import BotoCoreError, ClientError
 from s3transfer.exceptions import RetriesExceededError
 from storages.backends.s3 import S3Storage
 
-from retrieval.extraction.limits import MAX_FILE_BYTES, MEGABYTE
 from tenants.lib.storage import StorageUnavailable
 
+MEGABYTE = 1024 * 1024
+LARGEST_SINGLE_UPLOAD = 5 * 1024 * MEGABYTE  # S3's own limit, far above any of ours
 log = structlog.get_logger(__name__)
 
 
@@ -47,7 +48,7 @@ class Bucket(S3Storage):
     )
     # One request a file: parts of a broken upload would stay in the bucket, out of erasure's reach.
     transfer_config = TransferConfig(
-        multipart_threshold=2 * MAX_FILE_BYTES, num_download_attempts=1, use_threads=False
+        multipart_threshold=LARGEST_SINGLE_UPLOAD, num_download_attempts=1, use_threads=False
     )
     max_memory_size = MEGABYTE
     # Left alone, it would be whatever the sender called it.

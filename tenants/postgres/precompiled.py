@@ -9,7 +9,7 @@ from typing import Any, Generic, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connection
 from django.db.models import Expression, Field, Model, QuerySet
-from django.db.models.query import get_related_populators  # type: ignore[attr-defined]
+from django.db.models.query import get_related_populators
 
 Row = TypeVar("Row", bound=Model)
 
@@ -41,8 +41,8 @@ class _Placeholder(Expression):
         super().__init__(Field())
         self.position = position
 
-    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
-        return "%s", [self]
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, tuple[Any, ...]]:
+        return "%s", (self,)
 
 
 class _Statement(Generic[Row]):
@@ -54,7 +54,7 @@ class _Statement(Generic[Row]):
         columns = [column for column, _sql, _alias in selected]
         self.names = [columns[place].target.attname for place in layout["select_fields"]]
         self.converters = self.compiler.get_converters(columns)
-        self.related = get_related_populators(layout, selected, DEFAULT_DB_ALIAS)
+        self.related = get_related_populators(layout, selected, DEFAULT_DB_ALIAS)  # type: ignore[call-arg]
 
     def run(self, arguments: tuple[Any, ...]) -> list[Row]:
         parameters = [

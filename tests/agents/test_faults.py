@@ -40,6 +40,7 @@ FAULTS = {
 
 
 @both
+@pytest.mark.exhaustive
 def test_each_fault_takes_two_requests_and_then_a_person(desk, model, caplog):
     shown = []
     for name, (fault, cause) in FAULTS.items():

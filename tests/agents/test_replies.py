@@ -170,18 +170,18 @@ def test_a_dead_workers_lease_lapses_and_counts_as_a_failure(shop, deaths, owner
 
 
 def test_a_distant_reply_gets_its_hint_from_the_sweep_when_it_draws_near(acme, monkeypatch):
-    hints = []
+    sent = []
     for sender in (state, tasks):
-        monkeypatch.setattr(sender, "enqueue", lambda *task, at: hints.append((task[2], at)))
+        monkeypatch.setattr(sender, "enqueue", lambda *task, at: sent.append((task[2], at)))
     acme.configure(inbox_debounce_ms=60_000)
     id = acme.say("oi")
     tasks.sweep_replies()
-    assert not hints
+    assert not sent
     with acme.scope():
         due = timezone.now().replace(microsecond=0) + timedelta(seconds=5)
         Conversation.objects.update(reply_due_at=due, last_asked_at=due - timedelta(minutes=1))
     tasks.sweep_replies()
-    assert hints == [(id, due - state.HEAD_START)]
+    assert sent == [(id, due - state.HEAD_START)]
 
 
 def test_a_request_for_a_person_survives_an_outage(shop, meanwhile):

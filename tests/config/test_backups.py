@@ -69,7 +69,7 @@ def archive(tmp_path):
 
 @pytest.fixture
 def move_out(database, settings, monkeypatch, tmp_path):
-    """Turns this process to an empty outside database with other roles, and an empty storage."""
+    """Turns this process to an empty external database with other roles, and an empty storage."""
 
     def disconnect():
         connections.close_all()

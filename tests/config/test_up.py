@@ -99,7 +99,7 @@ def test_a_command_with_no_instance_says_so():
         assert "Is `balcao up` running" in refusal(stack.run("create_org", "acme"))
 
 
-def outside(role):
+def external(role):
     return {
         "DATABASE_URL": settings.HOME.database_url(role),
         "DATABASE_ADMIN_URL": settings.HOME.database_url(OWNER_ROLE),
@@ -109,14 +109,14 @@ def outside(role):
 
 @pytest.mark.parametrize("command", [["up"], ["web"], ["worker", "background"]])
 def test_it_refuses_to_serve_as_a_role_that_bypasses_policies(database, command):
-    with Stack(**outside(OWNER_ROLE)) as stack:
+    with Stack(**external(OWNER_ROLE)) as stack:
         port = [] if "worker" in command else ["--port", stack.port]
         line = refusal(stack.run(*command, *port))
     assert "bypasses row-level security" in line and "CREATE ROLE" in line
 
 
 def test_urls_replace_the_embedded_servers(acme):
-    with Stack(**outside(APP_ROLE)) as stack:
+    with Stack(**external(APP_ROLE)) as stack:
         stack.start()
         id = Api(stack.send, acme.key).say("oi")
         eventually(lambda: acme.messages(id, "ai"))

@@ -15,6 +15,8 @@ from tests.fuzz.seeding import Seeds
 from tests.inbox.whatsapp.conftest import meta  # noqa: F401
 from tests.tenants.routes import API_ROUTES
 
+pytestmark = pytest.mark.exhaustive
+
 EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", 0))
 QUICK_EXAMPLES = 5
 # Generated bodies are well formed, yet name labels that do not exist or snooze until the past.

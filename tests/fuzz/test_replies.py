@@ -7,6 +7,7 @@ import itertools
 import os
 from datetime import timedelta
 
+import pytest
 from hypothesis import HealthCheck, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -26,6 +27,8 @@ from inbox.models import Conversation, Message
 from tenants.access import find_key
 from tenants.postgres.functions import across_tenants
 from tests.fuzz.workers import ENDED, SEARCHING, Worker, take_control
+
+pytestmark = pytest.mark.exhaustive
 
 EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", 40))
 SILENCE, LONGEST_WAIT = timedelta(seconds=5), timedelta(seconds=60)
@@ -73,7 +76,7 @@ class Desk(RuleBasedStateMachine):
 
     @rule(after=st.just(0) | PAUSES, gets_to_the_model=USUALLY)
     def claim(self, after, gets_to_the_model):
-        """A hint may come at any time, and any number of times."""
+        """A task may come at any time, and any number of times."""
         self.clock.sleep(after)
         if len(self._running()) == MOST_WORKERS:
             return

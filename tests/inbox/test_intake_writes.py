@@ -4,6 +4,7 @@ import uuid
 from datetime import datetime, timedelta
 from unittest import mock
 
+import pytest
 from django.utils import timezone
 from hypothesis import HealthCheck, Phase, example, given, settings
 from hypothesis import strategies as st
@@ -12,6 +13,8 @@ from audit.models import Event
 from inbox.models import Contact, Conversation, Dispatch, Identity, Message, Webhook
 from tenants.models import Site
 from tests.cast import Tenant
+
+pytestmark = pytest.mark.exhaustive
 
 HOUR = timedelta(hours=1)
 UNIQUE = {"reference", "request_id", "organization_id", "actor_id", "blocked_site_ids"}
@@ -128,7 +131,7 @@ def comparable(answers):
 )
 @example([HELLO, "resolve", HELLO, "resolve", "age", HELLO, "snooze", HELLO, "block", HELLO])
 @example([HELLO | {"priority": "urgent"}, HELLO | {"sent_at": -5}, "hurry", HELLO, "off", HELLO])
-def test_both_ways_store_the_same(database, steps):
+def test_writing_only_what_changed_stores_the_same(database, steps):
     partly, wholly = (Tenant(f"org-{uuid.uuid4().hex[:8]}") for _ in range(2))
     with mock.patch("inbox.actions.state.columns_of", return_value=None):
         expected = play(wholly, steps)

@@ -17,6 +17,8 @@ from tests.cast import send
 from tests.tenants.people import make_superuser
 from tests.tenants.routes import ADMIN_IDS, API_BODY, API_ROUTES, MARK, SITE_MARK, furnish
 
+pytestmark = pytest.mark.exhaustive
+
 ROLES = ["client", "operator", "admin"]
 NO_SUCH_ID = 987654321
 SCHEDULE = "/admin/django_celery_beat/"

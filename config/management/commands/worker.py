@@ -13,7 +13,7 @@ from config.ops.heartbeats import announce_outbox_worker, announce_reply_worker
 from config.ops.pulse import add_pulse_option, pulse_while_consuming
 
 BACKGROUND_THREADS = 4
-# These only claim work: each request to the outside runs on a thread of its own.
+# These only claim work: each external request runs on a thread of its own.
 OUTBOX_THREADS = 4
 
 

@@ -40,7 +40,7 @@ HEADER_BYTES = 4096
 
 
 def find(name: str, at_least: list[int]) -> str:
-    """The embedded program. For outside servers, the one on PATH if it is new enough."""
+    """The embedded program. For external servers, the one on PATH if it is new enough."""
     if uses_embedded_database():
         return str(installed_programs(server_major()) / name)
     if (program := shutil.which(name)) and version_of(program) >= at_least:

@@ -41,13 +41,13 @@ def refusal(live, shop, token):
         return error.response
 
 
-def hints_until_closed(socket):
-    hints = []
+def events_until_closed(socket):
+    events = []
     try:
         while True:
-            hints.append(socket.recv(timeout=20))
+            events.append(socket.recv(timeout=20))
     except ConnectionClosed:
-        return hints
+        return events
 
 
 def test_a_socket_hears_its_own_visitor_until_the_chat_is_turned_off(live, shop):
@@ -59,8 +59,8 @@ def test_a_socket_hears_its_own_visitor_until_the_chat_is_turned_off(live, shop)
 
         shop.configure(chat_enabled=False)
 
-        hints_until_closed(anas)
-        assert len(hints_until_closed(bias)) <= 1  # that of her own message may come late
+        events_until_closed(anas)
+        assert len(events_until_closed(bias)) <= 1  # that of her own message may come late
     assert refusal(live, shop, ana).status_code == 404
     assert ana not in live.log
 

@@ -170,7 +170,7 @@ def test_an_archived_conversation_sends_nothing(acme, receiver):
     assert receiver.requests == [] and deliveries(acme, receiver)[0]["status"] == "failed"
 
 
-def test_the_secret_is_sealed_shown_once_and_replaceable(acme, receiver, settings):
+def test_the_secret_is_encrypted_shown_once_and_replaceable(acme, receiver, settings):
     with acme.scope():
         stored = str([*Webhook.objects.values(), *Event.objects.values()])
     shown = str([acme.get("webhooks"), acme.get(f"webhooks/{receiver.id}")])

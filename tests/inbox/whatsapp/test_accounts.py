@@ -8,7 +8,7 @@ from tests.standins.whatsapp import APP_SECRET, VERIFY_TOKEN, body_of
 ADMIN = "/admin/inbox/channelaccount/"
 
 
-def test_secrets_are_sealed_and_never_shown_again(acme, number, meta):
+def test_secrets_are_encrypted_and_never_shown_again(acme, number, meta):
     admin, page = acme.browser(), f"{ADMIN}{number.id}/change/"
     with acme.scope():
         stored = [*ChannelAccount.objects.values(), *Event.objects.values()]

@@ -98,13 +98,13 @@ def test_files_go_as_their_kind_with_the_text_as_a_caption(acme, number, meta, i
 @pytest.mark.parametrize(("mode", "is_shown"), [("auto", True), ("draft", False)])
 def test_typing_shows_while_the_agent_works(acme, number, meta, monkeypatch, mode, is_shown):
     acme.configure(agent_mode=mode)
-    question, hints = ANA.says("hello"), []
+    question, queued = ANA.says("hello"), []
     id = number.hear(question)
-    monkeypatch.setattr(publishing, "enqueue", lambda task, *arguments: hints.append(arguments))
+    monkeypatch.setattr(publishing, "enqueue", lambda task, *arguments: queued.append(arguments))
     with acme.scope():
         claim(id)
     for _ in "while it works", "once it is over":
-        for arguments in hints:
+        for arguments in queued:
             outbox_tasks.show_typing(*arguments)
         finish_requests()
         acme.post(f"conversations/{id}/take-over")

@@ -1,8 +1,12 @@
+import pytest
+
 from inbox.models import Dispatch
 from tests.inbox.outbox.worker import let_pass
 from tests.inbox.whatsapp.storm import MUST_BE_ZERO, Storm
 from tests.standins.receiver import Receiver
 from tests.standins.script import DROP
+
+pytestmark = pytest.mark.exhaustive
 
 pytest_plugins = ["tests.standins.fixtures"]
 
