@@ -6,7 +6,7 @@ from datetime import timedelta
 from typing import get_args
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import BooleanField, Exists, Func, OuterRef, Q
 from django.utils import timezone
 
 from inbox.channels.accounts import ask_for_templates
@@ -22,6 +22,12 @@ HEARD_PRECISION = timedelta(minutes=1)
 EVENTS = {kind.__name__: kind for kind in get_args(Event)}
 HAS_FILE = Q(event__has_key="media_id") & ~Q(event__media_id="")
 IS_RECEIPT = Q(event__type=Receipt.__name__)
+# A message that has both of someone's ids is what tells us that they are one person.
+FROM_THE_SAME_SENDER = Q(lane=OuterRef("lane")) | Q(
+    Func(
+        "event__sender_ids", OuterRef("lane"), function="jsonb_exists", output_field=BooleanField()
+    )
+)
 # How many of each sort are in hand at once, so that neither downloads nor statuses hold up text.
 SHARES = {"text": (~HAS_FILE & ~IS_RECEIPT, 3), "file": (HAS_FILE, 6), "receipt": (IS_RECEIPT, 2)}
 
@@ -48,7 +54,7 @@ def claim(account_id: int) -> Arrival | None:
     lock(f"arrivals:{account_id}")
     now = timezone.now()
     theirs = Arrival.objects.filter(account_id=account_id)
-    ahead = theirs.filter(lane=OuterRef("lane"), id__lt=OuterRef("id"), message=None)
+    ahead = theirs.filter(FROM_THE_SAME_SENDER, id__lt=OuterRef("id"), message=None)
     due = theirs.filter(~Exists(ahead), due_at__lte=now).order_by("id")
     in_hand = Counter(map(_sort_of, theirs.filter(is_claimed=True, due_at__gt=now)))
     full = [is_of_sort for sort, (is_of_sort, share) in SHARES.items() if in_hand[sort] >= share]
