@@ -9,7 +9,7 @@ from tenants.lib.after_commit import enqueue
 from tenants.postgres.functions import across_tenants
 from tenants.scope import tenant
 
-# Past the next sweep, and the head start of whatever that one would find.
+# Longer than the 3 s between sweeps plus HEAD_START, so that no task is sent too late.
 LOOK_AHEAD = timedelta(seconds=5)
 
 

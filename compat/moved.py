@@ -91,6 +91,7 @@ MOVED = {
     ),
     "inbox.channels.whatsapp.fields:LONGEST_SECRET": "inbox.channels.forms:LONGEST_SECRET",
     "inbox.channels.whatsapp.loose": "tenants.lib.lenient_json",
+    "inbox.channels.whatsapp.loose:LONGEST_ID": "tenants.lib.text:LONGEST_ID",
     "inbox.channels.whatsapp.loose:Loose": "tenants.lib.lenient_json:LenientJson",
     "inbox.chat.standing": "inbox.chat.status",
     "inbox.chat.standing:Standing": "inbox.chat.status:ChatStatus",

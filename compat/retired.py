@@ -8,6 +8,7 @@ from django.http import HttpRequest
 from inbox.actions.intake import Incoming, receive_message
 from inbox.api.responses import MessageSerializer
 from inbox.channels.adapter import ChannelAdapter, Credentials, HasTemplates, ReceivesPosts
+from inbox.channels.whatsapp.adapter import WhatsApp
 from inbox.lists.queues import QUEUES, Queue
 from inbox.models import Delivery, Message
 from tenants import admin_base
@@ -26,6 +27,9 @@ MAX_PASSAGE_LENGTH = 1701
 class Adapter(ChannelAdapter, ReceivesPosts, HasTemplates):
     def templates(self, credentials: Credentials) -> list[dict[str, Any]]:
         return []
+
+
+Adapter.register(WhatsApp)
 
 
 class LoadedKey(NamedTuple):

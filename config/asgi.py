@@ -2,7 +2,6 @@
 
 import os
 
-from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
@@ -27,7 +26,7 @@ sockets = [
 ]
 application = ProtocolTypeRouter(
     {
-        "http": BodyLimit(WsgiBridge(django_application, settings.WEB_THREADS)),
+        "http": BodyLimit(WsgiBridge(django_application)),
         "websocket": AuthMiddlewareStack(URLRouter(sockets)),
     }
 )

@@ -121,7 +121,7 @@ def _database(url: str, engine: str, **options: Any) -> dict[str, Any]:
     }
 
 
-WEB_THREADS = 16
+WEB_THREADS, INTAKE_THREADS = 16, 4
 _external_url = env.str("DATABASE_URL", "")
 _owner_url = env.str("DATABASE_ADMIN_URL", "") if _external_url else HOME.database_url(OWNER_ROLE)
 DATABASES = {
@@ -130,7 +130,12 @@ DATABASES = {
         "tenants.postgres",
         # The timeout is how soon an outage is noticed; see tenants/postgres/pool.py. A short
         # reconnect_timeout keeps the pool's back-off from outlasting one.
-        pool={"min_size": 1, "max_size": WEB_THREADS + 4, "timeout": 0.2, "reconnect_timeout": 1},
+        pool={
+            "min_size": 1,
+            "max_size": WEB_THREADS + INTAKE_THREADS,
+            "timeout": 0.2,
+            "reconnect_timeout": 1,
+        },
         # A server that vanishes without a word must not hold threads for the system's hours.
         keepalives_idle=30,
         tcp_user_timeout=15_000,

@@ -83,7 +83,7 @@ class Person:
     names: frozenset[str] = frozenset()
     phone: str = ""
     # Words that are a name only when capitalised and where a person would stand.
-    mailbox_words: frozenset[str] = frozenset()
+    hints: frozenset[str] = frozenset()  # words from their e-mail addresses, which may be names
 
     @classmethod
     def of(
@@ -98,20 +98,20 @@ class Person:
     ) -> "Person":
         """A visitor may have no name on record, and yet give one, or be greeted by a nickname."""
         wrote, read = list(map(_plain, wrote)), list(map(_plain, read))
-        mailbox_words = frozenset(in_mailboxes([email, *wrote]))
+        hints = frozenset(in_mailboxes([email, *wrote]))
         known = frozenset(spellings(name)).union(
-            mailbox_words & FIRST_NAMES,
+            hints & FIRST_NAMES,
             *(cued.after_cues(text, cued.INTRODUCTIONS) for text in wrote),
             *(cued.after_cues(text, cued.GREETINGS) for text in read),
             *(cued.in_reply(_plain(text)) for text in gave_as_name),
         )
-        found = (uncued.names_in(text, known, mailbox_words) for text in wrote + read)
-        return cls(known.union(*found), _digits(phone), mailbox_words)
+        found = (uncued.names_in(text, known, hints) for text in wrote + read)
+        return cls(known.union(*found), _digits(phone), hints)
 
     def mark(self, text: str) -> str:
         """With one of MARKS wherever a detail stood."""
         text = _plain(text)
-        known = self.names | uncued.names_in(text, self.names, self.mailbox_words)
+        known = self.names | uncued.names_in(text, self.names, self.hints)
         text = _MASKED_OR_COMMAS.sub(CPF, _EMAILS.sub(EMAIL, text))
         text = _SCATTERED_MOBILES.sub(PHONE, _SCATTERED_CPFS.sub(_mark_scattered_cpf, text))
         text = _NUMBERS.sub(self._mark_number, text)

@@ -12,15 +12,12 @@ from retrieval.search.context import END, START
 from tenants.models import Organization
 
 LANGUAGE_NAMES = {"pt-br": "Brazilian Portuguese", "en": "English"}
-MEDIUMS: dict[str, str] = {
-    ReplyStyle.CHAT: "in a chat",
-    ReplyStyle.LETTER: "by letter, with a greeting and a closing",
-}
+AS_A_LETTER = "\nThis customer reads it as a letter, so add a greeting and a closing."
 EARLIER_TURN_CHARACTERS = 2000
 PENDING_CHARACTERS = 24_000
 
 RULES = f"""\
-You are the support assistant of {{name}}, writing to a customer {{medium}}.
+You are the support assistant of {{name}}, writing to a customer in a chat.
 
 End every turn by calling exactly one of `reply` and `handoff_to_human`.
 - Answer all of the customer's unanswered messages in one short reply, in their language \
@@ -46,7 +43,9 @@ HANDOFF_OVER = (
 
 def instructions_for(organization: Organization, style: str = ReplyStyle.CHAT) -> str:
     language = LANGUAGE_NAMES[organization.language]
-    rules = RULES.format(name=organization.name, language=language, medium=MEDIUMS[style])
+    rules = RULES.format(name=organization.name, language=language)
+    if style == ReplyStyle.LETTER:
+        rules += AS_A_LETTER
     own = organization.agent_instructions
     return f"{rules}\n\nThe organization's instructions:\n{own}" if own else rules
 

@@ -106,7 +106,8 @@ def _run(held: Claim, work: Work) -> Decision | None:
 
 def _handoff_for_files(held: Claim, work: Work) -> Handoff | None:
     """No model here reads a picture or hears a voice note, so a person must."""
-    if any(work.chat.pending) or work.chat.turns[-1].author == "handoff":  # or one already has
+    # After a handoff, a person has seen these files and handed them back.
+    if any(work.chat.pending) or work.chat.turns[-1].author == "handoff":
         return None
     if not held.conversation.unanswered().filter(attachments__isnull=False).exists():
         release_connection()

@@ -63,7 +63,7 @@ class Claim:
             release_connection()
 
     def is_overtaken(self, conversation: Conversation) -> bool:
-        """The customer wrote again, and can still be asked to wait for one answer to it all."""
+        """Whether a newer message has come, and the longest wait has not yet passed."""
         wrote_again = conversation.asked_through > self.run.through
         # Sending a draft answers everything before it, so a draft must have read it all.
         is_draft = conversation.organization.agent_mode == AgentMode.DRAFT
@@ -102,7 +102,7 @@ def claim(conversation_id: int) -> Claim | None:
 
 
 def _may_run(conversation: Conversation) -> bool:
-    """If not, the conversation has just gone to people."""
+    """Hands off and returns False if the AI is off, over a limit or out of retries."""
     if conversation.organization.agent_mode == AgentMode.OFF:
         send_to_people(conversation, actor=SYSTEM)
         return False

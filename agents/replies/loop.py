@@ -112,8 +112,9 @@ async def _converse(work: Work, model: Model) -> tuple[Reply | HandoffToHuman | 
         output = HandoffToHuman.model_validate(calls["handoff_to_human"]())
         text = calls["reply"]().get("text")
         words = text if isinstance(text, str) else words
+    # A reply sent along with a search is a placeholder, such as "One moment".
     if "search_knowledge" in calls and isinstance(output, Reply) and not output.sources:
-        raise UnfitOutput("it replied while it was still searching")  # "One moment", and no more
+        raise UnfitOutput("it replied while it was still searching")
     return output, words
 
 

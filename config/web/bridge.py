@@ -1,15 +1,19 @@
 """Runs Django's WSGI handler on a pool of threads, behind uvicorn's ASGI."""
 
 import asyncio
+import re
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, nullcontext
 from contextvars import copy_context
 from typing import Any
 
 from a2wsgi.wsgi import build_environ
+from django.conf import settings
 
 from config.web.body_limit import BODY, Event, Receive, Send
+
+INTAKE_PATHS = re.compile(r"/api/v1/messages/?|/chat/[^/]+/send/|/channels/.*")
 
 
 class WsgiBridge:
@@ -18,11 +22,17 @@ class WsgiBridge:
     `BodyLimit` must stand in front of it, and have received the body.
     """
 
-    def __init__(self, django: Callable[..., Any], threads: int) -> None:
+    def __init__(self, django: Callable[..., Any]) -> None:
         self.django = django
-        self.threads = ThreadPoolExecutor(threads, "web")
+        self.threads = ThreadPoolExecutor(settings.WEB_THREADS + settings.INTAKE_THREADS, "web")
+        # The other threads stay free, so that slow pages and downloads never hold a message up.
+        self.room_for_pages = asyncio.Semaphore(settings.WEB_THREADS)
 
     async def __call__(self, scope: Event, receive: Receive, send: Send) -> None:
+        async with nullcontext() if INTAKE_PATHS.fullmatch(scope["path"]) else self.room_for_pages:
+            await self._serve(scope, send)
+
+    async def _serve(self, scope: Event, send: Send) -> None:
         loop = asyncio.get_running_loop()
         unsent: list[Event] = []
 

@@ -95,7 +95,7 @@ def _store(organization: Organization, site: Site, incoming: Incoming, actor: Ac
         conversation.priority = incoming.priority
     elif incoming.priority:  # what a handoff or an operator set is never lowered by a message
         conversation.raise_priority(incoming.priority)
-    if contact.is_blocked_on(site.pk):  # kept as evidence, and brought before nobody
+    if contact.is_blocked_on(site.pk):  # stored, but marked as answered
         conversation.answered_through = conversation.asked_through = message.pk
     elif not message.is_history:
         _await_answer(conversation, message)

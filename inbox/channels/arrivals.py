@@ -6,7 +6,7 @@ from datetime import timedelta
 from typing import get_args
 
 from django.db import transaction
-from django.db.models import BooleanField, Exists, Func, OuterRef, Q
+from django.db.models import BooleanField, Exists, F, Func, JSONField, OuterRef, Q
 from django.utils import timezone
 
 from inbox.channels.accounts import ask_for_templates
@@ -22,12 +22,6 @@ HEARD_PRECISION = timedelta(minutes=1)
 EVENTS = {kind.__name__: kind for kind in get_args(Event)}
 HAS_FILE = Q(event__has_key="media_id") & ~Q(event__media_id="")
 IS_RECEIPT = Q(event__type=Receipt.__name__)
-# A message that has both of someone's ids is what tells us that they are one person.
-FROM_THE_SAME_SENDER = Q(lane=OuterRef("lane")) | Q(
-    Func(
-        "event__sender_ids", OuterRef("lane"), function="jsonb_exists", output_field=BooleanField()
-    )
-)
 # How many of each sort are in hand at once, so that neither downloads nor statuses hold up text.
 SHARES = {"text": (~HAS_FILE & ~IS_RECEIPT, 3), "file": (HAS_FILE, 6), "receipt": (IS_RECEIPT, 2)}
 
@@ -54,8 +48,16 @@ def claim(account_id: int) -> Arrival | None:
     lock(f"arrivals:{account_id}")
     now = timezone.now()
     theirs = Arrival.objects.filter(account_id=account_id)
-    ahead = theirs.filter(FROM_THE_SAME_SENDER, id__lt=OuterRef("id"), message=None)
-    due = theirs.filter(~Exists(ahead), due_at__lte=now).order_by("id")
+    earlier = theirs.filter(id__lt=OuterRef("id"), message=None)
+    # A message that has two of someone's ids is what shows them to be one person. So it is stored
+    # in turn with those that have only the second.
+    ahead = [
+        earlier.filter(lane=OuterRef("lane")),
+        earlier.filter(
+            _has_id(F("event"), OuterRef("lane")) | _has_id(OuterRef("event"), F("lane"))
+        ),
+    ]
+    due = theirs.filter(*(~Exists(each) for each in ahead), due_at__lte=now).order_by("id")
     in_hand = Counter(map(_sort_of, theirs.filter(is_claimed=True, due_at__gt=now)))
     full = [is_of_sort for sort, (is_of_sort, share) in SHARES.items() if in_hand[sort] >= share]
     due = due.filter(*(~is_of_sort for is_of_sort in full))
@@ -71,7 +73,7 @@ def postpone(arrival: Arrival, *, seconds: int) -> None:
     # An update, since its message may have been erased meanwhile.
     due_at = timezone.now() + timedelta(seconds=seconds)
     same = Arrival.objects.filter(id=arrival.pk)
-    same.update(message_id=arrival.message_id, is_claimed=False, due_at=due_at)
+    same.update(message_id=arrival.message_id, event=arrival.event, is_claimed=False, due_at=due_at)
 
 
 def is_behind(arrival: Arrival, lanes: list[str]) -> bool:
@@ -85,6 +87,11 @@ def event_of(arrival: Arrival) -> Event:
     if "files" in fields:
         fields["files"] = [RemoteFile(**file) for file in fields["files"]]
     return EVENTS[fields.pop("type")](**fields)
+
+
+def _has_id(event: F, sender_id: F) -> Q:
+    ids = Func(event, template="(%(expressions)s -> 'sender_ids')", output_field=JSONField())
+    return Q(Func(ids, sender_id, function="jsonb_exists", output_field=BooleanField()))
 
 
 def _sort_of(arrival: Arrival) -> str:

@@ -1,11 +1,10 @@
 """Turns an arrival into a message, a status or a change of number, and deletes it."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import asdict, replace
 from datetime import UTC, datetime, timedelta
 
-import filetype
 import structlog
-from django.core.files.base import ContentFile
 from django.db import transaction
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
@@ -15,15 +14,15 @@ from inbox.actions import state
 from inbox.actions.escalation import bring_a_person
 from inbox.actions.intake import HISTORY_AGE, Incoming, receive_message, repeated
 from inbox.attachments import MAX_ATTACHED_MEGABYTES, Upload, attach
-from inbox.channels import calls, routes
-from inbox.channels.adapter import CallFailed
+from inbox.channels import routes
 from inbox.channels.arrivals import event_of, is_behind, postpone
-from inbox.channels.events import Inbound, Receipt, RemoteFile, Renumbering
+from inbox.channels.downloads import Downloads, download_all
+from inbox.channels.events import Inbound, Receipt, Renumbering
 from inbox.channels.receipts import apply_receipt
 from inbox.channels.renumbering import free_recycled_number, renumber
 from inbox.contacts.identities import Sender
 from inbox.models import Activity, Arrival, Author, ChannelAccount, Conversation, Message, Owner
-from inbox.outbox.outcomes import Problem
+from tenants.lib.text import bounded_id
 from tenants.postgres.pool import release_connection
 
 log = structlog.get_logger(__name__)
@@ -51,7 +50,7 @@ def _try_later(arrival: Arrival) -> None:
     event = event_of(arrival)
     if isinstance(event, Inbound) and event.files:
         with translation.override(arrival.account.organization.language):
-            _go_without_file(arrival, event, is_too_large=False)
+            _keep(arrival, event, Downloads(missing=event.files))
     else:
         _back_off(arrival)
 
@@ -81,55 +80,48 @@ def _take_message(arrival: Arrival, inbound: Inbound) -> None:
     is_stored = repeated(arrival.organization_id, Author.CUSTOMER, inbound.external_id)
     if is_stored and not arrival.message_id:
         arrival.delete()
-        return
-    try:
-        files = tuple(_download(arrival.account, file) for file in inbound.files)
-    except CallFailed as failure:
-        _go_without_file(arrival, inbound, is_too_large=failure.outcome.problem == Problem.FILE)
-        return
-    with transaction.atomic():
-        if arrival.message_id:
-            _attach_late(arrival, inbound, files)
-        else:
-            _receive(arrival.account, inbound, files)
-        arrival.delete()
-
-
-def _download(account: ChannelAccount, file: RemoteFile) -> Upload:
-    content = calls.download(account, file.id)
-    name, extension = file.name, filetype.guess_extension(content)
-    return ContentFile(content, name if "." in name or not extension else f"{name}.{extension}")
+    else:
+        _keep(arrival, inbound, download_all(arrival.account, inbound.files))
 
 
 @transaction.atomic
-def _go_without_file(arrival: Arrival, inbound: Inbound, *, is_too_large: bool) -> None:
-    now = timezone.now()
-    if is_too_large:
-        note = _("[Sent a file over %(limit)d MB, which was not kept]")
-        note %= {"limit": MAX_ATTACHED_MEGABYTES}
-    else:
-        note = _("[Sent a file that could not be downloaded]")
-    if not arrival.message_id and (is_too_large or arrival.attempts >= ATTEMPTS_BEFORE_STORING):
-        described = replace(inbound, text=f"{inbound.text}\n{note}".strip())
-        arrival.message = _receive(arrival.account, described, ())
-    if is_too_large or (arrival.message_id and now - arrival.created_at > FILE_PATIENCE):
-        arrival.delete()
+def _keep(arrival: Arrival, inbound: Inbound, got: Downloads) -> None:
+    """Stores what has come. The arrival stays while a file is still worth trying for."""
+    if got.missing and not arrival.message_id and arrival.attempts < ATTEMPTS_BEFORE_STORING:
+        _back_off(arrival)
         return
-    _back_off(arrival)
+    too_large = _("[Sent a file over %(limit)d MB, which was not kept]")
+    text = _with_note(
+        inbound.text, too_large % {"limit": MAX_ATTACHED_MEGABYTES}, got.over_the_limit
+    )
+    shown = _with_note(text, _("[Sent a file that could not be downloaded]"), bool(got.missing))
+    if arrival.message_id:
+        _attach_late(arrival, shown, got.files)
+    else:
+        arrival.message = _receive(arrival.account, replace(inbound, text=shown), got.files)
+    if got.missing and timezone.now() - arrival.created_at <= FILE_PATIENCE:
+        arrival.event |= asdict(replace(inbound, text=text, files=got.missing))
+        _back_off(arrival)
+    else:
+        arrival.delete()
 
 
-def _attach_late(arrival: Arrival, inbound: Inbound, files: tuple[Upload, ...]) -> None:
-    assert arrival.message_id
+def _with_note(text: str, note: str, applies: bool) -> str:
+    return f"{text}\n{note}".strip() if applies else text
+
+
+def _attach_late(arrival: Arrival, text: str, files: Sequence[Upload]) -> None:
     conversation = Conversation.objects.locked().filter(messages=arrival.message_id).first()
-    message = Message.objects.filter(id=arrival.message_id, attachments=None).first()
-    if conversation and message:
+    # Unless our lease has lapsed, and another worker has taken it since.
+    ours = Message.objects.filter(arrivals=arrival, arrivals__attempts=arrival.attempts)
+    if files and conversation and (message := ours.first()):
         attach(message, files)
-        message.text = inbound.text
+        message.text = text
         message.save(update_fields=["text"])
         state.save_and_announce(conversation)
 
 
-def _receive(account: ChannelAccount, inbound: Inbound, files: tuple[Upload, ...]) -> Message:
+def _receive(account: ChannelAccount, inbound: Inbound, files: Sequence[Upload]) -> Message:
     sent_at = datetime.fromtimestamp(inbound.timestamp, UTC)
     sender = _sender(account, inbound, sent_at)
     free_recycled_number(account, [sender.external_id, *sender.aliases])
@@ -138,10 +130,10 @@ def _receive(account: ChannelAccount, inbound: Inbound, files: tuple[Upload, ...
         inbound.text,
         external_id=inbound.external_id,
         sent_at=sent_at,
-        files=files,
+        files=tuple(files),
         wants_answer=inbound.wants_answer,
         subject=inbound.subject,
-        thread_id=inbound.thread_id,
+        thread_id=bounded_id(inbound.thread_id),
     )
     message, is_new = receive_message(
         account.organization, account.site, incoming, actor=SYSTEM, expect_new=True

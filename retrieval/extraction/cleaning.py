@@ -20,16 +20,12 @@ CAPITAL_ENDING = re.compile(r"((?<=[A-ZÇ])Ã(?:[ \xa0]|[”’…–—»®™]
 STRETCH = re.compile(r"[^\n]{1,1000}[^ \n]{0,100} ?")
 
 
-def plain_lines(text: str) -> str:
-    """One kind of line end, with no byte order mark and no terminal colours, as parsers expect."""
-    return LINE_BREAKS.sub("\n", COLOUR_CODES.sub("", text)).removeprefix("\ufeff")
-
-
 def repair(text: str) -> str:
-    """Undoes double encoding ("devoluÃ§Ã£o"). It runs after parsing, as escapes may hide it."""
+    """Undo double encoding ("devoluÃ§Ã£o"), drop a terminal's colours and unify line ends."""
+    text = COLOUR_CODES.sub("", text)
     if MAYBE_MOJIBAKE.search(text):
         text = STRETCH.sub(_repair_stretch, text)
-    return plain_lines(text)
+    return LINE_BREAKS.sub("\n", text).removeprefix("\ufeff")
 
 
 def _repair_stretch(match: re.Match[str]) -> str:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import chardet
 
-from retrieval.extraction.cleaning import CONTROLS, plain_lines
+from retrieval.extraction.cleaning import CONTROLS, repair
 from retrieval.extraction.problems import refusal
 
 # What Portuguese and English are saved in. With more candidates, short files are misread.
@@ -21,7 +21,7 @@ def decode(path: Path) -> str:
     text = data.decode(guess["encoding"] or "utf-8", errors="replace")
     if _is_binary(text):
         raise refusal("not_text")
-    return plain_lines(text)
+    return repair(text)
 
 
 def _is_binary(text: str) -> bool:

@@ -21,7 +21,7 @@ BOOKKEEPING_WORDS = {"id", "uuid", "created", "modified", "updated", "update"}
 @lru_cache(maxsize=1024)
 def name_words(name: str) -> tuple[str, ...]:
     """The words of a column's name, whatever its case, accents and punctuation."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", one_line(name[:100]))
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", name[:100])
     return tuple(re.findall(r"[a-z0-9]+", fold(spaced)))
 
 

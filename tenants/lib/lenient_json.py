@@ -1,9 +1,6 @@
-import hashlib
 from typing import Any
 
-from tenants.lib.text import storable
-
-LONGEST_ID = 255
+from tenants.lib.text import bounded_id, storable
 
 
 class LenientJson:
@@ -29,8 +26,7 @@ class LenientJson:
         return storable(str(self.value)).strip()[:limit] if is_text else ""
 
     def id(self) -> str:
-        text = self.text()
-        return text if len(text) <= LONGEST_ID else hashlib.sha256(text.encode()).hexdigest()
+        return bounded_id(self.text())
 
     def number(self, below: int = 2**31) -> int | None:
         text = self.text(20)

@@ -24,7 +24,7 @@ def release_connection() -> None:
 
 
 def outlasting_a_restart(write: Callable[[], Result]) -> Result:
-    """For a result that only this thread knows. A write may run twice, if its commit was cut."""
+    """Retries the write while the database restarts. It must be safe to run twice."""
     deadline = time.monotonic() + RESTART_SECONDS
     while True:
         try:
@@ -56,7 +56,7 @@ def live_connection(take: Callable[[], psycopg.Connection], pool: Any) -> psycop
 
 
 def _was_hung_up(idle: psycopg.Connection) -> bool:
-    """A server has nothing to say on an idle connection but goodbye."""
+    """If an idle connection has something to read, the server has closed it."""
     poll = select.poll()
     poll.register(idle.fileno(), select.POLLIN)
     return bool(poll.poll(0))

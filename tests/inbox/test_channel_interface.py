@@ -49,6 +49,7 @@ class Post(ChannelAdapter, Polled):
 
     def __init__(self):
         self.letters, self.sent, self.opened_with, self.is_on_strike = [], [], None, False
+        self.troubles = {}
 
     def poll_interval(self, credentials):
         return timedelta(minutes=1)
@@ -67,6 +68,8 @@ class Post(ChannelAdapter, Polled):
         return reference
 
     def download(self, credentials, media_id):
+        if problem := self.troubles.get(media_id):
+            raise CallFailed(Delivery.FAILED, problem)
         return f"contents of {media_id}".encode()
 
     def _work(self):
@@ -111,7 +114,7 @@ def test_a_letter_brings_its_address_subject_and_files(acme, post):
 
 
 def test_each_thread_is_a_conversation_of_the_same_contact(acme, post):
-    for text, thread in ("one", "a"), ("two", "b"), ("three", "a"):
+    for text, thread in ("one", "a"), ("two", "b" * 1000), ("three", "a"):
         post.receive(text, thread_id=thread)
     first, second = poll_again(acme)
     assert first["contact"] == second["contact"]
@@ -169,3 +172,17 @@ def test_its_own_form_connects_and_changes_an_account(acme, post):
     admin.post(page.redirect_chain[-1][0], {"town": "Icó", "site": site})
     poll_again(acme)
     assert post.opened_with == {"town": "Icó", "combination": "open-sesame"}
+
+
+def test_a_file_that_fails_costs_none_of_the_others(acme, post):
+    post.troubles = {"huge": Problem.FILE, "late": Problem.OUTAGE}
+    post.receive("Here", files=[RemoteFile(name, name) for name in ("huge", "late", "fine")])
+    poll_again(acme)
+    let_pass(acme, seconds=5)
+    id = acme.get("conversations")["results"][0]["id"]
+    for names, notes in (["fine"], 2), (["fine", "late"], 1):
+        (message,) = acme.messages(id)
+        assert [file["name"] for file in message["attachments"]] == names
+        assert message["text"].count("[") == notes
+        post.troubles = {}
+        let_pass(acme, minutes=1)

@@ -32,20 +32,16 @@ _BEFORE_A_PERSON = regex.compile(
 _PLACES = regex.compile(r"jo[aã]o\hpessoa|paulo\hafonso|francisco\hmorato", regex.IGNORECASE)
 
 
-def names_in(text: str, known: frozenset[str], mailbox_words: frozenset[str]) -> set[str]:
+def names_in(text: str, known: frozenset[str], hints: frozenset[str]) -> set[str]:
     """The rest of a known name, and likely names where a person would stand."""
-    return {
-        spelling
-        for name in set(_uncued(text, known, mailbox_words))
-        for spelling in spellings(name)
-    }
+    return {spelling for name in set(_uncued(text, known, hints)) for spelling in spellings(name)}
 
 
-def _uncued(text: str, known: frozenset[str], mailbox_words: frozenset[str]) -> Iterator[str]:
+def _uncued(text: str, known: frozenset[str], hints: frozenset[str]) -> Iterator[str]:
     for match in FIRST_PART.finditer(text):
         word, start = fold(match[0]), match.start()
         is_proper = is_capitalised(match[0]) and not is_ordinary(word)
-        is_likely = word in FIRST_NAMES or (is_proper and word in mailbox_words)
+        is_likely = word in FIRST_NAMES or (is_proper and word in hints)
         if (word not in known and is_ordinary(word)) or _PLACES.match(text, start):
             continue
         opens_clause = _CLAUSE_START.match(text, start)

@@ -61,10 +61,10 @@ $$;
 CREATE OR REPLACE FUNCTION balcao_pending_dispatches(to_webhooks boolean, most bigint)
 RETURNS TABLE (organization_id bigint, id bigint)
 LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, public, pg_temp AS $$
-    SELECT head.organization_id, line.id FROM inbox_dispatch head, LATERAL (
+    SELECT head.organization_id, queued.id FROM inbox_dispatch head, LATERAL (
         SELECT id FROM inbox_dispatch WHERE conversation_id = head.conversation_id
         AND webhook_id IS NOT DISTINCT FROM head.webhook_id AND status = 'pending' OFFSET 0
-    ) line
+    ) queued
     WHERE head.due_at BETWEEN '-infinity' AND 'infinity'
     AND (head.webhook_id IS NOT NULL) = to_webhooks LIMIT most
 $$;

@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from audit.trail import SYSTEM
 from inbox.actions.intake import Incoming, Sender, receive_message
+from inbox.channels import arrivals
 from inbox.contacts import phones
 from inbox.models import Contact
 from tenants.models import Site
@@ -158,3 +159,10 @@ def test_replies_to_a_numbers_former_holder_never_reach_the_new_one(acme, number
     let_pass(acme, seconds=2)
     assert [sent.get("recipient") for sent in meta.sent] == ([user_id] if user_id else [])
     assert acme.conversation(bob)["contact"]["phone"] == ""
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_message_with_one_id_keeps_its_turn_with_one_that_has_both(acme, number, order):
+    number.tell(*[ANA.says("both"), Person(ANA.wa_id).says("the phone alone")][::order])
+    with acme.scope():
+        assert arrivals.claim(number.id) and not arrivals.claim(number.id)
