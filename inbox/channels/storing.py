@@ -116,8 +116,8 @@ def _attach_late(arrival: Arrival, text: str, files: Sequence[Upload]) -> None:
     ours = Message.objects.filter(arrivals=arrival, arrivals__attempts=arrival.attempts)
     if files and conversation and (message := ours.first()):
         attach(message, files)
-        message.text = text
-        message.save(update_fields=["text"])
+        message.text, message.changed_at = text, timezone.now()
+        message.save(update_fields=["text", "changed_at"])
         state.save_and_announce(conversation)
 
 

@@ -89,6 +89,7 @@ class Message(TenantModel):
     delivery = models.CharField(max_length=9, choices=Delivery, blank=True)
     sent_at = models.DateTimeField()
     created_at = models.DateTimeField(default=timezone.now)
+    changed_at = models.DateTimeField(null=True)  # as when its file arrives late
 
     objects = MessageQuerySet.as_manager()
 
