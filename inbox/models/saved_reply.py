@@ -4,13 +4,12 @@ from django.db import models
 from django.db.models.functions import Lower
 from django.utils.translation import gettext_lazy as _
 
+from inbox.markup import as_plain_text
 from inbox.models.contact import Contact
 from inbox.models.message import MAX_TEXT_LENGTH
 from tenants.models import TenantModel
 
 _BLANK = re.compile(r"(?P<lead>,? ?)\{\{? ?(?P<field>name|first_name) ?\}?\}", re.IGNORECASE)
-# A reply is Markdown, and the name is the customer's own text.
-_MARKUP = re.compile(r"[\\`*_~\[\]<>#]|&(?=#?\w+;)")
 
 
 class SavedReply(TenantModel):
@@ -46,6 +45,6 @@ class SavedReply(TenantModel):
         def fill(blank: re.Match[str]) -> str:
             # With no name, "Hi, {name}!" becomes "Hi!".
             name = names[blank["field"].lower()]
-            return name and blank["lead"] + _MARKUP.sub(r"\\\g<0>", " ".join(name.split()))
+            return name and blank["lead"] + as_plain_text(" ".join(name.split()))
 
         return _BLANK.sub(fill, self.text)

@@ -8,8 +8,8 @@ from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext as _
 from django.utils.translation import pgettext
 from lucide.templatetags.lucide import lucide
-from markdown_it import MarkdownIt
 
+from inbox import markup
 from inbox.actions.state import PREVIEW_LENGTH
 from inbox.lists import search
 from inbox.models import Message
@@ -22,15 +22,31 @@ def _open_link(renderer: Any, tokens: Any, index: int, options: Any, env: Any) -
     return renderer.renderToken(tokens, index, options, env)
 
 
-# An image would fetch a URL that a model chose. A reference would hide a line like "[1]: Returns".
-_markdown = MarkdownIt("js-default", {"html": False, "breaks": True})
-_markdown.disable(["image", "reference"])
+def _open_item(renderer: Any, tokens: Any, index: int, options: Any, env: Any) -> str:
+    """A browser would count on from the first, whatever numbers were typed."""
+    if tokens[index].info:
+        tokens[index].attrSet("value", tokens[index].info)
+    return renderer.renderToken(tokens, index, options, env)
+
+
+_markdown = markup.parser().disable("image")  # it would fetch a URL that a model chose
 _markdown.add_render_rule("link_open", _open_link)
+_markdown.add_render_rule("list_item_open", _open_item)
+
+_links_only = markup.parser()
+_links_only.inline.ruler.enableOnly(["text", "linkify"])
+_links_only.add_render_rule("link_open", _open_link)
 
 
 @register.filter
 def markdown(text: str) -> SafeString:
     return mark_safe(_markdown.render(text))
+
+
+@register.filter
+def with_links(text: str) -> SafeString:
+    """A customer's text exactly as typed, in which only addresses become links."""
+    return mark_safe(_links_only.renderInline(text))
 
 
 @register.filter

@@ -1,33 +1,21 @@
 """Markdown in WhatsApp's own marks, in pieces that it accepts."""
 
 import regex
-from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode as Node
+
+from inbox.markup import parser
 
 MARKS = {"strong": "*", "em": "_", "s": "~"}
 # After a full stop that is not a list item's number, or at the end of a line.
 SENTENCE_END = regex.compile(r"""(?m)(?<!^\s*\d+)[.!?…]+["”’)*_~]*(?=\s)|(?=\n)""")
 WORD_END = regex.compile(r"(?=\s)")
 CHARACTER_END = regex.compile(r"\X")
-# Their marks are no emphasis: a bare URL, a masked CPF (***.456.789-**), a Pix code (0503***6304).
-LITERAL = regex.compile(
-    r"(?<!\]\(|[<\[])https?://[^\s<>()\[\]]*[^\s<>()\[\]*_~.,;:!?]"
-    r"|(?<=[\w.])\*{3,}+(?=[.-]?[\w*])|(?<!\*)\*{3}(?=\.\d)|(?<=[\d*]{3}-)\*\*(?!\*)"
-)
-# Noncharacters, which no text holds, stand in for those marks while it is parsed.
-SHIELD, UNSHIELD = (
-    str.maketrans("*_~", "\ufdd0\ufdd1\ufdd2"),
-    str.maketrans("\ufdd0\ufdd1\ufdd2", "*_~"),
-)
 
-# As in the inbox, a line like "[1]: Returns" is text. So is one that happens to be indented.
-_markdown = MarkdownIt("js-default", {"html": False}).disable(["reference", "code"])
+_markdown = parser()
 
 
 def from_markdown(text: str) -> str:
-    shielded = LITERAL.sub(lambda found: found[0].translate(SHIELD), text)
-    written = _blocks(Node(_markdown.parse(shielded)), "\n\n")
-    return written.translate(UNSHIELD).strip() or text.strip()
+    return _blocks(Node(_markdown.parse(text)), "\n\n").strip() or text.strip()
 
 
 def split(text: str, limit: int) -> list[str]:
@@ -69,7 +57,7 @@ def _block(node: Node) -> str:
 
 
 def _item(item: Node) -> str:
-    marker = f"{item.info}." if item.info else "-"
+    marker = f"{item.info}{item.markup}" if item.info else "-"
     return f"{marker} " + _blocks(item, "\n").replace("\n", "\n  ")
 
 
@@ -94,11 +82,7 @@ def _inline(parent: Node, open_marks: frozenset[str]) -> str:
     for node in parent.children:
         if mark := MARKS.get(node.type, ""):
             inner = _inline(node, open_marks | {mark})
-            if text[-1:].isalnum():  # as in 2*3*4: WhatsApp has no marks inside a word
-                mark = node.markup
-            elif mark in open_marks:
-                mark = ""
-            text += f"{mark}{inner}{mark}"
+            text += inner if mark in open_marks else f"{mark}{inner}{mark}"
         else:
             text += _span(node, open_marks)
     return text
@@ -113,6 +97,6 @@ def _span(node: Node, open_marks: frozenset[str]) -> str:
         case "link" | "image":
             label = _inline(node, open_marks)
             url = str(node.attrs.get("href") or node.attrs.get("src") or "").removeprefix("mailto:")
-            is_bare = not url or label == url or node.markup == "autolink"
+            is_bare = not url or label == url or node.markup in ("autolink", "linkify")
             return label if is_bare else f"{label} ({url})" if label else url
     return node.content
