@@ -11,6 +11,7 @@ class Turn:
     author: Literal["customer", "ai", "operator", "handoff"]
     text: str  # Empty for a voice note or an image.
     pending: bool = False  # A customer message that has not been answered yet.
+    about: str = ""  # The message that it quotes, or the ad or product that it came from.
 
 
 @dataclass(frozen=True)

@@ -89,10 +89,12 @@ MOVED = {
     "inbox.channels.serializers:NewChannelSerializer": (
         "inbox.channels.whatsapp.serializers:NewChannelSerializer"
     ),
+    "inbox.channels.storing:QUOTE_LENGTH": "inbox.channels.receiving:QUOTE_LENGTH",
     "inbox.channels.whatsapp.fields:LONGEST_SECRET": "inbox.channels.forms:LONGEST_SECRET",
     "inbox.channels.whatsapp.loose": "tenants.lib.lenient_json",
     "inbox.channels.whatsapp.loose:LONGEST_ID": "tenants.lib.text:LONGEST_ID",
     "inbox.channels.whatsapp.loose:Loose": "tenants.lib.lenient_json:LenientJson",
+    "inbox.channels.whatsapp.templates:FIXED_BUTTONS": "inbox.channels.whatsapp.templates:BUTTONS",
     "inbox.chat.standing": "inbox.chat.status",
     "inbox.chat.standing:Standing": "inbox.chat.status:ChatStatus",
     "inbox.chat.standing:standing_of": "inbox.chat.status:status_of",
@@ -126,6 +128,7 @@ MOVED = {
     "inbox.outbox.webhooks": "inbox.webhooks.actions",
     "inbox.phones": "inbox.contacts.phones",
     "inbox.presence": "inbox.live.presence",
+    "inbox.privacy.people:with_phone": "inbox.contacts.lookup:with_phone",
     "inbox.queues": "inbox.lists.queues",
     "inbox.queues:count_queues": "compat.retired:count_queues",
     "inbox.realtime": "inbox.live.events",

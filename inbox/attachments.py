@@ -34,7 +34,7 @@ def check_message(text: str, files: Sequence[Upload]) -> None:
         raise TooLarge("too_large", message % {"limit": MAX_ATTACHED_MEGABYTES}, "files")
     for file in files:
         if not file.size:
-            message = _("“%(name)s” is empty.") % {"name": _shown_name(file)}
+            message = _("“%(name)s” is empty.") % {"name": shown_name(file)}
             raise Refused("empty_file", message, "files")
 
 
@@ -60,20 +60,28 @@ def serve(attachment: Attachment) -> FileResponse:
     return response
 
 
-def _store(message: Message, file: Upload) -> Attachment:
+def start_of(file: Upload) -> bytes:
     file.seek(0)
+    return bytes(file.read(SIGNATURE_BYTES))
+
+
+def type_of(start: bytes) -> str:
+    return filetype.guess_mime(start) or UNKNOWN_TYPE
+
+
+def _store(message: Message, file: Upload) -> Attachment:
     attachment = Attachment(
         organization_id=message.organization_id,
         message=message,
-        name=_shown_name(file),
-        content_type=filetype.guess_mime(file.read(SIGNATURE_BYTES)) or UNKNOWN_TYPE,
+        name=shown_name(file),
+        content_type=type_of(start_of(file)),
         size=file.size,
     )
     attachment.file.save("upload", file)
     return attachment
 
 
-def _shown_name(file: Upload) -> str:
+def shown_name(file: Upload) -> str:
     # A right-to-left override can make "gpj.exe" read as "exe.jpg".
     name = "".join(c for c in file.name or "" if not unicodedata.category(c).startswith("C"))
     return PurePath(name.replace("\\", "/")).name[-MAX_NAME_LENGTH:] or "file"

@@ -77,10 +77,9 @@ def announce_windows() -> None:
 
 @_outbox_task
 def tidy_up() -> None:
-    """Fetching the templates also finds a revoked token before a customer does."""
     for organization_id in organization_ids():
         with tenant(organization_id):
             webhooks.prune(organization_id)
             accounts = ChannelAccount.objects.filter(organization_id=organization_id)
             for account in accounts.filter(removed_at=None):
-                fetch_templates(organization_id, account.pk)
+                threads.start(organization_id, calls.check_account, account.pk)

@@ -97,4 +97,6 @@ def _request(work: Work, pending: list[Turn]) -> str:
 
 
 def _said(turn: Turn, room: int) -> str:
-    return without_delimiters(turn.text[:room]) or "[a message with no text]"
+    text = without_delimiters(turn.text[:room]) or "[a message with no text]"
+    about = json.dumps(without_delimiters(turn.about), ensure_ascii=False)
+    return f"[In reply to: {about}] {text}" if turn.about else text

@@ -45,4 +45,4 @@ def _spoken(conversation: Conversation) -> QuerySet[Message]:
 def _turn(message: Message, *, pending: bool) -> Turn:
     # The only public system message is a handoff's notice. Since the AI is running, that is over.
     author = "handoff" if message.author == Author.SYSTEM else message.author
-    return Turn(author, message.text, pending)  # type: ignore[arg-type]
+    return Turn(author, message.text, pending, message.about)  # type: ignore[arg-type]

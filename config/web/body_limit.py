@@ -25,7 +25,7 @@ Send = Callable[[Event], Awaitable[None]]
 BODY = "balcao.body"
 LARGER_BODIES = {
     r"/api/v1/documents/?$|/admin/retrieval/document/": MAX_FILE_BYTES,
-    r"/inbox/\d+/send/$|/chat/[^/]+/send/$": MAX_ATTACHED_BYTES,
+    r"/inbox/\d+/send(-template)?/$|/chat/[^/]+/send/$": MAX_ATTACHED_BYTES,
     r"/channels/": 3 * MEGABYTE,
 }
 # JSON goes to these as well, and keeps the ordinary limit.

@@ -48,6 +48,12 @@ def stamp() -> dict[str, str]:
 
 
 class Graph(BaseHTTPRequestHandler):
+    def do_GET(self) -> None:
+        """Balcão tries the number's settings when they are saved."""
+        self.send_response(200)
+        self.end_headers()
+        self.wfile.write(json.dumps({"id": NUMBER_ID}).encode())
+
     def do_POST(self) -> None:
         message = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         message |= stamp()

@@ -77,7 +77,7 @@ def _store(organization: Organization, site: Site, incoming: Incoming, actor: Ac
     contact = lock_contact(organization, site, incoming.sender)
     now = timezone.now()
     sent_at = min(incoming.sent_at or now, now)
-    conversation = _lock_conversation(organization, site, contact, incoming, sent_at)
+    conversation = lock_conversation(organization, site, contact, incoming, sent_at)
     as_stored = state.columns_of(conversation)
     if conversation.resolved_at and not _needs_nobody(contact, site, incoming):
         _reopen(conversation)
@@ -104,7 +104,7 @@ def _store(organization: Organization, site: Site, incoming: Incoming, actor: Ac
     return message
 
 
-def _lock_conversation(
+def lock_conversation(
     organization: Organization, site: Site, contact: Contact, incoming: Incoming, sent_at: datetime
 ) -> Conversation:
     """The one that is open, else one resolved within a day, else a new one."""
@@ -162,8 +162,9 @@ def _await_answer(conversation: Conversation, message: Message) -> None:
     state.set_open(conversation)
     conversation.asked_through = message.pk
     conversation.last_asked_at = message.created_at
-    if conversation.has_draft or not conversation.waiting_since:  # a new burst begins
-        conversation.waiting_since = message.created_at
+    conversation.waiting_since = conversation.waiting_since or message.created_at
+    if conversation.has_draft:
+        conversation.burst_started_at = message.created_at
     state.discard_draft(conversation)
     if conversation.owner == Owner.AI and conversation.organization.agent_mode == AgentMode.OFF:
         state.give_to_people(conversation)

@@ -40,7 +40,7 @@ def post_message(
                 raise external_id_taken()
             return first, False
         if not private:
-            publishing.require_open_window(conversation)
+            publishing.require_sendable(conversation, files)
             take_over_locked(conversation, grant)
             read = min(seen or conversation.asked_through, conversation.asked_through)
             state.mark_answered(conversation, max(read, conversation.answered_through))

@@ -29,7 +29,8 @@ class IntakeView(ApiView):
     )
     def post(self, request: Request) -> Response:
         """Accepts a customer's message. The agent answers once the customer falls silent."""
-        slug, incoming = read_message(request.data)
+        with self.in_own_time_zone():
+            slug, incoming = read_message(request.data)
         site = site_for(self.key, slug) if slug else default_site_for(self.key)
         message, is_new = receive_message(
             self.key.organization, site, incoming, actor=self.key.actor

@@ -60,6 +60,9 @@ class MessageSerializer(serializers.ModelSerializer[Message]):
     citations = CitationSerializer(many=True)
     attachments = AttachmentSerializer(many=True)
     delivery = serializers.SerializerMethodField(help_text="Null on the API and chat channels.")
+    about = serializers.SerializerMethodField(
+        help_text="The message that a customer quotes, or the ad or product that they wrote from."
+    )
 
     class Meta:
         model = Message
@@ -77,7 +80,11 @@ class MessageSerializer(serializers.ModelSerializer[Message]):
             "attachments",
             "run_id",
             "delivery",
+            "about",
         ]
+
+    def get_about(self, message: Message) -> str | None:
+        return message.about or None
 
     @extend_schema_field(serializers.ChoiceField(Delivery.values, allow_null=True))
     def get_delivery(self, message: Message) -> str | None:

@@ -8,7 +8,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from audit.trail import SYSTEM, apply_changes, record
-from inbox.channels.adapter import Credentials
+from inbox.channels.adapter import CallFailed, ChannelAdapter, Credentials
 from inbox.models import Breakage, ChannelAccount
 from tenants.errors import Conflict, NotFound, Refused
 from tenants.lib.after_commit import enqueue
@@ -54,6 +54,30 @@ def kept_secrets(account: ChannelAccount, given: dict[str, str]) -> dict[str, st
     except Unreadable:
         raise Refused("required", str(Breakage.UNREADABLE.label), missing[0]) from None
     return {name: value or stored[name] for name, value in given.items()}
+
+
+def try_settings(
+    adapter: ChannelAdapter,
+    external_id: str,
+    values: dict[str, Any],
+    account: ChannelAccount | None = None,
+) -> bool:
+    """Before `connect` or `change`, with their values. False if the provider gave no verdict."""
+    secrets, parent_id, options = values["secrets"], values["parent_id"], values["options"]
+    if account:
+        options = account.options | options
+        if (
+            not any(secrets.values())
+            and parent_id in ("", account.parent_id)
+            and options == account.options
+        ):
+            return True  # nothing that the provider sees has changed
+        secrets, parent_id = kept_secrets(account, secrets), parent_id or account.parent_id
+    try:
+        adapter.check_account(Credentials(external_id, parent_id, secrets, options))
+    except CallFailed:
+        return False
+    return True
 
 
 @transaction.atomic

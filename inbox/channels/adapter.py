@@ -13,10 +13,12 @@ from typing import TYPE_CHECKING, Any
 
 from django.http import HttpRequest
 
+from inbox.attachments import Upload
 from inbox.channels.events import Update
 from inbox.models import Delivery, Message
 from inbox.outbox.destinations import Part, RetryPolicy
 from inbox.outbox.outcomes import Outcome, Problem
+from tenants.errors import Refused
 
 # The queue flags a reply window that has no more than this left.
 CLOSING_SOON = timedelta(hours=4)
@@ -45,10 +47,25 @@ class CallFailed(Exception):
     """PENDING may be tried again, FAILED may not, and UNKNOWN may have gone through."""
 
     def __init__(
-        self, status: Delivery, problem: Problem, code: int | None = None, retry_after: int = 0
+        self,
+        status: Delivery,
+        problem: Problem,
+        code: int | None = None,
+        retry_after: int = 0,
+        details: str = "",
     ) -> None:
         super().__init__(problem.value)
-        self.outcome = Outcome(status, problem.value, code, retry_after=retry_after)
+        self.outcome = Outcome(
+            status, problem.value, code, retry_after=retry_after, details=details
+        )
+
+
+class WrongSetting(Refused):
+    """Names the settings form's field, and how an account that has this value is broken."""
+
+    def __init__(self, message: str, field: str, breakage: str = "") -> None:
+        super().__init__("invalid", message, field)
+        self.breakage = breakage
 
 
 class ChannelAdapter(ABC):
@@ -73,6 +90,17 @@ class ChannelAdapter(ABC):
 
     @abstractmethod
     def download(self, credentials: Credentials, media_id: str) -> bytes: ...
+
+    def check_file(self, file: Upload) -> None:
+        """Raises `Refused` for a file that the provider would not take."""
+        return
+
+    def check_account(self, credentials: Credentials) -> None:
+        """Tries the settings, and does any set-up. It runs when they are saved, and every hour.
+
+        Raises `WrongSetting` if one is surely wrong, and `CallFailed` if it cannot tell.
+        """
+        return
 
     def show_typing(self, credentials: Credentials, message_id: str) -> None:
         return None
@@ -117,3 +145,7 @@ class HasTemplates(ABC):
     @abstractmethod
     def templates(self, credentials: Credentials) -> list[dict[str, Any]]:
         """Each has a name, a language, a text with {{blanks}}, and the blanks' names in order."""
+
+    def check_template_file(self, template: dict[str, Any], file: Upload) -> None:
+        """For a template with a `file_blank`, which takes a link or, in its place, this file."""
+        return

@@ -44,7 +44,9 @@ class AccountAdmin(DestinationAdmin):
         return list(_forms().values())
 
     def get_form(self, request: HttpRequest, obj: Any = None, *args: Any, **kwargs: Any) -> Any:
-        return super().get_form(request, obj, *args, form=_form_for(request, obj), **kwargs)
+        form = super().get_form(request, obj, *args, form=_form_for(request, obj), **kwargs)
+        form.adapter = ADAPTERS[form.kind]
+        return form
 
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
         form = _form_for(request, obj)
@@ -60,7 +62,7 @@ class AccountAdmin(DestinationAdmin):
 
     @display(description=_("status"))
     def state(self, account: ChannelAccount) -> str:
-        if account.breakage:
+        if account.trouble:
             return pill(_("Broken"), "danger")
         if account.last_heard_at:
             return pill(_("Working"), "success")
@@ -68,14 +70,17 @@ class AccountAdmin(DestinationAdmin):
 
     @display(description=_("remarks"))
     def remarks(self, account: ChannelAccount) -> str:
-        if account.breakage or not account.last_heard_at:
-            return account.get_breakage_display() or "-"
+        if account.trouble or not account.last_heard_at:
+            return account.trouble or "-"
         return _forms()[account.kind].last_heard % {"time": short_time(account.last_heard_at)}
 
     def save_model(
         self, request: HttpRequest, obj: ChannelAccount, form: Any, change: bool
     ) -> None:
         member, values = member_of(request), form.to_store(form.cleaned_data)
+        if not form.was_tried:
+            text = _("The provider did not confirm the settings. They are tried again every hour.")
+            messages.warning(request, text)
         if change:
             accounts.change(member, obj.pk, obj.site, **values)
         else:

@@ -1,3 +1,5 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from drf_spectacular.utils import PolymorphicProxySerializer, extend_schema
@@ -8,6 +10,7 @@ from rest_framework.serializers import ChoiceField
 from inbox.access import conversation_for
 from inbox.api.responses import MessageSerializer
 from inbox.channels import accounts, operators, serializers
+from inbox.channels.adapter import WrongSetting
 from inbox.channels.forms import SettingsForm
 from inbox.channels.registry import ADAPTERS
 from inbox.channels.serializers import AccountSerializer, SettingsSerializers
@@ -33,6 +36,17 @@ def _any_channel(shape: str, *, many: bool = False) -> Any:
     if len(each) == 1:
         return each[0](many=many)
     return PolymorphicProxySerializer(f"Channel{shape.title()}", each, None, many=many)
+
+
+@contextmanager
+def _named_as_in(serializer: Any) -> Iterator[None]:
+    """The API may have another name for a setting than the form has."""
+    try:
+        yield
+    except WrongSetting as error:
+        names = {field.source: name for name, field in serializer().fields.items()}
+        error.field = names.get(error.field, error.field)
+        raise
 
 
 class KindSerializer(Body):
@@ -62,7 +76,11 @@ class ChannelsView(AccountView):
         form, shapes = _connectable()[kind]
         body = self.body(shapes.new)
         site = site_for(self.key, body["site"]) if "site" in body else default_site_for(self.key)
-        account = accounts.connect(self.key, kind, body[form.id_field], site, **form.to_store(body))
+        external_id, values = body[form.id_field], form.to_store(body)
+        accounts.check_is_new(self.key, kind, external_id)
+        with _named_as_in(shapes.new):
+            accounts.try_settings(ADAPTERS[kind], external_id, values)
+        account = accounts.connect(self.key, kind, external_id, site, **values)
         return Response(self.shown(account), 201)
 
 
@@ -74,13 +92,16 @@ class ChannelView(AccountView):
     @extend_schema(request=_any_channel("change"), responses=_any_channel("shown"))
     def patch(self, request: Request, id: int) -> Response:
         """Replaces secrets, or moves the account's future conversations to another site."""
-        kind = accounts.account_for(self.key, id).kind
-        if kind not in _connectable():
+        account = accounts.account_for(self.key, id)
+        if account.kind not in _connectable():
             raise NotFound
-        form, shapes = _connectable()[kind]
+        form, shapes = _connectable()[account.kind]
         body = self.body(shapes.change)
         site = site_for(self.key, body["site"]) if "site" in body else None
-        return Response(self.shown(accounts.change(self.key, id, site, **form.to_store(body))))
+        values = form.to_store(body)
+        with _named_as_in(shapes.change):
+            accounts.try_settings(ADAPTERS[account.kind], account.external_id, values, account)
+        return Response(self.shown(accounts.change(self.key, id, site, **values)))
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, id: int) -> Response:

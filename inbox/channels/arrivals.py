@@ -9,9 +9,9 @@ from django.db import transaction
 from django.db.models import BooleanField, Exists, F, Func, JSONField, OuterRef, Q
 from django.utils import timezone
 
-from inbox.channels.accounts import ask_for_templates
+from inbox.channels.accounts import ask_for_templates, note_breakage
 from inbox.channels.events import Event, Inbound, Receipt, RemoteFile, Renumbering, Update
-from inbox.models import Arrival, ChannelAccount
+from inbox.models import Arrival, Breakage, ChannelAccount
 from inbox.outbox.queue import LEASE, LEASE_WITH_FILE
 from tenants.lib.after_commit import enqueue
 from tenants.postgres.locks import lock
@@ -48,7 +48,7 @@ def claim(account_id: int) -> Arrival | None:
     lock(f"arrivals:{account_id}")
     now = timezone.now()
     theirs = Arrival.objects.filter(account_id=account_id)
-    earlier = theirs.filter(id__lt=OuterRef("id"), message=None)
+    earlier = theirs.filter(id__lt=OuterRef("id"), message=None, is_stuck=False)
     # A message that has two of someone's ids is what shows them to be one person. So it is stored
     # in turn with those that have only the second.
     ahead = [
@@ -73,13 +73,19 @@ def postpone(arrival: Arrival, *, seconds: int) -> None:
     # An update, since its message may have been erased meanwhile.
     due_at = timezone.now() + timedelta(seconds=seconds)
     same = Arrival.objects.filter(id=arrival.pk)
-    same.update(message_id=arrival.message_id, event=arrival.event, is_claimed=False, due_at=due_at)
+    same.update(
+        message_id=arrival.message_id,
+        event=arrival.event,
+        is_stuck=arrival.is_stuck,
+        is_claimed=False,
+        due_at=due_at,
+    )
 
 
 def is_behind(arrival: Arrival, lanes: list[str]) -> bool:
     """Whether an earlier arrival in one of those queues is yet to be stored."""
     unstored = Arrival.objects.filter(account_id=arrival.account_id, message=None)
-    return unstored.filter(lane__in=lanes, id__lt=arrival.pk).exists()
+    return unstored.filter(lane__in=lanes, id__lt=arrival.pk, is_stuck=False).exists()
 
 
 def event_of(arrival: Arrival) -> Event:
@@ -116,5 +122,7 @@ def _learn_about(account: ChannelAccount, updates: list[Update]) -> None:
     if news or not account.last_heard_at or now - account.last_heard_at > HEARD_PRECISION:
         ChannelAccount.objects.filter(id=account.pk).update(last_heard_at=now, **news)
     account.parent_id = latest.parent_id or account.parent_id
+    if account.breakage == Breakage.APP_SECRET:  # this news was signed with it
+        note_breakage(account, "")
     if "parent_id" in news or any(update.templates_changed for update in updates):
         ask_for_templates(account)

@@ -7,7 +7,13 @@ import structlog
 from django.db import DatabaseError
 
 from inbox.channels.accounts import credentials_of, note_breakage
-from inbox.channels.adapter import CallFailed, ChannelAdapter, Credentials, HasTemplates
+from inbox.channels.adapter import (
+    CallFailed,
+    ChannelAdapter,
+    Credentials,
+    HasTemplates,
+    WrongSetting,
+)
 from inbox.channels.registry import ADAPTERS
 from inbox.models import Attachment, Breakage, ChannelAccount, Delivery, Dispatch, Route
 from inbox.outbox.outcomes import Outcome, Problem
@@ -15,6 +21,8 @@ from inbox.outbox.publishing import window_is_closed
 from tenants.lib.secrets import Unreadable
 
 log = structlog.get_logger(__name__)
+
+BREAKAGES: dict[str, str] = {Problem.TOKEN: Breakage.TOKEN, Problem.PERMISSION: Breakage.PERMISSION}
 
 
 def send(dispatch: Dispatch) -> Outcome:
@@ -30,6 +38,8 @@ def send(dispatch: Dispatch) -> Outcome:
             external_id = adapter.send(credentials, recipient, part, str(dispatch.reference))
     except CallFailed as failure:
         return failure.outcome
+    if dispatch.account.breakage == Breakage.PERMISSION:
+        _note_after_call(dispatch.account, "")
     return Outcome(Delivery.SENT, external_id=external_id)
 
 
@@ -55,6 +65,22 @@ def fetch_templates(account: ChannelAccount) -> None:
         connected.update(templates=account.templates)
 
 
+def check_account(account_id: int) -> None:
+    """Finds a revoked token or a reset secret before a customer does."""
+    account = ChannelAccount.objects.get(id=account_id)
+    try:
+        with calling(account) as (adapter, credentials):
+            adapter.check_account(credentials)
+    except WrongSetting as error:
+        note_breakage(account, error.breakage)
+    except CallFailed as failure:
+        log.warning("account_not_checked", account_id=account_id, problem=failure.outcome.problem)
+    else:
+        if account.breakage == Breakage.APP_SECRET:
+            note_breakage(account, "")
+        fetch_templates_quietly(account_id)
+
+
 def fetch_templates_quietly(account_id: int) -> None:
     try:
         fetch_templates(ChannelAccount.objects.get(id=account_id))
@@ -72,10 +98,12 @@ def calling(account: ChannelAccount) -> Iterator[tuple[ChannelAdapter, Credentia
     except Unreadable:
         raise CallFailed(Delivery.FAILED, Problem.UNREADABLE) from None
     except CallFailed as failure:
-        if failure.outcome.problem == Problem.TOKEN:
-            _note_after_call(account, Breakage.TOKEN)
+        if breakage := BREAKAGES.get(failure.outcome.problem):
+            _note_after_call(account, breakage)
         raise
-    _note_after_call(account, "")
+    # Any call proves the token, but not that it may send, nor the app's secret.
+    if account.breakage == Breakage.TOKEN:
+        _note_after_call(account, "")
 
 
 def _note_after_call(account: ChannelAccount, breakage: str) -> None:

@@ -1,5 +1,7 @@
 """The outbox's way to customers, and what the team is shown of each message's fate."""
 
+from collections.abc import Sequence
+
 from django.db import transaction
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
@@ -7,6 +9,7 @@ from django.utils.translation import gettext as _
 from audit.trail import SYSTEM, record
 from inbox.actions import state
 from inbox.actions.escalation import bring_a_person
+from inbox.attachments import Upload
 from inbox.channels import calls
 from inbox.channels.registry import ADAPTERS
 from inbox.models import Activity, Conversation, Delivery, Dispatch, Message
@@ -26,6 +29,10 @@ WORST_FIRST = [
 class ChannelDestination(CustomerDestination):
     def sends_on(self, channel: str) -> bool:
         return channel in ADAPTERS
+
+    def check_files(self, channel: str, files: Sequence[Upload]) -> None:
+        for file in files:
+            ADAPTERS[channel].check_file(file)
 
     def parts(self, message: Message) -> list[Part]:
         return ADAPTERS[message.conversation.channel].parts(message)
@@ -49,6 +56,7 @@ def sum_up(message: Message) -> Dispatch:
     message.particulars = (message.particulars or {}) | {
         "problem": worst.problem if worst.status != Delivery.PENDING else "",
         "code": worst.code,
+        "details": worst.details,
         "may_resend": may_resend(worst),
     }
     message.save(update_fields=["delivery", "particulars"])
@@ -84,7 +92,7 @@ def _tell_the_team(conversation: Conversation, message: Message) -> None:
     worst = sum_up(message)
     if message.delivery == Delivery.FAILED != before:
         with translation.override(conversation.organization.language):
-            why = explain(worst.problem, worst.code)
+            why = explain(worst.problem, worst.code, worst.details)
             summary = _("A reply did not reach the customer. %(why)s") % {"why": why}
         bring_a_person(conversation, Activity.UNDELIVERED, summary)
         record("message.undelivered", message, actor=SYSTEM, problem=worst.problem, code=worst.code)

@@ -28,6 +28,7 @@ class Inbound:
     media_id: str = ""
     file_name: str = ""
     refers_to: str = ""  # the external id of the message that it quotes or reacts to
+    origin: str = ""  # the ad or the product that it was written from, in words
     wants_answer: bool = True
 
     def __post_init__(self) -> None:
@@ -35,6 +36,10 @@ class Inbound:
             self.media_id, self.file_name = self.files[0].id, self.files[0].name
         elif self.media_id:
             self.files = [RemoteFile(self.media_id, self.file_name)]
+
+
+class Echo(Inbound):
+    """What the team wrote to a customer elsewhere, as on a phone. The ids are the customer's."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,6 +53,7 @@ class Receipt:
     status: str
     problem: str = ""
     code: int | None = None
+    details: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,7 +69,7 @@ class Renumbering:
     phone: str = ""
 
 
-Event = Inbound | Receipt | Renumbering
+Event = Inbound | Echo | Receipt | Renumbering
 
 
 @dataclass(frozen=True, kw_only=True)

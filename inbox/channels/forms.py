@@ -7,6 +7,7 @@ from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminPasswordWidget
 
 from inbox.channels import accounts
+from inbox.channels.adapter import ChannelAdapter
 from inbox.models import ChannelAccount
 from tenants.lib.forms import refusals_on
 from tenants.models import Member
@@ -25,6 +26,8 @@ class SettingsForm(forms.ModelForm[ChannelAccount]):
     """A channel's subclass declares its fields, and says below where each one is stored."""
 
     member: Member
+    adapter: ChannelAdapter
+    was_tried = True
     kind: str
 
     id_field: str  # names the account at its provider, and cannot be changed
@@ -64,9 +67,12 @@ class SettingsForm(forms.ModelForm[ChannelAccount]):
         return self.to_store(self.cleaned_data)["secrets"]
 
     def clean(self) -> None:
-        if self.instance.pk and any(self.secrets.values()):
-            with refusals_on(self):
-                accounts.kept_secrets(self.instance, self.secrets)
-        elif not self.instance.pk and (given := self.cleaned_data.get(self.id_field)):
+        saved = self.instance if self.instance.pk else None
+        external_id = self.cleaned_data.get(self.id_field, "")
+        if external_id and not saved:
             with refusals_on(self, self.id_field):
-                accounts.check_is_new(self.member, self.kind, given)
+                accounts.check_is_new(self.member, self.kind, external_id)
+        if not self.errors:
+            with refusals_on(self):
+                values = self.to_store(self.cleaned_data)
+                self.was_tried = accounts.try_settings(self.adapter, external_id, values, saved)

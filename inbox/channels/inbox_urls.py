@@ -31,6 +31,7 @@ def send_template(request: MemberRequest, conversation_id: int) -> None:
             if name.startswith(BLANK_PREFIX)
         },
         storable(form.get("external_id", ""))[:255],
+        request.FILES.get("file"),
     )
 
 

@@ -3,7 +3,7 @@
 import re
 import uuid
 from datetime import timedelta
-from typing import Any
+from typing import Any, cast
 
 from django.utils.translation import gettext as _
 
@@ -13,6 +13,7 @@ from inbox.actions import state
 from inbox.actions.changing import changing
 from inbox.actions.intake import repeated
 from inbox.actions.operators import take_over_locked
+from inbox.attachments import Upload, check_message
 from inbox.channels import calls, deliveries
 from inbox.channels.adapter import CallFailed, HasTemplates
 from inbox.channels.registry import ADAPTERS
@@ -44,7 +45,8 @@ def retry(grant: Grant, conversation_id: int, message_id: int) -> Message:
             publishing.require_open_window(conversation)
         route = publishing.require_route(conversation)
         for part in parts:
-            # A late status of the earlier attempt must not pass for this one's.
+            # A late failure of the earlier attempt must not pass for this one's.
+            part.earlier_ids += [id for id in (str(part.reference), part.external_id) if id]
             part.reference, part.external_id, part.account = uuid.uuid4(), "", route.account
             queue.add_again(part)
         deliveries.sum_up(message)
@@ -64,7 +66,7 @@ def templates_for(grant: Grant, conversation_id: int, *, afresh: bool) -> list[d
         try:
             calls.fetch_templates(account)
         except CallFailed as failure:
-            why = explain(failure.outcome.problem, failure.outcome.code)
+            why = explain(failure.outcome.problem, failure.outcome.code, failure.outcome.details)
             message = _("The templates could not be fetched. %(why)s") % {"why": why}
             raise Unavailable("channel_unavailable", message) from None
     return account.templates
@@ -77,20 +79,28 @@ def send_template(
     language: str = "",
     parameters: dict[str, str] | None = None,
     external_id: str = "",
+    file: Upload | None = None,
 ) -> tuple[Message, bool]:
     """Returns the message and whether it is new. Like any reply, it takes the conversation over."""
     template = _choose(templates_for(grant, conversation_id, afresh=False), name, language)
-    values = _fill_in(template, parameters or {})
+    files = [file] if file and template.get("file_blank") else []
+    values = _fill_in(template, parameters or {}, has_file=bool(files))
+    text = BLANK.sub(lambda blank: values[blank[1]], template["text"])
+    text = f"{values.get(template.get('file_blank', ''), '')}\n\n{text}".strip()
+    check_message(text, files)
     with changing(grant, conversation_id) as conversation:
         first = repeated(grant.organization_id, Author.OPERATOR, external_id)
         if first and first.conversation_id == conversation.pk:
             return first, False
+        for each in files:
+            cast(HasTemplates, ADAPTERS[conversation.channel]).check_template_file(template, each)
         take_over_locked(conversation, grant)
         state.mark_answered(conversation, conversation.asked_through)
         message = state.add_message(
             conversation,
             Author.OPERATOR,
-            BLANK.sub(lambda blank: values[blank[1]], template["text"]),
+            text,
+            files=files,
             external_id=external_id,
             member=state.member_or_none(grant),
             particulars={"template": template | {"values": values}},
@@ -114,9 +124,15 @@ def _choose(templates: list[dict[str, Any]], name: str, language: str) -> dict[s
     return found[0]
 
 
-def _fill_in(template: dict[str, Any], given: dict[str, str]) -> dict[str, str]:
+def _fill_in(template: dict[str, Any], given: dict[str, str], *, has_file: bool) -> dict[str, str]:
     # WhatsApp refuses line breaks, tabs and runs of spaces in a value.
     values = {name: " ".join(storable(given.get(name, "")).split()) for name in template["blanks"]}
+    if file_blank := template.get("file_blank"):
+        if has_file:
+            del values[file_blank]
+        elif not values[file_blank].startswith("https://"):
+            message = _("This template needs a file, or an https link to one in “%(name)s”.")
+            raise Refused("invalid", message % {"name": file_blank}, "parameters")
     for name, value in values.items():
         if not 0 < len(value) <= LONGEST_VALUE:
             message = _("Fill in “%(name)s”, with at most %(limit)d characters.")

@@ -3,7 +3,7 @@
 import uuid
 from dataclasses import asdict
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from inbox.channels.events import Receipt
 from inbox.models import ChannelAccount, Conversation, Delivery, Dispatch
@@ -25,11 +25,17 @@ def apply_receipt(account: ChannelAccount, receipt: Receipt) -> None:
     # The send may return between the first two looks, hence the third.
     found = named.first() or (None if receipt.reference else in_flight.first() or named.first())
     if found is None:
-        return  # sent by another program, sent again since, or erased
+        return  # sent by another program, or erased, or old news of one that was sent again
     conversation = Conversation.objects.locked().filter(id=found.conversation_id).first()
     if conversation is None:
         return
-    news = Outcome(Delivery(receipt.status), receipt.problem, receipt.code, receipt.external_id)
+    news = Outcome(
+        Delivery(receipt.status),
+        receipt.problem,
+        receipt.code,
+        receipt.external_id,
+        details=receipt.details,
+    )
     if dispatch := named.filter(conversation=conversation).select_for_update().first():
         progress.advance(conversation, dispatch, news)
     elif not receipt.reference:
@@ -42,6 +48,12 @@ def apply_receipt(account: ChannelAccount, receipt: Receipt) -> None:
 
 def _named_by(ours: QuerySet[Dispatch], receipt: Receipt) -> QuerySet[Dispatch]:
     try:
-        return ours.filter(reference=uuid.UUID(receipt.reference))
+        named = Q(reference=uuid.UUID(receipt.reference))
     except ValueError:
-        return ours.exclude(external_id="").filter(external_id=receipt.external_id)
+        named = Q(external_id=receipt.external_id) & ~Q(external_id="")
+    # Proof that an earlier attempt arrived counts too, and stops a resend that has not yet left.
+    if receipt.status in (Delivery.DELIVERED, Delivery.READ):
+        named |= Q(earlier_ids__overlap=[receipt.reference, receipt.external_id]) & ~Q(
+            earlier_ids=[]
+        )
+    return ours.filter(named)

@@ -22,6 +22,7 @@ from inbox.models import (
     Route,
     Status,
 )
+from inbox.models.contact import FORMER
 
 CLOCK_SLACK = timedelta(minutes=5)
 
@@ -41,7 +42,7 @@ def renumber(account: ChannelAccount, change: Renumbering) -> None:
     identities = Identity.objects.filter(organization_id=organization_id, channel=channel)
     identities.filter(external_id__in=change.new_ids).exclude(contact=contact).delete()
     add_identities(contact, channel, change.new_ids)
-    identities.filter(contact=contact, external_id__in=change.retired_ids).delete()
+    _give_up(contact, channel, change.retired_ids, changed_at)
     if change.phone or change.retired_ids:
         contact.phone = change.phone
         contact.save(update_fields=["phone"])
@@ -62,6 +63,16 @@ def free_recycled_number(account: ChannelAccount, ids: list[str]) -> None:
         _take_number_from(holder, channel, numbers)
 
 
+def _give_up(contact: Contact, channel: str, ids: list[str], moment: datetime) -> None:
+    """The number is free for someone else, but what it sent until then is still theirs."""
+    identities = Identity.objects.filter(organization_id=contact.organization_id, channel=channel)
+    identities.filter(contact=contact, external_id__in=ids).delete()
+    former = [FORMER + id for id in ids]
+    identities.filter(external_id__in=former).delete()
+    add_identities(contact, channel, former)
+    identities.filter(external_id__in=former).update(given_up_at=moment)
+
+
 def _take_number_from(holder: Contact, channel: str, ids: list[str]) -> None:
     """Or what is written to its former holder would reach the new one."""
     holder.identities.filter(channel=channel, external_id__in=ids).delete()
@@ -79,7 +90,9 @@ def _take_number_from(holder: Contact, channel: str, ids: list[str]) -> None:
 
 
 def _user_id_of(contact: Contact, channel: str) -> str:
-    ids = contact.identities.filter(channel=channel).values_list("external_id", flat=True)
+    ids = contact.identities.filter(channel=channel, given_up_at=None).values_list(
+        "external_id", flat=True
+    )
     return next((id for id in ids.order_by("-id") if not id.isdecimal()), "")
 
 

@@ -50,10 +50,10 @@ class AccountSerializer(serializers.ModelSerializer[ChannelAccount]):
         return str(self.context["request"].build_absolute_uri(account.webhook_path))
 
     def get_status(self, account: ChannelAccount) -> str:
-        return "broken" if account.breakage else "ok"
+        return "broken" if account.trouble else "ok"
 
     def get_error(self, account: ChannelAccount) -> str | None:
-        return account.get_breakage_display() or None
+        return account.trouble or None
 
 
 class TemplateQuery(serializers.Serializer[Any]):

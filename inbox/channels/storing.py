@@ -2,36 +2,37 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, replace
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 
 import structlog
 from django.db import transaction
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
-from audit.trail import SYSTEM
 from inbox.actions import state
 from inbox.actions.escalation import bring_a_person
-from inbox.actions.intake import HISTORY_AGE, Incoming, receive_message, repeated
 from inbox.attachments import MAX_ATTACHED_MEGABYTES, Upload, attach
-from inbox.channels import routes
 from inbox.channels.arrivals import event_of, is_behind, postpone
 from inbox.channels.downloads import Downloads, download_all
 from inbox.channels.events import Inbound, Receipt, Renumbering
 from inbox.channels.receipts import apply_receipt
-from inbox.channels.renumbering import free_recycled_number, renumber
-from inbox.contacts.identities import Sender
-from inbox.models import Activity, Arrival, Author, ChannelAccount, Conversation, Message, Owner
-from tenants.lib.text import bounded_id
+from inbox.channels.receiving import is_known, receive
+from inbox.channels.renumbering import renumber
+from inbox.models import (
+    Activity,
+    Arrival,
+    Conversation,
+)
+from inbox.outbox import publishing
 from tenants.postgres.pool import release_connection
 
 log = structlog.get_logger(__name__)
 
 # The message waits for this many attempts at its file, and is then stored without it.
 ATTEMPTS_BEFORE_STORING = 2
+ATTEMPTS_BEFORE_ALERT = 5  # about 15 seconds
 FILE_PATIENCE = timedelta(days=7)
 LONGEST_WAIT_SECONDS = 900
-QUOTE_LENGTH = 160
 
 
 def store(arrival: Arrival) -> None:
@@ -46,13 +47,38 @@ def store(arrival: Arrival) -> None:
 
 
 def _try_later(arrival: Arrival) -> None:
-    """A full disk must not hold back the words that came with a file, or those behind it."""
+    """Backs off first, so that the rest may fail too."""
+    is_newly_stuck = arrival.attempts >= ATTEMPTS_BEFORE_ALERT and not (
+        arrival.is_stuck or arrival.message_id
+    )
+    arrival.is_stuck |= is_newly_stuck
+    _back_off(arrival)
     event = event_of(arrival)
-    if isinstance(event, Inbound) and event.files:
-        with translation.override(arrival.account.organization.language):
+    with translation.override(arrival.account.organization.language):
+        if is_newly_stuck:
+            log.error("arrival_stuck", arrival_id=arrival.pk, account_id=arrival.account_id)
+            if type(event) is Inbound and event.wants_answer:
+                _call_a_person(arrival, event)
+        elif isinstance(event, Inbound) and event.files:
+            # A full disk must not hold back the words that came with a file.
             _keep(arrival, event, Downloads(missing=event.files))
-    else:
-        _back_off(arrival)
+
+
+@transaction.atomic
+def _call_a_person(arrival: Arrival, inbound: Inbound) -> None:
+    """A stand-in with none of the message's content, since any of it may be what fails."""
+    note = _("[Sent a message that could not be stored]")
+    stand_in = Inbound(
+        external_id=f"stuck:{arrival.pk}",
+        timestamp=min(inbound.timestamp, int(arrival.created_at.timestamp())),
+        sender_ids=inbound.sender_ids,
+        reply_to=inbound.reply_to,
+        thread_id=inbound.thread_id,
+        text=note,
+    )
+    conversation = receive(arrival.account, stand_in, ()).conversation
+    bring_a_person(conversation, Activity.NOT_STORED, str(Activity.NOT_STORED.label))
+    state.save_and_announce(conversation)
 
 
 def _back_off(arrival: Arrival) -> None:
@@ -77,8 +103,7 @@ def _store(arrival: Arrival) -> None:
 
 
 def _take_message(arrival: Arrival, inbound: Inbound) -> None:
-    is_stored = repeated(arrival.organization_id, Author.CUSTOMER, inbound.external_id)
-    if is_stored and not arrival.message_id:
+    if not arrival.message_id and is_known(arrival.account, inbound):
         arrival.delete()
     else:
         _keep(arrival, inbound, download_all(arrival.account, inbound.files))
@@ -87,6 +112,9 @@ def _take_message(arrival: Arrival, inbound: Inbound) -> None:
 @transaction.atomic
 def _keep(arrival: Arrival, inbound: Inbound, got: Downloads) -> None:
     """Stores what has come. The arrival stays while a file is still worth trying for."""
+    ours = Arrival.objects.filter(id=arrival.pk, attempts=arrival.attempts)
+    if not ours.select_for_update().exists():
+        return  # its sender was erased meanwhile, or our lease lapsed and another worker has it
     if got.missing and not arrival.message_id and arrival.attempts < ATTEMPTS_BEFORE_STORING:
         _back_off(arrival)
         return
@@ -98,8 +126,9 @@ def _keep(arrival: Arrival, inbound: Inbound, got: Downloads) -> None:
     if arrival.message_id:
         _attach_late(arrival, shown, got.files)
     else:
-        arrival.message = _receive(arrival.account, replace(inbound, text=shown), got.files)
+        arrival.message = receive(arrival.account, replace(inbound, text=shown), got.files)
     if got.missing and timezone.now() - arrival.created_at <= FILE_PATIENCE:
+        arrival.is_stuck = False
         arrival.event |= asdict(replace(inbound, text=text, files=got.missing))
         _back_off(arrival)
     else:
@@ -112,64 +141,13 @@ def _with_note(text: str, note: str, applies: bool) -> str:
 
 def _attach_late(arrival: Arrival, text: str, files: Sequence[Upload]) -> None:
     conversation = Conversation.objects.locked().filter(messages=arrival.message_id).first()
-    # Unless our lease has lapsed, and another worker has taken it since.
-    ours = Message.objects.filter(arrivals=arrival, arrivals__attempts=arrival.attempts)
-    if files and conversation and (message := ours.first()):
+    if (
+        files
+        and conversation
+        and (message := conversation.messages.filter(arrivals=arrival).first())
+    ):
         attach(message, files)
         message.text, message.changed_at = text, timezone.now()
         message.save(update_fields=["text", "changed_at"])
+        publishing.message_updated(conversation, message)
         state.save_and_announce(conversation)
-
-
-def _receive(account: ChannelAccount, inbound: Inbound, files: Sequence[Upload]) -> Message:
-    sent_at = datetime.fromtimestamp(inbound.timestamp, UTC)
-    sender = _sender(account, inbound, sent_at)
-    free_recycled_number(account, [sender.external_id, *sender.aliases])
-    incoming = Incoming(
-        sender,
-        inbound.text,
-        external_id=inbound.external_id,
-        sent_at=sent_at,
-        files=tuple(files),
-        wants_answer=inbound.wants_answer,
-        subject=inbound.subject,
-        thread_id=bounded_id(inbound.thread_id),
-    )
-    message, is_new = receive_message(
-        account.organization, account.site, incoming, actor=SYSTEM, expect_new=True
-    )
-    if is_new:
-        conversation = message.conversation  # still locked
-        routes.follow(conversation, account, inbound.reply_to, message)
-        _quote(message, inbound.refers_to)
-        is_late = timezone.now() - message.sent_at > HISTORY_AGE
-        if is_late and inbound.wants_answer and conversation.owner == Owner.AI:
-            summary = _("The customer’s message took over a day to arrive.")
-            bring_a_person(conversation, Activity.ARRIVED_LATE, summary)
-        conversation.save()
-    return message
-
-
-def _sender(account: ChannelAccount, inbound: Inbound, sent_at: datetime) -> Sender:
-    ids, phone = inbound.sender_ids, inbound.phone
-    if known := routes.ids_heard_from_since(account, ids, sent_at):
-        ids, phone = known, ""  # an overtaken message must not bring an old number back
-    return Sender(account.kind, ids[0], inbound.name, phone, inbound.email, aliases=tuple(ids[1:]))
-
-
-def _quote(message: Message, external_id: str) -> None:
-    if not external_id:
-        return
-    theirs = Message.objects.filter(
-        conversation__contact_id=message.conversation.contact_id,
-        conversation__site_id=message.conversation.site_id,
-        conversation__archived_at=None,
-        private=False,
-    )
-    quoted = (
-        theirs.filter(dispatches__external_id=external_id).first()
-        or theirs.filter(external_id=external_id).first()
-    )
-    if quoted and quoted.text:
-        message.particulars = {"quote": " ".join(quoted.text.split())[:QUOTE_LENGTH]}
-        message.save(update_fields=["particulars"])

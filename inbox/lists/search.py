@@ -5,10 +5,11 @@ The `balcao_` functions are in `search.sql`. Their indexes are in the migration 
 
 import re
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.expressions import RawSQL
 
-from inbox.models import Conversation
+from inbox.contacts.lookup import ids_shown_as, ids_with_phone
+from inbox.models import Conversation, Message
 from tenants.lib.text import fold
 
 MAX_SEARCH_LENGTH = 200
@@ -20,8 +21,9 @@ MATCHING = """
     SELECT c.id FROM inbox_identity i JOIN inbox_conversation c USING (organization_id, contact_id)
     WHERE i.external_id = %s
     UNION ALL
-    SELECT %s::bigint
+    SELECT id FROM inbox_conversation WHERE contact_id = ANY(%s::bigint[])
 """
+PHONE = re.compile(r"[+(]*[0-9][0-9\s().+\u2010-\u2015-]+")
 # Bounded, since every message that it reads is split into words again.
 NEWEST_MATCH = """
     SELECT text FROM (
@@ -33,9 +35,24 @@ NEWEST_MATCH = """
 
 def matching(conversations: QuerySet[Conversation], words: str) -> QuerySet[Conversation]:
     """Notes are searched too, so this is for operators alone."""
-    number = re.fullmatch(r"#?([0-9]{1,18})", words)
-    ids = RawSQL(MATCHING, [words, words, number and int(number[1])])
-    return conversations.filter(id__in=ids)
+    contacts = ids_with_phone(words) if PHONE.fullmatch(words) else ids_shown_as(words)
+    parameters: list[object]
+    ids, parameters = MATCHING, [words, words, contacts]
+    if number := number_in(words):
+        ids, parameters = f"{ids} UNION ALL SELECT %s::bigint", [*parameters, number]
+    found = conversations.filter(id__in=RawSQL(ids, parameters))
+    if number and words.startswith("#"):  # "#9" is no search for "9", but may be an order's number
+        as_typed = Message.objects.filter(
+            conversation=OuterRef("id"), text__regex=rf"# ?{number}\M"
+        )
+        found = found.filter(Q(id=number) | Exists(as_typed))
+    return found
+
+
+def number_in(words: str) -> int | None:
+    """The conversation that the search may name."""
+    number = re.fullmatch(r"(?:# ?)?([0-9]{1,18})", words)
+    return int(number[1]) if number else None
 
 
 def newest_match(organization_id: int, words: str) -> RawSQL:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import urlencode
 
-from django.db.models import IntegerField, QuerySet, Subquery
+from django.db.models import IntegerField, Q, QuerySet, Subquery
 from django.db.models.expressions import RawSQL
 
 from inbox.lists import search
@@ -43,6 +43,8 @@ class Selection:
 
     @property
     def queue(self) -> Queue:
+        if number := search.number_in(self.words):  # the conversation with that number comes first
+            return replace(SEARCH_RESULTS, sections=(Section(Q(id=number)), Section(~Q(id=number))))
         return SEARCH_RESULTS if self.words else self.view
 
     @property

@@ -2,7 +2,7 @@ import secrets
 from typing import Self
 
 from django.db import models
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 from django.db.models.functions import Now
 from django.urls import reverse
 from django.utils import timezone
@@ -20,6 +20,14 @@ def new_path_key() -> str:
 
 class Breakage(models.TextChoices):
     TOKEN = "token", _("The access token has expired or was revoked. Enter a new one.")
+    PERMISSION = (
+        "permission",
+        _("The access token lacks a permission. Grant it, or enter another token."),
+    )
+    APP_SECRET = (
+        "app_secret",
+        _("The app secret is wrong or was reset, so no message can come in. Enter it again."),
+    )
     UNREADABLE = (
         "unreadable",
         _(
@@ -33,6 +41,10 @@ class ChannelAccountQuerySet(models.QuerySet["ChannelAccount"]):
     def visible_to(self, grant: Grant) -> Self:
         visible = self.filter(organization_id=grant.organization_id, removed_at=None)
         return visible if grant.site_ids is None else visible.filter(site_id__in=grant.site_ids)
+
+    def with_stuck_arrivals(self) -> Self:
+        stuck = Arrival.objects.filter(account=OuterRef("id"), is_stuck=True)
+        return self.annotate(has_stuck_arrivals=Exists(stuck))
 
 
 class ChannelAccount(TenantModel):
@@ -72,6 +84,15 @@ class ChannelAccount(TenantModel):
         return self.address or self.external_id
 
     @property
+    def trouble(self) -> str:
+        """What an admin must look into, if anything."""
+        if self.breakage:
+            return self.get_breakage_display()
+        if Arrival.objects.filter(account=self, is_stuck=True).exists():
+            return str(_("Something that came in could not be stored. The server’s log says why."))
+        return ""
+
+    @property
     def webhook_path(self) -> str:
         return reverse("channel_webhook", args=[self.kind, self.path_key])
 
@@ -95,6 +116,8 @@ class Arrival(TenantModel):
     event = models.JSONField()
     # Set once the message is stored, while its file is still to be fetched.
     message = models.ForeignKey(Message, models.CASCADE, null=True, related_name="arrivals")
+    # It keeps failing. It is still tried, but no longer holds up those behind it.
+    is_stuck = models.BooleanField(default=False, db_default=False)
     is_claimed = models.BooleanField(default=False)
     attempts = models.PositiveSmallIntegerField(default=0)
     due_at = models.DateTimeField(default=timezone.now)
@@ -106,4 +129,5 @@ class Arrival(TenantModel):
             models.Index(
                 fields=["account", "lane", "id"], condition=Q(message=None), name="arrival_lanes"
             ),
+            models.Index(fields=["account"], condition=Q(is_stuck=True), name="stuck_arrivals"),
         ]

@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from tenants.models import TenantModel
 
 PHONE_ENDING_DIGITS = 8
+FORMER = "former:"
 
 
 class Channel(models.TextChoices):
@@ -52,6 +53,8 @@ class Identity(TenantModel):
     contact = models.ForeignKey(Contact, models.CASCADE, related_name="identities")
     channel = models.CharField(max_length=20, choices=Channel)
     external_id = models.CharField(max_length=255)
+    # For a number that they gave up, whose id then starts with `FORMER`.
+    given_up_at = models.DateTimeField(null=True)
 
     class Meta:
         ordering = ["channel", "id"]  # the id that a program gave comes first

@@ -114,6 +114,8 @@ class Conversation(TenantModel):
     asked_through = models.BigIntegerField(default=0)
     answered_through = models.BigIntegerField(default=0)
     waiting_since = models.DateTimeField(null=True)
+    # When the customer wrote again while a draft waited. The longest wait counts from then.
+    burst_started_at = models.DateTimeField(null=True)
     last_asked_at = models.DateTimeField(null=True)
     reply_due_at = models.DateTimeField(null=True)
     lease_token = models.UUIDField(null=True)
@@ -223,7 +225,8 @@ class Conversation(TenantModel):
     def latest_reply_time(self) -> datetime:
         """When the customer has waited the longest allowed, however much they keep typing."""
         assert self.waiting_since
-        return self.waiting_since + timedelta(milliseconds=self.organization.inbox_debounce_max_ms)
+        since = max(self.waiting_since, self.burst_started_at or self.waiting_since)
+        return since + timedelta(milliseconds=self.organization.inbox_debounce_max_ms)
 
     def end_of_silence(self) -> datetime:
         assert self.last_asked_at

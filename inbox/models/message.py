@@ -49,6 +49,7 @@ class Activity(models.TextChoices):
     UNDELIVERED = "undelivered", _("A message did not reach the customer")
     UNCONFIRMED = "unconfirmed", _("Nobody knows yet whether a message reached the customer")
     ARRIVED_LATE = "arrived_late", _("Sent to the team, because a message arrived over a day late")
+    NOT_STORED = "not_stored", _("Sent to the team, because a message could not be stored")
 
 
 class Delivery(models.TextChoices):
@@ -103,6 +104,12 @@ class Message(TenantModel):
             )
         ]
         indexes = [models.Index(fields=["conversation", "id"])]
+
+    @property
+    def about(self) -> str:
+        """What a customer's message points at: a message that it quotes, an ad or a product."""
+        particulars = self.particulars or {}
+        return " · ".join(filter(None, [particulars.get("origin"), particulars.get("quote")]))
 
 
 class Draft(TenantModel):

@@ -19,6 +19,10 @@ class EventType(models.TextChoices):
     RESOLVED = "conversation.resolved", _("A conversation was resolved")
 
 
+# Nobody subscribes to it apart: it goes to whoever is told of new messages.
+MESSAGE_UPDATED = "message.updated"
+
+
 class WebhookQuerySet(models.QuerySet["Webhook"]):
     def visible_to(self, grant: Grant) -> Self:
         """Those that reach no further than the grant, which could point them at itself."""
@@ -36,6 +40,9 @@ class Webhook(TenantModel):
     url = models.CharField("URL", max_length=2000)
     events = ArrayField(models.CharField(max_length=30, choices=EventType))
     sealed_secret = models.TextField()  # encrypted with `tenants.lib.secrets`
+    # For a day after the secret is replaced, requests are signed with the old one too.
+    former_secret = models.TextField(blank=True, default="", db_default="")
+    former_secret_until = models.DateTimeField(null=True)
     # As on a key: null means every site, and the classifications decide which citations it gets.
     site_ids = ArrayField(models.BigIntegerField(), null=True)
     classifications = ArrayField(models.CharField(max_length=12))
@@ -75,6 +82,8 @@ class Dispatch(TenantModel):
     # How the other side knows it: the webhook-id, or what a status quotes back.
     reference = models.UUIDField(default=uuid.uuid4, unique=True)
     external_id = models.CharField(max_length=255, blank=True)
+    # The references and external ids of attempts before an operator sent it again.
+    earlier_ids = ArrayField(models.TextField(), default=list, db_default=[])
     # Statuses that named only an id which the request had not yet returned.
     early_receipts = models.JSONField(default=list)
 
@@ -88,6 +97,7 @@ class Dispatch(TenantModel):
     attempted_at = models.DateTimeField(_("last attempt"), null=True)
     problem = models.CharField(max_length=20, blank=True)
     code = models.IntegerField(null=True)  # the HTTP status, or the provider's error code
+    details = models.TextField(blank=True, default="", db_default="")  # the provider's own words
     alert_at = models.DateTimeField(null=True)
     queued_at = models.DateTimeField(default=timezone.now)  # a resend starts it again
     created_at = models.DateTimeField(_("created"), default=timezone.now)
@@ -115,6 +125,9 @@ class Dispatch(TenantModel):
             ),
             models.Index(
                 fields=["alert_at"], condition=Q(alert_at__isnull=False), name="dispatches_in_doubt"
+            ),
+            models.Index(
+                fields=["account"], condition=~Q(earlier_ids=[]), name="dispatches_resent"
             ),
         ]
 

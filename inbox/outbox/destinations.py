@@ -5,10 +5,12 @@ interfaces, and `InboxConfig.ready` registers them here.
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
+from inbox.attachments import Upload
 from inbox.models import Conversation, Dispatch, Message
 from inbox.outbox.outcomes import Outcome
 
@@ -36,6 +38,9 @@ class CustomerDestination(Destination):
     @abstractmethod
     def sends_on(self, channel: str) -> bool:
         """False where customers fetch their messages themselves, as in the API and the chat."""
+
+    @abstractmethod
+    def check_files(self, channel: str, files: Sequence[Upload]) -> None: ...
 
     @abstractmethod
     def parts(self, message: Message) -> list[Part]: ...

@@ -26,6 +26,8 @@ class Problem(models.TextChoices):
 
     DISCONNECTED = "disconnected", _("The number that this customer wrote to was disconnected.")
     TOKEN = "token", _("The access token has expired or was revoked. An admin must replace it.")
+    PERMISSION = "permission", _("The access token lacks a permission. An admin must grant it.")
+    NOT_REGISTERED = "not_registered", _("The number is not registered for the Cloud API.")
     WINDOW = "window", _("Over 24 hours have passed since the customer’s last message.")
     THROTTLED = "throttled", _("Too many messages were sent in a short time.")
     OUTAGE = "outage", _("The service is having problems.")
@@ -47,10 +49,11 @@ class Outcome:
     code: int | None = None
     external_id: str = ""
     retry_after: int = 0
+    details: str = ""  # the provider's own words, which may name the customer
 
 
-def explain(problem: str, code: int | None) -> str:
+def explain(problem: str, code: int | None, details: str = "") -> str:
     words = str(Problem(problem).label) if problem else ""
     if words and code:
-        return gettext("%(problem)s (Code %(code)d)") % {"problem": words, "code": code}
-    return words
+        words = gettext("%(problem)s (Code %(code)d)") % {"problem": words, "code": code}
+    return f"{words} “{details}”" if words and details else words

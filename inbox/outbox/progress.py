@@ -27,6 +27,7 @@ def advance(conversation: Conversation, dispatch: Dispatch, outcome: Outcome) ->
     for news in [outcome, *_take_early_receipts(dispatch)]:
         if FORWARD.index(news.status) > FORWARD.index(Delivery(dispatch.status)):
             dispatch.status, dispatch.problem, dispatch.code = news.status, news.problem, news.code
+            dispatch.details = news.details
     if dispatch.status != before:
         is_unknown = dispatch.status == Delivery.UNKNOWN
         dispatch.alert_at = timezone.now() + DOUBT_BEFORE_ALERT if is_unknown else None

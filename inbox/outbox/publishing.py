@@ -1,12 +1,15 @@
 """Queues what an action must send. Each runs in its transaction, with the conversation locked."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from inbox.attachments import Upload
 from inbox.models import Author, Conversation, Delivery, EventType, Message, Route, Webhook
+from inbox.models.outbox import MESSAGE_UPDATED
 from inbox.outbox import destinations, queue
 from inbox.outbox.outcomes import Problem
 from tenants.errors import Conflict
@@ -20,9 +23,16 @@ TYPING_TASK = "inbox.outbox.tasks.show_typing"
 def message_created(conversation: Conversation, message: Message) -> None:
     if message.private or conversation.archived_at:
         return
-    if message.author != Author.CUSTOMER and _is_sent_to(conversation):
+    has_left_already = bool(message.delivery)
+    if message.author != Author.CUSTOMER and _is_sent_to(conversation) and not has_left_already:
         _send_to_customer(conversation, message)
     _tell_webhooks(conversation, EventType.MESSAGE_CREATED, message=message)
+
+
+def message_updated(conversation: Conversation, message: Message) -> None:
+    if not message.private and not conversation.archived_at:
+        for webhook in _listening(conversation, EventType.MESSAGE_CREATED):
+            queue.add(conversation, webhook_id=webhook.pk, event=MESSAGE_UPDATED, message=message)
 
 
 def conversation_handed_off(conversation: Conversation) -> None:
@@ -49,6 +59,13 @@ def require_open_window(conversation: Conversation) -> None:
             "Until they write again, only an approved template can be sent."
         )
         raise Conflict("window_closed", message)
+
+
+def require_sendable(conversation: Conversation, files: Sequence[Upload]) -> None:
+    """Refuses a reply that its channel would, while the operator still has it in hand."""
+    require_open_window(conversation)
+    if _is_sent_to(conversation):
+        destinations.customers.check_files(conversation.channel, files)
 
 
 def require_route(conversation: Conversation) -> Route:
@@ -79,9 +96,15 @@ def _send_to_customer(conversation: Conversation, message: Message) -> None:
 
 
 def _tell_webhooks(conversation: Conversation, event: EventType, **fields: Any) -> None:
-    for webhook in _active_webhooks(conversation.organization_id):
-        if event in webhook.events and webhook.covers_site(conversation.site_id):
-            queue.add(conversation, webhook_id=webhook.pk, event=event.value, **fields)
+    for webhook in _listening(conversation, event):
+        queue.add(conversation, webhook_id=webhook.pk, event=event.value, **fields)
+
+
+def _listening(conversation: Conversation, event: EventType) -> list[Webhook]:
+    active = _active_webhooks(conversation.organization_id)
+    return [
+        each for each in active if event in each.events and each.covers_site(conversation.site_id)
+    ]
 
 
 @Precompiled

@@ -1,7 +1,7 @@
 from typing import Any
 
 from django import template
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from inbox.channels.adapter import CLOSING_SOON
@@ -42,7 +42,9 @@ def window(conversation: Conversation) -> str:
 @register.filter
 def delivery_problem(message: Message) -> str:
     particulars = message.particulars or {}
-    return explain(particulars.get("problem", ""), particulars.get("code"))
+    return explain(
+        particulars.get("problem", ""), particulars.get("code"), particulars.get("details", "")
+    )
 
 
 @register.simple_tag
@@ -70,7 +72,8 @@ def next_template_id(conversation: Conversation) -> str:
 
 @register.simple_tag
 def broken_accounts(grant: Grant) -> QuerySet[ChannelAccount]:
-    return ChannelAccount.objects.visible_to(grant).exclude(breakage="").defer("templates")
+    accounts = ChannelAccount.objects.visible_to(grant).with_stuck_arrivals().defer("templates")
+    return accounts.filter(~Q(breakage="") | Q(has_stuck_arrivals=True))
 
 
 @register.simple_tag(takes_context=True)

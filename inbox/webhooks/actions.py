@@ -24,6 +24,7 @@ from tenants.postgres.locks import lock
 
 MAX_WEBHOOKS = 20
 DELIVERIES_KEPT = timedelta(days=30)
+FORMER_SECRET_KEPT = timedelta(days=1)
 PRUNING_BATCH = 2000
 
 
@@ -100,8 +101,9 @@ def change(grant: Grant, webhook_id: int, values: dict[str, Any]) -> Webhook:
 @transaction.atomic
 def replace_secret(grant: Grant, webhook_id: int) -> tuple[Webhook, str]:
     webhook, secret = _locked(grant, webhook_id), _new_secret()
-    webhook.sealed_secret = encrypt(secret)
-    webhook.save(update_fields=["sealed_secret"])
+    webhook.former_secret, webhook.sealed_secret = webhook.sealed_secret, encrypt(secret)
+    webhook.former_secret_until = timezone.now() + FORMER_SECRET_KEPT
+    webhook.save(update_fields=["sealed_secret", "former_secret", "former_secret_until"])
     record("webhook.secret_replaced", webhook, actor=grant.actor)
     return webhook, secret
 
@@ -110,6 +112,7 @@ def replace_secret(grant: Grant, webhook_id: int) -> tuple[Webhook, str]:
 def remove(grant: Grant, webhook_id: int) -> None:
     webhook = _locked(grant, webhook_id)
     webhook.is_active, webhook.removed_at, webhook.sealed_secret = False, timezone.now(), ""
+    webhook.former_secret, webhook.former_secret_until = "", None
     webhook.save()
     record("webhook.deleted", webhook, actor=grant.actor)
 

@@ -57,7 +57,7 @@ class WebhookView(ApiView):
 class SecretView(ApiView):
     @extend_schema(request=None, responses=WebhookWithSecretSerializer)
     def post(self, request: Request, id: int) -> Response:
-        """Makes a new secret, which signs every attempt from now on."""
+        """Makes a new secret, which signs every attempt from now on. So does the old, for a day."""
         return _with_secret(*actions.replace_secret(self.key, id), 200)
 
 

@@ -5,6 +5,7 @@ that was deleted or reclassified meanwhile is no longer quoted.
 """
 
 import json
+from contextlib import suppress
 from datetime import timedelta
 from http import HTTPStatus
 from typing import Any
@@ -18,12 +19,12 @@ from inbox.api.responses import ContactSerializer, MessageSerializer
 from inbox.models import Delivery, Dispatch, Message, Webhook
 from inbox.outbox.destinations import Destination, RetryPolicy
 from inbox.outbox.outcomes import Outcome, Problem
-from inbox.outbox.queue import REQUEST_SECONDS
 from inbox.webhooks import actions
 from tenants.lib import http
 from tenants.lib.secrets import Unreadable, decrypt
 from tenants.models import ApiKey, Role
 
+REQUEST_SECONDS = 15  # the least that Standard Webhooks advises, and well within the lease
 WEBHOOK_PATIENCE = timedelta(days=1)
 
 
@@ -70,7 +71,9 @@ def _post(webhook: Webhook, dispatch: Dispatch) -> http.Response:
         "data": _data(webhook, dispatch),
     }
     body, now = json.dumps(event, ensure_ascii=False), timezone.now()
-    signer = Signer(decrypt(webhook.sealed_secret))
+    signatures = [
+        Signer(secret).sign(dispatch.webhook_message_id, now, body) for secret in _secrets(webhook)
+    ]
     return http.request(
         "POST",
         webhook.url,
@@ -78,13 +81,21 @@ def _post(webhook: Webhook, dispatch: Dispatch) -> http.Response:
             "Content-Type": "application/json",
             "webhook-id": dispatch.webhook_message_id,
             "webhook-timestamp": str(int(now.timestamp())),
-            "webhook-signature": signer.sign(dispatch.webhook_message_id, now, body),
+            "webhook-signature": " ".join(signatures),
         },
         body=body.encode(),
         seconds=REQUEST_SECONDS,
         max_bytes=0,
         public_only=not settings.ALLOW_PRIVATE_URLS,
     )
+
+
+def _secrets(webhook: Webhook) -> list[str]:
+    secrets = [decrypt(webhook.sealed_secret)]
+    if webhook.former_secret_until and webhook.former_secret_until > timezone.now():
+        with suppress(Unreadable):  # which may be why it was replaced
+            secrets.append(decrypt(webhook.former_secret))
+    return secrets
 
 
 def _data(webhook: Webhook, dispatch: Dispatch) -> dict[str, Any]:

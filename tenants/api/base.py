@@ -3,6 +3,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponseBase
+from django.utils import timezone
 from django.utils.translation import gettext as _
 from rest_framework.generics import GenericAPIView
 from rest_framework.request import Request
@@ -38,10 +39,16 @@ class ApiView(GenericAPIView[Any]):
         return Response()
 
     def body(self, serializer_class: type[Serializer[Any]], **options: Any) -> dict[str, Any]:
-        return _validated(serializer_class(data=self.request.data, **options))
+        with self.in_own_time_zone():
+            return _validated(serializer_class(data=self.request.data, **options))
 
     def query(self, serializer_class: type[Serializer[Any]]) -> dict[str, Any]:
-        return _validated(serializer_class(data=self.request.query_params))
+        with self.in_own_time_zone():
+            return _validated(serializer_class(data=self.request.query_params))
+
+    def in_own_time_zone(self) -> timezone.override:
+        """For reading a request: a time with no offset is the organization's."""
+        return timezone.override(self.key.organization.time_zone)
 
     def one(self, instance: Any, status: int = 200) -> Response:
         return Response(self.get_serializer(instance).data, status)

@@ -1,8 +1,13 @@
 """Draft and off, and a change of mode while the model is thinking."""
 
-import pytest
+from datetime import timedelta
 
+import pytest
+from django.utils import timezone
+
+from inbox.models import Conversation
 from tests.cast import at_once
+from tests.inbox.pages import set_fields
 from tests.standins.script import ANSWER, Turn, handoff, reply
 from tests.standins.shop import NOTICE, QUESTION, cited, runs, told
 
@@ -63,3 +68,14 @@ def test_a_change_stops_a_run_in_flight(desk, model, before, after, sent, drafte
     assert [run.outcome for run in runs(desk)] == ["superseded"]
     desk.run_agent(id)
     assert told(desk, id) == sent and bool(desk.conversation(id)["draft"]) == drafted
+
+
+def test_writing_again_while_a_draft_waits_keeps_the_place_and_the_silence(stocked):
+    stocked.configure(agent_mode="draft")
+    id, long_ago = stocked.ask(QUESTION), timezone.now() - timedelta(hours=1)
+    set_fields(stocked, id, waiting_since=long_ago)
+    stocked.configure(inbox_debounce_ms=5000)
+    stocked.say("hello?")
+    with stocked.scope():
+        conversation = Conversation.objects.get()
+    assert conversation.waiting_since == long_ago and conversation.reply_due_at > timezone.now()

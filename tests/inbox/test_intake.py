@@ -151,3 +151,10 @@ def test_a_message_reopens_for_a_day_and_then_starts_anew(acme):
         Conversation.objects.update(resolved_at=timezone.now() - timedelta(hours=25))
     assert acme.say("voltei") != id
     assert acme.request("PATCH", f"conversations/{id}", {"status": "open"}).status_code == 409
+
+
+@pytest.mark.parametrize(("zone", "hour"), [("", 12), ("Z", 9), ("-05:00", 14)])
+def test_a_time_with_no_zone_is_the_organizations(acme, zone, hour):
+    acme.configure(time_zone="America/Sao_Paulo")
+    (message,) = acme.messages(acme.say("oi", sent_at=f"2026-03-02T09:00:00{zone}"), "customer")
+    assert message["sent_at"] == f"2026-03-02T{hour:02}:00:00.000000Z"

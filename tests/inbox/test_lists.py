@@ -131,3 +131,21 @@ def test_a_client_key_cannot_search_or_see_how_the_team_sorts(acme):
     for query in ("q=oi", "label=Difícil", "view=ai", "assignee_id=1"):
         assert client.request("GET", f"conversations?{query}").status_code == 403
     assert len(acme.get("conversations?q=OI")["results"]) == 1
+
+
+@pytest.mark.parametrize("stored", ["+5521987654321", "552187654321", "(21) 98765-4321"])
+def test_search_finds_a_phone_however_either_is_written(acme, admin, stored):
+    id = acme.say("oi", {"external_id": "a", "phone": stored})
+    acme.say("oi", {"external_id": "b", "phone": "+5511987654321"})
+    for words in ("(21) 98765-4321", "+55 21 98765-4321", "21 8765-4321", "021 98765 4321"):
+        assert ids("row", admin.get("/inbox/", {"q": words})) == [id], words
+
+
+def test_search_puts_the_numbered_conversation_first_and_knows_the_name_shown(acme, admin):
+    id = acme.say("oi")
+    word, order = acme.say(f"quero {id} caixas", "bia"), acme.say(f"pedido #{id}", "cris")
+    contact = acme.conversation(id)["contact"]["id"]
+    expected = {f"#{id}": [id, order], f"{id}": [id, order, word]}
+    expected |= {f"Customer {contact}": [id], f"cliente {contact}": [id]}
+    for words, found in expected.items():
+        assert ids("row", admin.get("/inbox/", {"q": words})) == found, words

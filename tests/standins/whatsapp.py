@@ -20,8 +20,9 @@ MEDIA_TYPES = {
     "image": r"image/(jpeg|png)",
     "audio": r"audio/(aac|amr|mpeg|mp4|ogg)",
     "video": r"video/(mp4|3gpp)",
-    "document": r"text/plain|application/(pdf|msword|vnd\..+)|image/(jpeg|png)",
+    "document": r"text/plain|application/(pdf|msword|vnd\.(ms-|openxmlformats).+)",
 }
+MEGABYTES = {"image": 5, "audio": 16, "video": 16, "document": 100}
 ENVELOPE = {"messaging_product", "recipient_type", "type", "biz_opaque_callback_data"}
 
 _ids = itertools.count(1)
@@ -31,6 +32,7 @@ _ids = itertools.count(1)
 class GraphError:
     code: int
     status: int = 400
+    details: str = ""
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,7 @@ class WhatsAppStandIn(StandIn):
         self.sent, self.typing, self.templates, self.media_script = [], [], [], []
         self.files, self.uploads, self.numbers = {}, {}, {NUMBER_ID}
         self.token, self.files_url = self.key, self.url
+        self.app_secret, self.subscribed = APP_SECRET, set()
 
     @property
     def environment(self):
@@ -68,8 +71,9 @@ class WhatsAppStandIn(StandIn):
         self.files[id := str(next(_ids))] = content
         return id
 
-    def error(self, status, message, retry_after=None, code=100):
+    def error(self, status, message, retry_after=None, code=100, details=""):
         error = {"message": message, "type": "OAuthException", "code": code, "fbtrace_id": "A1"}
+        error |= _present(error_data=details and {"details": details})
         return Response({"error": error}, status)
 
     def route(self, request):
@@ -79,7 +83,15 @@ class WhatsAppStandIn(StandIn):
         require("access_token" not in url.query, "a token in a URL ends up in logs")
         if request.headers.get("authorization") != f"Bearer {self.token}":
             return self.error(401, "Error validating access token", code=190)
+        proof = hmac.new(self.app_secret.encode(), self.token.encode(), "sha256").hexdigest()
+        if parse_qs(url.query).get("appsecret_proof", [proof]) != [proof]:
+            return self.error(400, "Invalid appsecret_proof provided in the API argument")
         match request.method, edge:
+            case "GET", [] if node in self.numbers:
+                return Response({"id": node, "display_phone_number": "+55 88 3000-0000"})
+            case "POST", ["subscribed_apps"] if node == ACCOUNT_ID:
+                self.subscribed.add(node)
+                return Response({"success": True})
             case "POST", ["messages"] if node in self.numbers:
                 require(request.headers["content-type"] == "application/json", "not JSON")
                 return self._message(node, request.body)
@@ -88,14 +100,17 @@ class WhatsAppStandIn(StandIn):
             case "GET", ["message_templates"] if node == ACCOUNT_ID:
                 return self._template_page(parse_qs(url.query))
             case "GET", [] if node in self.files:
-                described = {"url": f"{self.files_url}/files/{node}", "id": node}
+                digest = hashlib.sha256(self.files[node]).hexdigest()
+                described = {"url": f"{self.files_url}/files/{node}", "id": node, "sha256": digest}
                 return self._scripted(self.media_script, lambda: Response(described))
+            case _, [] | ["subscribed_apps"]:
+                return self.error(400, f"Object with ID '{node}' does not exist")
         return require(False, "Unsupported request")
 
     def _scripted(self, script, accept):
         step = self.next_of(script)
         if isinstance(step, GraphError):
-            return self.error(step.status, "Refused", code=step.code)
+            return self.error(step.status, "Refused", code=step.code, details=step.details)
         if isinstance(step, Response):
             return step
         response = accept()
@@ -137,8 +152,24 @@ class WhatsAppStandIn(StandIn):
     def _check_template(self, content):
         wanted = (content["name"], content["language"]["code"], "APPROVED")
         (known,) = [t for t in self.templates if (t["name"], t["language"], t["status"]) == wanted]
-        given = {part["type"].upper(): part["parameters"] for part in content.get("components", [])}
+        components = content.get("components", [])
+        given = {part["type"].upper(): part["parameters"] for part in components}
         for part in known["components"]:
+            if part.get("format", "TEXT") != "TEXT":
+                kind, (value,) = part["format"].lower(), given["HEADER"]
+                require(value["type"] == kind and value[kind], "the header does not match")
+                if "id" in value[kind]:
+                    self._check_content(kind, value[kind])
+                continue
+            if part["type"] == "BUTTONS":
+                wanted = {
+                    (str(index), button["type"].lower())
+                    for index, button in enumerate(part["buttons"])
+                    if "{{" in button.get("url", "") or button["type"] == "COPY_CODE"
+                }
+                filled = {(c["index"], c["sub_type"]) for c in components if c["type"] == "button"}
+                require(filled == wanted, "the buttons do not match")
+                continue
             names = set(re.findall(r"\{\{(\w+)\}\}", part.get("text", "")))
             values = given.get(part["type"], [])
             named = {value.get("parameter_name", str(n)) for n, value in enumerate(values, 1)}
@@ -151,9 +182,13 @@ class WhatsAppStandIn(StandIn):
         form = {part.get_param("name", header="content-disposition"): part for part in parts}
         require(form["messaging_product"].get_payload() == "whatsapp", "messaging_product")
         file_type = form["file"].get_content_type()
-        if not re.fullmatch("|".join(MEDIA_TYPES.values()), file_type):
+        content = form["file"].get_payload(decode=True)
+        kinds = [kind for kind, types in MEDIA_TYPES.items() if re.fullmatch(types, file_type)]
+        if not kinds:
             return self.error(400, "Param file must be a file with one of the following types")
-        self.uploads[id := str(next(_ids))] = (file_type, form["file"].get_payload(decode=True))
+        if len(content) > MEGABYTES[kinds[0]] * 2**20:
+            return self.error(400, "Invalid parameter", details="File Too Large")
+        self.uploads[id := str(next(_ids))] = (file_type, content)
         return Response({"id": id})
 
     def _template_page(self, query):
@@ -196,6 +231,11 @@ class Person:
     def says(self, text, **options):
         return self.sends("text", {"body": text}, **options)
 
+    def is_told_from_the_app(self, text, **options):
+        """What a number that also uses the WhatsApp Business app hears of a reply typed there."""
+        (message,) = Person("558830000000").says(text, **options)["messages"]
+        return {"message_echoes": [message | _present(to=self.wa_id, to_user_id=self.user_id)]}
+
     def becomes(self, new, **options):
         system = _present(
             type="user_changed_number" if new.wa_id else "user_changed_user_id",
@@ -222,8 +262,11 @@ def status(sent, name, *, code=None, echo=True):
 def body_of(*values, number_id=NUMBER_ID):
     metadata = {"display_phone_number": "558830000000", "phone_number_id": number_id}
     changes = [
-        {"field": "messages", "value": {"messaging_product": "whatsapp", "metadata": metadata, **v}}
-        for v in values
+        {
+            "field": "smb_message_echoes" if "message_echoes" in value else "messages",
+            "value": {"messaging_product": "whatsapp", "metadata": metadata, **value},
+        }
+        for value in values
     ]
     entries = [{"id": ACCOUNT_ID, "changes": [change]} for change in changes]
     return json.dumps({"object": "whatsapp_business_account", "entry": entries}).encode()

@@ -8,6 +8,7 @@ from typing import Any
 from django.http import HttpRequest
 from django.utils.crypto import constant_time_compare
 
+from inbox.attachments import Upload
 from inbox.channels.adapter import (
     CallFailed,
     ChannelAdapter,
@@ -17,7 +18,7 @@ from inbox.channels.adapter import (
 )
 from inbox.channels.events import Update
 from inbox.channels.serializers import SettingsSerializers
-from inbox.channels.whatsapp import graph, markup, media, reading, serializers, templates
+from inbox.channels.whatsapp import graph, markup, media, reading, serializers, setup, templates
 from inbox.channels.whatsapp.forms import AccountForm
 from inbox.models import Channel, Delivery, Message
 from inbox.outbox.destinations import Part
@@ -54,19 +55,27 @@ class WhatsApp(ChannelAdapter, ReceivesPosts, HasTemplates):
     def read(self, body: Any) -> list[Update]:
         return reading.updates(LenientJson(body))
 
+    def check_account(self, credentials: Credentials) -> None:
+        setup.check(credentials)
+
+    def check_file(self, file: Upload) -> None:
+        media.check(file)
+
     def parts(self, message: Message) -> list[Part]:
         """As few as possible, since each is billed: a short text becomes a file's caption."""
-        if template := (message.particulars or {}).get("template"):
-            return [{"template": template}]
-        text, attachments = markup.from_markdown(message.text), list(message.attachments.all())
+        attachments = list(message.attachments.all())
         files: list[Part] = [{"attachment_id": attachment.pk} for attachment in attachments]
+        if template := (message.particulars or {}).get("template"):
+            return [{"template": template, **next(iter(files), {})}]
+        text = markup.from_markdown(message.text)
         if files and len(text) <= LONGEST_CAPTION and media.kind_of(attachments[0]) != "audio":
             return [files[0] | {"text": text}, *files[1:]]
         return [{"text": piece} for piece in markup.split(text, LONGEST_TEXT)] + files
 
     def send(self, credentials: Credentials, recipient: str, part: Part, reference: str) -> str:
         if "template" in part:
-            kind, content = "template", templates.to_send(part["template"])
+            header = part.get("attachment") and media.upload(credentials, part["attachment"], "")[1]
+            kind, content = "template", templates.to_send(part["template"], header)
         elif "attachment" in part:
             kind, content = media.upload(credentials, part["attachment"], part.get("text", ""))
         else:
@@ -88,6 +97,9 @@ class WhatsApp(ChannelAdapter, ReceivesPosts, HasTemplates):
     def show_typing(self, credentials: Credentials, message_id: str) -> None:
         body = {"status": "read", "message_id": message_id, "typing_indicator": {"type": "text"}}
         _post_message(credentials, body)
+
+    def check_template_file(self, template: dict[str, Any], file: Upload) -> None:
+        media.check(file, wanted=template["header_file"])
 
     def templates(self, credentials: Credentials) -> list[dict[str, Any]]:
         return templates.fetch(credentials)

@@ -38,7 +38,7 @@ class AccountForm(SettingsForm):
     )
     parent_id = _id_field(
         _("WhatsApp Business Account ID"),
-        _("Its approved templates are offered. If left empty, the first message fills it in."),
+        _("Under API Setup too. Balcão subscribes your app to it, without which no message comes."),
         required=False,
     )
     access_token = secret_field(

@@ -15,10 +15,13 @@ from tenants.lib.lenient_json import LenientJson
 
 MAX_REPLY_BYTES = 4 * 1024 * 1024
 
+LONGEST_DETAILS = 300
 CODES = {
     Problem.THROTTLED: [4, 80007, 130429, 131056],
     Problem.OUTAGE: [1, 2, 131000, 131016, 131057],
     Problem.TOKEN: [0, 190],
+    Problem.PERMISSION: [3, 10, *range(200, 300), 131005],
+    Problem.NOT_REGISTERED: [131045, 133010],
     Problem.WINDOW: [131047],
     Problem.RECIPIENT: [131026],
     Problem.TEST_NUMBER: [131030],
@@ -33,6 +36,12 @@ PASSING = {Problem.THROTTLED, Problem.OUTAGE}
 
 def problem_of(code: int | None) -> Problem:
     return next((problem for problem, codes in CODES.items() if code in codes), Problem.REFUSED)
+
+
+def details_of(error: LenientJson, token: str = "") -> str:
+    """Without the token, which Meta quotes back if it is malformed."""
+    words = (error["error_data"]["details"] or error["message"] or error["title"]).text()
+    return " ".join((words.replace(token, "…") if token else words).split())[:LONGEST_DETAILS]
 
 
 def get(credentials: Credentials, path: str) -> LenientJson:
@@ -80,12 +89,13 @@ def fetch(
     except http.NoAnswer as error:
         raise CallFailed(Delivery.UNKNOWN, Problem.NO_ANSWER) from error
     if not 200 <= reply.status < 300:
-        raise _failure(reply)
+        raise _failure(reply, credentials.secrets["access_token"])
     return reply.body
 
 
-def _failure(reply: http.Response) -> CallFailed:
-    code = _parsed(reply.body)["error"]["code"].number()
+def _failure(reply: http.Response, token: str) -> CallFailed:
+    error = _parsed(reply.body)["error"]
+    code = error["code"].number()
     problem = problem_of(code)
     if code is None and reply.status == HTTPStatus.TOO_MANY_REQUESTS:
         problem = Problem.THROTTLED
@@ -94,7 +104,7 @@ def _failure(reply: http.Response) -> CallFailed:
         was_turned_away = reply.status == HTTPStatus.SERVICE_UNAVAILABLE
         return CallFailed(Delivery.PENDING if was_turned_away else Delivery.UNKNOWN, Problem.OUTAGE)
     status = Delivery.PENDING if problem in PASSING else Delivery.FAILED
-    return CallFailed(status, problem, code, reply.retry_after)
+    return CallFailed(status, problem, code, reply.retry_after, details_of(error, token))
 
 
 def _parsed(body: bytes) -> LenientJson:

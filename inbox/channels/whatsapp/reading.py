@@ -3,7 +3,7 @@
 import re
 import time
 
-from inbox.channels.events import Event, Inbound, Receipt, Renumbering, Update
+from inbox.channels.events import Echo, Event, Inbound, Receipt, Renumbering, Update
 from inbox.channels.whatsapp import graph, wording
 from inbox.contacts import phones
 from inbox.models import Delivery
@@ -32,11 +32,12 @@ def updates(body: LenientJson) -> list[Update]:
 
 def _update(entry: LenientJson, change: LenientJson) -> Update:
     value, field = change["value"], change["field"].text()
-    if field != "messages":
+    if field not in ("messages", "smb_message_echoes"):
         return Update(account_id="", templates_changed=field.startswith("message_template_"))
     people = _people(value)
     events = [
         *(_message(message, people) for message in value["messages"].each()),
+        *(_echo(message, people) for message in value["message_echoes"].each()),
         *map(_receipt, value["statuses"].each()),
     ]
     return Update(
@@ -55,10 +56,24 @@ def _people(value: LenientJson) -> dict[str, LenientJson]:
 
 
 def _message(message: LenientJson, people: dict[str, LenientJson]) -> Event | None:
-    external_id, kind = message["id"].id(), message["type"].text(40)
-    user_id, phone = message["from_user_id"].id(), message["from"].id()
-    if kind == "system" and message["system"]["type"].text() in NUMBER_CHANGES:
+    if message["type"].text() == "system" and message["system"]["type"].text() in NUMBER_CHANGES:
         return _renumbering(message)
+    return _written(Inbound, message, message["from_user_id"].id(), message["from"].id(), people)
+
+
+def _echo(message: LenientJson, people: dict[str, LenientJson]) -> Event | None:
+    """Sent from the WhatsApp Business app, on a number that uses both it and the API."""
+    return _written(Echo, message, message["to_user_id"].id(), message["to"].id(), people)
+
+
+def _written(
+    event: type[Inbound],
+    message: LenientJson,
+    user_id: str,
+    phone: str,
+    people: dict[str, LenientJson],
+) -> Inbound | None:
+    external_id, kind = message["id"].id(), message["type"].text(40)
     person = next((people[id] for id in (user_id, phone) if id and id in people), LenientJson(None))
     if not user_id and not phone:
         person = people[""]
@@ -66,7 +81,7 @@ def _message(message: LenientJson, people: dict[str, LenientJson]) -> Event | No
     if not external_id or not (user_id or phone):
         return None
     content, profile = message[kind], person["profile"]
-    return Inbound(
+    return event(
         external_id=external_id,
         timestamp=_timestamp(message),
         sender_ids=_ids(user_id, phone),
@@ -79,6 +94,7 @@ def _message(message: LenientJson, people: dict[str, LenientJson]) -> Event | No
         refers_to=(
             content["message_id"] or content["original_message_id"] or message["context"]["id"]
         ).id(),
+        origin=wording.origin_of(message),
         wants_answer=kind not in NEEDS_NO_ANSWER,
     )
 
@@ -105,7 +121,8 @@ def _receipt(status: LenientJson) -> Receipt | None:
     state = STATUSES.get(status["status"].text())
     if state is None or not status["id"].id():
         return None
-    code = status["errors"].first()["code"].number()
+    error = status["errors"].first()
+    code = error["code"].number()
     return Receipt(
         external_id=status["id"].id(),
         timestamp=_timestamp(status),
@@ -114,6 +131,7 @@ def _receipt(status: LenientJson) -> Receipt | None:
         status=state.value,
         problem=graph.problem_of(code).value if state == Delivery.FAILED else "",
         code=code,
+        details=graph.details_of(error),
     )
 
 

@@ -25,6 +25,17 @@ def file_name(kind: str, content: LenientJson) -> str:
     return "voice" if content["voice"].value is True else kind
 
 
+def origin_of(message: LenientJson) -> str:
+    ad, product = message["referral"], message["context"]["referred_product"]
+    if ad:
+        words = [ad[name].text(300) for name in ("headline", "body", "source_url")]
+        label = _("[Post]") if ad["source_type"].text() == "post" else _("[Ad]")
+        return f"{label} {' · '.join(filter(None, words)) or ad['source_id'].text(100)}"
+    if product:
+        return _("[Product %(id)s]") % {"id": product["product_retailer_id"].text(100)}
+    return ""
+
+
 def _interactive(content: LenientJson) -> str:
     choice = content[content["type"].text()]
     return _lines(choice["title"].text(), choice["description"].text()) or _lines(

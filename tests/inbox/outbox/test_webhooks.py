@@ -235,3 +235,17 @@ def test_narrowing_a_webhook_holds_for_what_is_already_queued(acme, receiver):
     limited = acme.with_key("admin", sites=["outlet"], classifications=Classification.values)
     assert receiver.events == limited.get(f"webhooks/{receiver.id}/deliveries")["results"] == []
     assert acme.get(f"webhooks/{receiver.id}/deliveries")["results"][0]["status"] == "failed"
+
+
+def test_the_former_secret_signs_for_one_more_day(acme, receiver):
+    former = receiver.secret
+    present = acme.post(f"webhooks/{receiver.id}/replace-secret")["secret"]
+    for receiver.secret in former, present:
+        acme.say("oi")
+        run_outbox()
+    with acme.scope():
+        Webhook.objects.update(former_secret_until=timezone.now())
+    acme.say("oi")
+    run_outbox()
+    assert receiver.texts == ["oi"] * 3
+    assert len(receiver.requests[-1].headers["webhook-signature"].split()) == 1

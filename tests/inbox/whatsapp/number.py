@@ -19,6 +19,7 @@ class Number:
         made = tenant.post("channels", **meta.credentials(**changes))
         self.tenant, self.id, self.number_id = tenant, made["id"], made["phone_number_id"]
         self.path = urlsplit(made["webhook_url"]).path
+        meta.requests.clear()  # those that tried the settings
 
     def post(self, body, headers=None):
         headers = signed(body) if headers is None else headers

@@ -1,11 +1,26 @@
+import pytest
+
 from audit.models import Event
 from inbox import outbox_tasks
 from inbox.models import ChannelAccount
 from tests.inbox.outbox.worker import finish_requests, run_outbox
 from tests.inbox.whatsapp.number import ANA, Number
-from tests.standins.whatsapp import APP_SECRET, VERIFY_TOKEN, body_of
+from tests.standins.whatsapp import (
+    ACCOUNT_ID,
+    APP_SECRET,
+    VERIFY_TOKEN,
+    GraphError,
+    WhatsAppStandIn,
+    body_of,
+)
 
 ADMIN = "/admin/inbox/channelaccount/"
+
+
+def check_hourly(tenant, id):
+    outbox_tasks.tidy_up()
+    finish_requests()
+    return tenant.get(f"channels/{id}")["status"]
 
 
 def test_secrets_are_encrypted_and_never_shown_again(acme, number, meta):
@@ -57,9 +72,7 @@ def test_the_hourly_check_finds_a_revoked_token_first(acme, number, meta):
     number.hear(ANA.says("hello"))
     for token, expected in ("another", "broken"), (meta.key, "ok"):
         meta.token = token
-        outbox_tasks.tidy_up()
-        finish_requests()
-        assert acme.get(f"channels/{number.id}")["status"] == expected
+        assert check_hourly(acme, number.id) == expected
 
 
 def test_a_changed_secret_key_breaks_the_channel_and_loses_no_message(acme, number, meta, settings):
@@ -90,14 +103,52 @@ def test_disconnecting_keeps_what_was_accepted_and_reconnecting_resumes(acme, nu
 
 def test_an_admin_connects_repairs_and_disconnects_a_number(acme, meta):
     admin, site = acme.browser(), acme.get("sites")["results"][0]["id"]
-    form = meta.credentials(site=site, access_token="mistyped")
+    form = meta.credentials(site=site)
     page = admin.post(f"{ADMIN}add/", form, follow=True).text
     (made,) = acme.get("channels")["results"]
     assert made["webhook_url"] in page and "errorlist" in admin.post(f"{ADMIN}add/", form).text
-    repair = {"site": site, "access_token": meta.token, "parent_id": "102290129340398"}
+    assert "so that Balcão can subscribe your app" in page and not meta.subscribed
+    meta.token = "the-new-token"
+    repair = {"site": site, "access_token": meta.token, "parent_id": ACCOUNT_ID}
     assert admin.post(f"{ADMIN}{made['id']}/change/", repair).status_code == 302
-    outbox_tasks.tidy_up()
-    finish_requests()
-    assert len(meta.requests) == 1 and acme.get(f"channels/{made['id']}")["status"] == "ok"
+    assert meta.subscribed == {ACCOUNT_ID}
+    assert check_hourly(acme, made["id"]) == "ok"
     admin.post(f"{ADMIN}{made['id']}/delete/", {"post": "yes"})
     assert acme.get("channels")["results"] == []
+
+
+@pytest.mark.parametrize("field", ["access_token", "app_secret", "phone_number_id", "parent_id"])
+def test_a_wrong_setting_is_refused_by_name(acme, meta, field):
+    site = acme.get("sites")["results"][0]["id"]
+    response = acme.browser().post(f"{ADMIN}add/", meta.credentials(site=site, **{field: "123"}))
+    assert list(response.context["adminform"].form.errors) == [field]
+    name = field.replace("parent", "business_account")
+    refusal = acme.request("POST", "channels", meta.credentials(**{name: "123"})).json()["error"]
+    assert refusal["field"] == name and acme.get("channels")["results"] == []
+
+
+def test_settings_are_saved_with_a_warning_while_meta_is_down(acme, meta, settings):
+    with WhatsAppStandIn() as gone:
+        settings.WHATSAPP_API_BASE_URL = gone.url
+    form = meta.credentials(site=acme.get("sites")["results"][0]["id"])
+    assert "did not confirm" in acme.browser().post(f"{ADMIN}add/", form, follow=True).text
+    assert len(acme.get("channels")["results"]) == 1
+
+
+def test_the_hourly_check_finds_a_reset_app_secret(acme, number, meta):
+    meta.app_secret = "reset"
+    assert check_hourly(acme, number.id) == "broken"
+    assert "no message can come in" in acme.browser().get(ADMIN).text
+    assert acme.patch(f"channels/{number.id}", app_secret="reset")["status"] == "ok"
+
+
+@pytest.mark.parametrize("code", [10, 200, 131005])
+def test_a_missing_permission_breaks_the_channel_until_a_reply_goes(acme, number, meta, code):
+    id = number.hear(ANA.says("hello"))
+    meta.script = [GraphError(code, 403, f"No permission for {meta.token}")]
+    number.reply(id, "hi")
+    assert check_hourly(acme, number.id) == "broken"
+    page = acme.browser().get(f"/inbox/{id}/").text
+    assert "No permission for" in page and meta.token not in page
+    number.reply(id, "hi")
+    assert acme.get(f"channels/{number.id}")["status"] == "ok"

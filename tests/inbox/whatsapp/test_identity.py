@@ -166,3 +166,25 @@ def test_a_message_with_one_id_keeps_its_turn_with_one_that_has_both(acme, numbe
     number.tell(*[ANA.says("both"), Person(ANA.wa_id).says("the phone alone")][::order])
     with acme.scope():
         assert arrivals.claim(number.id) and not arrivals.claim(number.id)
+
+
+def test_an_argentine_mobile_is_one_person_with_or_without_its_nine(acme, number):
+    id = acme.say("hola", {"external_id": "crm-1", "phone": "+54 11 2345-6789"})
+    number.hear(Person("5491123456789").says("hola"))
+    assert contacts(number) == {acme.conversation(id)["contact"]["id"]}
+
+
+def test_a_message_from_before_a_change_of_number_joins_the_same_person(acme, number):
+    old, new = Person("558888887777"), Person("5511955554444")
+    id = number.hear(old.says("hello", ago=90))
+    number.hear(old.becomes(new, ago=30))
+    assert number.hear(old.says("delayed", ago=60)) == id
+    assert len(acme.get("contacts?phone=88 98888-7777")["results"]) == 1
+    assert number.hear(old.says("a stranger has it now")) != id
+
+
+def test_a_number_that_a_program_changed_is_the_same_person(acme, number):
+    for phone in "558888887777", "5511955554444":
+        acme.say("oi", {"external_id": "crm-1", "phone": f"+{phone}"})
+        number.hear(Person(phone).says("oi"))
+    assert len(contacts(number)) == 1

@@ -190,11 +190,12 @@ def test_the_token_goes_to_no_other_server(acme, number, meta):
 def test_updates_go_to_the_number_that_they_name_and_answers_leave_from_it(
     acme, rival, number, meta
 ):
-    meta.numbers.add("2")
+    meta.numbers.update("234")
     acme.post("sites", slug="north")
     Number(acme, meta, phone_number_id="2", site="north")
-    Number(acme, meta, phone_number_id="3", app_secret="another app")
     Number(rival, meta, phone_number_id="4")
+    meta.app_secret = "another app"
+    Number(acme, meta, phone_number_id="3", app_secret=meta.app_secret)
     for number_id in "2345":
         assert number.post(body_of(ANA.says("hello"), number_id=number_id)).status_code == 200
     run_outbox()

@@ -2,10 +2,12 @@ import time
 from unittest.mock import patch
 
 from agents.replies.history import chat_of
+from inbox.channels import storing
 from inbox.models import Arrival, Conversation
 from tests.inbox.outbox.worker import let_pass, run_outbox
 from tests.inbox.whatsapp.number import ANA, PNG, Number
-from tests.standins.whatsapp import GraphError, body_of
+from tests.standins.receiver import Receiver
+from tests.standins.whatsapp import GraphError, Person, Then, body_of
 
 
 def test_a_full_disk_holds_no_words_back_and_the_file_follows(acme, number, meta):
@@ -61,3 +63,51 @@ def test_an_arrival_left_by_an_earlier_release_is_stored(acme, number, meta):
         Arrival.objects.create(**place, event=event)
     (message,) = acme.messages(number.hear())
     assert (message["text"], message["attachments"][0]["name"]) == ("look", "image.png")
+
+
+def test_an_arrival_that_keeps_failing_calls_a_person_and_lets_the_rest_pass(acme, number):
+    def receive(account, inbound, files, real=storing.receive):
+        assert inbound.text != "poison"
+        return real(account, inbound, files)
+
+    with patch.object(storing, "receive", receive):
+        number.hear(ANA.says("poison", ago=5), ANA.says("anyone?"))
+        for _ in range(storing.ATTEMPTS_BEFORE_ALERT):
+            let_pass(acme, minutes=1)
+    id = number.hear()
+    assert number.texts(id) == ["[Sent a message that could not be stored]", "anyone?"]
+    assert acme.conversation(id)["owner"] == "human"
+    assert "server’s log says why" in acme.browser("operator").get("/inbox/").text
+    let_pass(acme, hours=1)
+    assert "poison" in number.texts(id)
+    assert "server’s log says why" not in acme.browser("operator").get("/inbox/").text
+
+
+def test_a_file_that_comes_late_reaches_webhooks(acme, number, meta, settings):
+    settings.ALLOW_PRIVATE_URLS = True
+    with Receiver() as receiver:
+        receiver.subscribe(acme)
+        meta.media_script = [GraphError(131000, 500)] * 2
+        number.hear(ANA.sends("image", {"id": meta.hold(PNG)}))
+        for _ in range(3):
+            let_pass(acme, minutes=1)
+    told = [(event["type"], len(event["data"]["attachments"])) for event in receiver.events]
+    assert told == [("message.created", 0), ("message.updated", 1)]
+
+
+def test_a_file_damaged_on_the_way_is_fetched_again(acme, number, meta):
+    media_id = meta.hold(PNG)
+    meta.media_script = [Then(lambda: meta.files.update({media_id: PNG[:20]}))]
+    assert number.hear(ANA.sends("image", {"id": media_id})) is None
+    meta.files[media_id] = PNG
+    let_pass(acme, seconds=2)
+    assert acme.messages(number.hear())[0]["attachments"][0]["size"] == len(PNG)
+
+
+def test_erasure_and_export_reach_what_is_not_yet_stored(acme, number):
+    contact = acme.conversation(number.hear(ANA.says("hello")))["contact"]["id"]
+    number.tell(ANA.says("zebra"), Person("5511977776666").says("someone else"))
+    export = acme.request("GET", f"contacts/{contact}/export").getvalue().decode()
+    assert "zebra" in export and "someone else" not in export
+    acme.ok("DELETE", f"contacts/{contact}")
+    assert number.texts(number.hear()) == ["someone else"] and len(number.conversations()) == 1

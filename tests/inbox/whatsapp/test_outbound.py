@@ -15,6 +15,7 @@ from inbox.models import Conversation
 from inbox.outbox import progress, publishing, queue
 from tenants.models import Member
 from tests.inbox.outbox.worker import finish_requests, let_pass, run_outbox
+from tests.inbox.pages import press
 from tests.inbox.whatsapp.number import ANA, OGG, PDF, PNG
 from tests.standins.script import DROP, HANG, NOT_JSON
 from tests.standins.server import Response
@@ -90,9 +91,56 @@ def test_files_go_as_their_kind_with_the_text_as_a_caption(acme, number, meta, i
         "Listen",
     )
     assert [meta.uploads[file["id"]][1] for file in (image, table, audio)] == [PNG, b"a,b", OGG]
-    send_files(acme, id, "", data_bin=b"\1\2\3")
+    meta.media_script = [GraphError(100, details="The <file> is damaged")]
+    send_files(acme, id, "", box_png=PNG)
     assert number.deliveries(id) == ["sent", "sent", "failed"]
-    assert "type or size was not accepted" in acme.browser().get(f"/inbox/{id}/").text
+    page = acme.browser().get(f"/inbox/{id}/").text
+    assert "type or size was not accepted" in page and "The &lt;file&gt; is damaged" in page
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("nota.xml", b'<?xml version="1.0"?><nfeProc/>'),
+        ("lista.csv", "a;b".encode("utf-16")),
+        ("pedido.docx", b"PK\3\4" + bytes(40)),
+    ],
+)
+def test_a_file_goes_under_its_name_in_a_type_that_meta_takes(
+    acme, number, meta, id, name, content
+):
+    send_files(acme, id, "", **{name: content})
+    (sent,) = (each["document"] for each in meta.sent)
+    assert (sent["filename"], meta.uploads[sent["id"]][1]) == (name, content)
+
+
+@pytest.mark.parametrize(
+    ("name", "start", "size", "why"),
+    [
+        ("fotos.zip", b"PK\3\4", 50, "does not take files like"),
+        ("gato.gif", b"GIF89a", 50, "does not take files like"),
+        ("foto.heic", b"\0\0\0\x18ftypheic", 50, "does not take files like"),
+        ("foto.jpg", b"\xff\xd8\xff\xe0", 6 * 2**20, "takes 5 MB of this kind"),
+    ],
+)
+def test_a_file_that_meta_would_refuse_is_refused_first(acme, number, id, name, start, size, why):
+    operator = acme.browser("operator")
+    for private, is_refused in ("", True), ("true", False):
+        file = ContentFile(start + bytes(size), name)
+        response = press(operator, id, "send", text="Here", files=file, private=private)
+        assert (why in response.text) == is_refused
+    assert number.deliveries(id) == []
+
+
+def test_a_late_read_stops_a_resend_that_has_not_left(acme, number, meta, id):
+    meta.script = [Then(DROP)]
+    number.reply(id, "hi")
+    let_pass(acme, minutes=6)
+    meta.script = [GraphError(130429)]
+    assert retry(acme, acme, id) == 200
+    number.hear(status(meta.sent[0], "read"))
+    let_pass(acme, minutes=5)
+    assert meta.texts == ["hi"] and number.deliveries(id) == ["read"]
 
 
 @pytest.mark.parametrize(("mode", "is_shown"), [("auto", True), ("draft", False)])

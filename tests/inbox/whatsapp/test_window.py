@@ -1,10 +1,12 @@
 import re
 
 import pytest
+from django.core.files.base import ContentFile
 
 from inbox import outbox_tasks
 from tests.inbox.outbox.worker import finish_requests, run_outbox
-from tests.inbox.whatsapp.number import ANA, DAY
+from tests.inbox.pages import press
+from tests.inbox.whatsapp.number import ANA, DAY, PDF, PNG
 from tests.standins.whatsapp import GraphError, Person, template
 
 TITLE = {"type": "HEADER", "format": "TEXT", "text": "Order {{1}}"}
@@ -56,6 +58,8 @@ def test_outside_the_window_free_text_is_refused_and_notes_are_not(acme, number,
 def test_the_api_lists_and_sends_approved_templates(acme, number, meta, id):
     listed = acme.get(f"conversations/{id}/templates")["results"]
     assert [(one["name"], one["parameters"]) for one in listed] == [
+        ("link", ["button_1"]),
+        ("photo", ["header_image"]),
         ("resume", ["first_name"]),
         ("resume", []),
         ("update", ["header_1", "1", "2"]),
@@ -89,7 +93,7 @@ def test_only_operators_of_the_site_use_templates(acme, rival, id):
 def test_the_composer_offers_templates_instead_of_free_text(acme, number, meta, id):
     operator = acme.browser("operator")
     page = operator.get(f"/inbox/{id}/").text
-    assert "replaces-reply" in page and "may we go on?" in page and "Needs a picture" not in page
+    assert "replaces-reply" in page and "may we go on?" in page and "Not yet approved" not in page
     form = {"name": "resume", "language": "en_US", "blank.first_name": "Ana"}
     form["external_id"] = re.search(r'value="(template:[\d:]+)"', page)[1]
     meta.script = [GraphError(131042)]
@@ -104,3 +108,18 @@ def test_the_composer_offers_templates_instead_of_free_text(acme, number, meta, 
     assert "brand_new" in operator.get(f"/inbox/{id}/").text
     number.hear(ANA.says("yes"))
     assert "replaces-reply" not in operator.get(f"/inbox/{id}/").text
+
+
+def test_a_template_takes_a_picture_or_a_link_to_one_and_fills_a_button(acme, number, meta, id):
+    operator, send = acme.browser("operator"), f"conversations/{id}/send-template"
+    for file, is_refused in (ContentFile(PDF, "a.pdf"), True), (ContentFile(PNG, "a.png"), False):
+        response = press(operator, id, "send-template", name="photo", file=file)
+        assert ("not the kind of file" in response.text) == is_refused
+    link = "https://example.com/a.png"
+    assert acme.request("POST", send, {"name": "photo"}).json()["error"]["field"] == "parameters"
+    acme.post(send, name="photo", parameters={"header_image": link})
+    assert acme.post(send, name="link", parameters={"button_1": "a7"})["text"].endswith(".com/a7")
+    run_outbox()
+    uploaded, linked, button = (one["template"]["components"][0]["parameters"] for one in meta.sent)
+    assert meta.uploads[uploaded[0]["image"]["id"]] == ("image/png", PNG)
+    assert (linked[0]["image"], button[0]["text"]) == ({"link": link}, "a7")

@@ -1,0 +1,56 @@
+"""Finds contacts by what someone typed, however it was stored."""
+
+import re
+
+from django.conf import settings
+from django.db.models import Q
+from django.utils import translation
+
+from inbox.contacts import phones
+from inbox.models import Channel, Contact, Identity
+from inbox.models.contact import FORMER, PHONE_ENDING_DIGITS
+from tenants.lib.text import fold
+from tenants.models import Grant
+
+
+def with_phone(grant: Grant, phone: str) -> Q:
+    return Q(id__in=ids_with_phone(phone))
+
+
+def ids_with_phone(phone: str) -> list[int]:
+    """A number with no country or area code matches any. One that they gave up counts too."""
+    if len(phones.digits_of(phone).lstrip("0")) < PHONE_ENDING_DIGITS:
+        return []
+    wanted = _readings(phone)
+    near = Contact.objects.filter(phone_ending__in={each[-PHONE_ENDING_DIGITS:] for each in wanted})
+    on_whatsapp = Identity.objects.filter(
+        channel=Channel.WHATSAPP, external_id__in=[*wanted, *(FORMER + each for each in wanted)]
+    )
+    return [
+        *on_whatsapp.values_list("contact_id", flat=True),
+        *(
+            id
+            for id, stored in near.values_list("id", "phone")
+            if any(a.endswith(b) or b.endswith(a) for a in _readings(stored) for b in wanted)
+        ),
+    ]
+
+
+def ids_shown_as(name: str) -> list[int]:
+    """The contact with no details that the inbox calls "Customer 7", in any of its languages."""
+    number = re.search(r"\s#?([0-9]{1,18})$", name)
+    if not number:
+        return []
+    nameless = Contact(id=int(number[1]))
+    for language, _name in settings.LANGUAGES:
+        with translation.override(language):
+            if fold(str(nameless)).split() == fold(name).replace("#", "").split():
+                same = Contact.objects.filter(id=nameless.pk, name="", email="", phone="")
+                return list(same.values_list("id", flat=True))
+    return []
+
+
+def _readings(phone: str) -> set[str]:
+    # Someone who writes to an English-speaking desk may still give a Brazilian number bare.
+    numbers = {phones.as_typed(phone, language) for language in ("pt-br", "en")}
+    return {spelling for number in numbers for spelling in phones.spellings(number)}
