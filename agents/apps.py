@@ -7,7 +7,10 @@ class AgentsConfig(AppConfig):
     verbose_name = _("Agent")
 
     def ready(self) -> None:
-        from agents.retention import runs_without_conversation
+        from agents.retention import articles_written_from, erase_trials, runs_without_conversation
+        from inbox.privacy.actions import collect_articles, person_erased
         from inbox.privacy.retention import collect_expired_rows
 
         collect_expired_rows.connect(runs_without_conversation)
+        person_erased.connect(erase_trials)
+        collect_articles.connect(articles_written_from)

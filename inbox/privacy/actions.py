@@ -2,20 +2,45 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import IO
+from dataclasses import dataclass
+from typing import IO, Any
 
 from django.db import transaction
+from django.dispatch import Signal
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from audit.trail import record
 from inbox.actions import state
-from inbox.models import Conversation, Status
+from inbox.models import Contact, Conversation, Status
 from inbox.privacy.deletion import atomic_despite_deadlocks, delete_for_good, lock_contacts
 from inbox.privacy.export import write_export
-from inbox.privacy.people import person_for
+from inbox.privacy.people import arrivals_of, person_for
 from tenants.errors import Conflict, NotFound
 from tenants.models import Grant
+
+# Both come with a list of `conversations`. This one is sent in the erasure, before it deletes.
+person_erased = Signal()
+# A receiver of this one returns the ids of the documents that were written from them.
+collect_articles = Signal()
+
+
+@dataclass(frozen=True)
+class Remains:
+    """What erasing a person leaves for someone to look at."""
+
+    on_other_sites: bool
+    article_ids: list[int]
+
+    def __bool__(self) -> bool:
+        return self.on_other_sites or bool(self.article_ids)
+
+
+def what_would_remain(grant: Grant, contact: Contact) -> Remains:
+    theirs = list(Conversation.objects.kept_for(grant).filter(contact=contact))
+    answers: list[Any] = collect_articles.send(Contact, conversations=theirs)
+    article_ids = sorted({id for _receiver, ids in answers for id in ids})
+    return Remains(contact.conversations.count() > len(theirs), article_ids)
 
 
 def export_person(grant: Grant, contact_id: int) -> IO[bytes]:
@@ -26,7 +51,7 @@ def export_person(grant: Grant, contact_id: int) -> IO[bytes]:
 
 
 @atomic_despite_deadlocks
-def erase_person(grant: Grant, contact_id: int) -> None:
+def erase_person(grant: Grant, contact_id: int) -> Remains:
     """All or nothing: a legal hold on one conversation refuses the whole."""
     lock_contacts([person_for(grant, contact_id).pk])
     contact = person_for(grant, contact_id)  # unless someone else was quicker
@@ -42,7 +67,11 @@ def erase_person(grant: Grant, contact_id: int) -> None:
         ids=[each.pk for each in conversations],
         site_ids=grant.site_ids,
     )
+    remains = what_would_remain(grant, contact)
+    person_erased.send(Contact, conversations=conversations)
+    arrivals_of(grant, contact).delete()
     delete_for_good(conversations)
+    return remains
 
 
 def set_legal_hold(grant: Grant, conversation_id: int, is_held: bool) -> None:

@@ -9,15 +9,26 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from inbox.api.responses import ContactSerializer
+from inbox.contacts.lookup import with_phone
 from inbox.privacy import actions
 from inbox.privacy.export import as_download
-from inbox.privacy.people import people_of, person_for, with_email, with_phone
+from inbox.privacy.people import people_of, person_for, with_email
 from tenants.api.base import ApiView
 
 
 class ContactQuery(serializers.Serializer[Any]):
     phone = serializers.CharField(max_length=50, required=False, help_text="In any spelling.")
     email = serializers.CharField(max_length=254, required=False)
+
+
+class RemainsSerializer(serializers.Serializer[Any]):
+    on_other_sites = serializers.BooleanField(
+        help_text="The contact stays, with conversations on sites beyond this key."
+    )
+    article_ids = serializers.ListField(
+        child=serializers.IntegerField(),
+        help_text="Documents written from their conversations, which may quote them.",
+    )
 
 
 class ContactsView(ApiView):
@@ -45,14 +56,15 @@ class ContactView(ApiView):
     def get(self, request: Request, id: int) -> Response:
         return self.one(person_for(self.key, id))
 
+    @extend_schema(responses={204: None, 200: RemainsSerializer})
     def delete(self, request: Request, id: int) -> Response:
         """Erases the person for good, before it answers. A legal hold refuses it with a 409.
 
-        A key of some sites erases only their conversations. The contact, with its name, phone and
-        e-mail, stays while another site has one: to honour a request, use a key of every site.
+        The answer is 204 if nothing is left, and otherwise 200 with what is. A key of some sites
+        erases only their conversations, and the contact stays while another site has one.
         """
-        actions.erase_person(self.key, id)
-        return Response(status=204)
+        remains = actions.erase_person(self.key, id)
+        return Response(RemainsSerializer(remains).data) if remains else Response(status=204)
 
 
 class ExportView(ApiView):

@@ -13,6 +13,7 @@ from django.http import FileResponse
 from django.utils import timezone
 
 from inbox.models import Attachment, Contact, Conversation, Labelling, Message, ReadMark
+from inbox.privacy.people import arrivals_of
 from tenants.models import Grant
 
 FORMAT_VERSION = 1
@@ -29,7 +30,17 @@ CONVERSATION_FIELDS = [
     ),
     *("rating", "rating_comment", "legal_hold", "created_at", "resolved_at", "archived_at"),
 ]
-MESSAGE_FIELDS = ["id", "author", "kind", "text", "private", "external_id", "sent_at", "created_at"]
+MESSAGE_FIELDS = [
+    "id",
+    "author",
+    "kind",
+    "text",
+    "private",
+    "external_id",
+    "sent_at",
+    "created_at",
+    "about",
+]
 # Written out in full above, or about an operator and not the customer.
 NOT_AMONG_RECORDS = {Message, Labelling, ReadMark}
 # JSON and vector columns hold the organization's passages, or copies of the messages.
@@ -46,6 +57,7 @@ def write_export(grant: Grant, contact: Contact) -> IO[bytes]:
             **_fields(contact, ["id", "name", "phone", "email", "created_at"]),
             "identities": list(contact.identities.values("channel", "external_id")),
         },
+        "not_yet_stored": list(arrivals_of(grant, contact).values_list("event", flat=True)),
         "conversations": list(theirs.select_related("site").order_by("id")),
     }
 

@@ -1,12 +1,17 @@
 """Whom an admin can find. Archived conversations count here, and nowhere else."""
 
+from functools import reduce
+from operator import or_
+
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from inbox.contacts import phones
-from inbox.models import Contact, Conversation
-from inbox.models.contact import PHONE_ENDING_DIGITS
+from inbox.contacts.identities import TRUSTED_WITH_PHONES
+from inbox.models import Arrival, Channel, Contact, Conversation
 from tenants.errors import NotFound
 from tenants.models import Grant
+
+IDS_IN_EVENTS = ("sender_ids", "recipient_ids", "old_ids", "new_ids")
 
 
 def people_of(grant: Grant) -> QuerySet[Contact]:
@@ -24,25 +29,15 @@ def with_email(email: str) -> Q:
     return Q(email__iexact=email.strip()) & ~Q(email="")
 
 
-def with_phone(grant: Grant, phone: str) -> Q:
-    """However either was written. A number with no country or area code matches any."""
-    digits = phones.digits_of(phone).lstrip("0")
-    if len(digits) < PHONE_ENDING_DIGITS:
-        return Q(id__in=[])
-    wanted = _readings(phone)
-    near = Contact.objects.filter(
-        organization_id=grant.organization_id, phone_ending=digits[-PHONE_ENDING_DIGITS:]
-    )
-    return Q(
-        id__in=[
-            id
-            for id, stored in near.values_list("id", "phone")
-            if any(a.endswith(b) or b.endswith(a) for a in _readings(stored) for b in wanted)
-        ]
-    )
-
-
-def _readings(phone: str) -> set[str]:
-    # Someone who writes to an English-speaking desk may still give a Brazilian number bare.
-    numbers = {phones.as_typed(phone, language) for language in ("pt-br", "en")}
-    return {spelling for number in numbers for spelling in phones.spellings(number)}
+def arrivals_of(grant: Grant, contact: Contact) -> QuerySet[Arrival]:
+    """What a channel has told us of them, and no worker has stored yet."""
+    identities = list(contact.identities.filter(given_up_at=None))
+    # A program's own id for them says nothing of who has that id on WhatsApp.
+    ids = [
+        each.external_id for each in identities if each.channel not in (Channel.API, Channel.CHAT)
+    ]
+    if contact.phone and any(identity.channel in TRUSTED_WITH_PHONES for identity in identities):
+        ids += phones.spellings(phones.as_typed(contact.phone, grant.organization.language))
+    theirs = reduce(or_, (Q(**{f"event__{name}__has_any_keys": ids}) for name in IDS_IN_EVENTS))
+    arrivals = Arrival.objects.filter(theirs, organization_id=grant.organization_id)
+    return arrivals if grant.site_ids is None else arrivals.filter(account__site__in=grant.site_ids)

@@ -19,7 +19,7 @@ from audit.expiry import expire_events
 from audit.models import AIInteraction
 from audit.trail import SYSTEM, record
 from inbox.actions import state
-from inbox.models import Conversation
+from inbox.models import Arrival, Conversation
 from inbox.privacy.deletion import (
     atomic_despite_deadlocks,
     delete_abandoned_files,
@@ -129,7 +129,8 @@ def _without_conversation(organization: Organization, cutoff: datetime) -> list[
     answers: list[Any] = collect_expired_rows.send(
         Organization, organization=organization, before=cutoff
     )
-    return [queries, *(rows for _receiver, rows in answers if rows is not None)]
+    stuck = Arrival.objects.filter(organization=organization, message=None, created_at__lt=cutoff)
+    return [queries, stuck, *(rows for _receiver, rows in answers if rows is not None)]
 
 
 def _in_batches(batch: Callable[[], int | None]) -> int:

@@ -10,7 +10,7 @@ from django.db import OperationalError, connection, transaction
 from django.utils import timezone
 
 from agents.models import Case, Run
-from audit.models import Event
+from audit.models import AIInteraction, Event
 from inbox.models import Contact, Conversation
 from inbox.tasks import sweep_retention
 from tests.api import DELIVERY, eventually
@@ -45,6 +45,8 @@ def test_a_person_is_found_however_their_phone_or_email_is_written(acme, rival, 
 
     for phone in ("%2B5588988887777", "+55 88 98888-7777", "(88) 8888-7777", "088 98888 7777"):
         assert found(f"phone={phone}") == {"mobile", "without the 9"}, phone
+    for phone in ("%2B55 (011) 98888-7777", "0 15 11 98888-7777", "0055 11 98888 7777"):
+        assert found(f"phone={phone}") == {"another city"}, phone
     assert found("phone=98888-7777") == {"mobile", "without the 9", "another city"}
     assert found("email=ana@example.COM") == {"mobile"}
     assert found("phone=") == found("email=") == found("phone=77") == set()
@@ -112,7 +114,7 @@ def test_an_admin_of_one_site_reaches_only_that_part_of_a_person(acme):
     limited = acme.with_key("admin", sites=["outlet"])
     assert [each["id"] for each in exported(limited, contact)["conversations"]] == [outlet]
     assert limited.request("GET", f"contacts/{stranger}/export").status_code == 404
-    limited.ok("DELETE", f"contacts/{contact}")
+    assert limited.ok("DELETE", f"contacts/{contact}")["on_other_sites"]
     assert [each["id"] for each in exported(acme, contact)["conversations"]] == [main]
 
 
@@ -157,3 +159,14 @@ def test_a_test_case_is_not_saved_from_a_conversation_erased_meanwhile(acme, adm
     assert admin.post(url, form).url == url
     with acme.scope():
         assert not Case.objects.exists()
+
+
+def test_erasure_reaches_trials_that_were_given_their_words(acme, admin):
+    words, site = "o abajur da Zuleica veio quebrado", acme.get("sites")["results"][0]["id"]
+    id = acme.say(words)
+    for text in words, "qual o prazo de entrega?":
+        admin.post("/admin/playground/", {"site": site, "text": text})
+    assert acme.ok("DELETE", f"contacts/{contact_of(acme, id)}") is None
+    with acme.scope():
+        left = str([*Run.objects.values(), *AIInteraction.objects.values()])
+    assert "prazo de entrega" in left and "Zuleica" not in left

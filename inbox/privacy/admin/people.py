@@ -4,16 +4,18 @@ from django.contrib import admin, messages
 from django.db.models import Q, QuerySet
 from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
+from django.template.loader import render_to_string
 from django.urls import URLPattern, path
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 from unfold.decorators import display
 
+from inbox.contacts.lookup import ids_shown_as, with_phone
 from inbox.models import Contact, Conversation
 from inbox.privacy import actions
 from inbox.privacy.export import as_download
-from inbox.privacy.people import people_of, with_email, with_phone
+from inbox.privacy.people import people_of, with_email
 from inbox.templatetags.inbox_format import day_and_time
 from tenants.admin_base import Introduced, TenantAdmin, member_of
 from tenants.errors import Refused
@@ -41,7 +43,12 @@ class PersonAdmin(Introduced, TenantAdmin):
     ) -> tuple[QuerySet[Contact], bool]:
         if typed := search_term.strip():
             by_phone = with_phone(member_of(request), typed)
-            queryset = queryset.filter(by_phone | with_email(typed) | Q(name__icontains=typed))
+            queryset = queryset.filter(
+                by_phone
+                | with_email(typed)
+                | Q(name__icontains=typed)
+                | Q(id__in=ids_shown_as(typed))
+            )
         return queryset, False
 
     def get_urls(self) -> list[URLPattern]:
@@ -56,6 +63,7 @@ class PersonAdmin(Introduced, TenantAdmin):
     ) -> Any:
         theirs = Conversation.objects.kept_for(member_of(request)).filter(contact=kwargs["obj"])
         context["conversations"] = theirs.select_related("site").order_by("-id")
+        context["remains"] = actions.what_would_remain(member_of(request), kwargs["obj"])
         return super().render_change_form(request, context, *args, **kwargs)
 
     @display(description=_("name"))
@@ -83,10 +91,21 @@ class PersonAdmin(Introduced, TenantAdmin):
         try:
             if not request.POST.get("confirmed"):
                 raise Refused("required", str(_("Tick the box to confirm.")))
-            actions.erase_person(member_of(request), contact.pk)
+            remains = actions.erase_person(member_of(request), contact.pk)
         except Refused as refusal:
             messages.error(request, refusal.message)
             return redirect("admin:inbox_contact_change", contact.pk)
         # By number: a message waits in a cookie or a session, where the name must not linger.
-        messages.success(request, _("Contact %(id)s was erased.") % {"id": contact.pk})
+        if remains.on_other_sites:
+            text = _(
+                "Contact %(id)s was erased only in part. They have conversations on other sites, "
+                "so their details stay. Ask an admin of every site to finish."
+            )
+            messages.warning(request, text % {"id": contact.pk})
+        else:
+            messages.success(request, _("Contact %(id)s was erased.") % {"id": contact.pk})
+        if remains.article_ids:
+            messages.warning(
+                request, render_to_string("admin/privacy/articles.html", {"remains": remains})
+            )
         return redirect("admin:inbox_contact_changelist")

@@ -196,3 +196,14 @@ def test_handoffs_from_before_an_upgrade_are_collected(acme):
         assert owner.rowcount == 1
     work(acme)
     assert listed(acme.browser()) == [(WRAPPING[0], 1)]
+
+
+def test_erasure_names_the_article_that_was_written_from_the_conversation(acme):
+    admin, gap = a_gap(acme)
+    publish(admin, gap)
+    work(acme)
+    (article,) = acme.get("documents")["results"]
+    contact = acme.get("contacts")["results"][0]["id"]
+    page = admin.get(f"/admin/inbox/contact/{contact}/change/").text
+    assert f"/admin/retrieval/document/{article['id']}/change/" in page
+    assert acme.ok("DELETE", f"contacts/{contact}")["article_ids"] == [article["id"]]
