@@ -18,6 +18,9 @@ from inbox.outbox import publishing
 from tenants.errors import Conflict
 from tenants.models import AgentMode, Grant
 
+# With the draft's id, the external id of the message that it became. The inbox's page reads it too.
+SENT_DRAFT_PREFIX = "balcao:draft:"
+
 
 def post_message(
     grant: Grant,
@@ -68,9 +71,22 @@ def post_and_resolve(grant: Grant, conversation_id: int, text: str, **fields: An
 
 def send_draft(grant: Grant, conversation_id: int, draft_id: int, text: str = "") -> Message:
     """Sends the AI's draft, as it is or edited. The AI keeps the conversation, to draft again."""
+    return post_draft(grant, conversation_id, draft_id, text)[0]
+
+
+def post_draft(
+    grant: Grant, conversation_id: int, draft_id: int, text: str = ""
+) -> tuple[Message, bool]:
+    """`send_draft`, which also says whether the message is new. A repeat gives the first one."""
+    external_id = f"{SENT_DRAFT_PREFIX}{draft_id}"
     with changing(grant, conversation_id) as conversation:
         draft = Draft.objects.filter(conversation=conversation, id=draft_id).first()
         if draft is None:
+            first = conversation.messages.filter(external_id=external_id).first()
+            if first and (
+                text.split() == first.text.split() if text else first.author == Author.AI
+            ):
+                return first, False
             message = _("That draft is out of date: it was sent, or the conversation moved on.")
             raise Conflict("stale_draft", message, "draft_id")
         publishing.require_open_window(conversation)
@@ -81,12 +97,13 @@ def send_draft(grant: Grant, conversation_id: int, draft_id: int, text: str = ""
             text if edited else draft.text,
             member=state.member_or_none(grant),
             run_id=draft.run_id,
+            external_id=external_id,
         )
         draft.citations.update(draft=None, message=sent)
         state.stop_ai(conversation)
         state.mark_answered(conversation, conversation.asked_through)
         record("draft.sent", sent, actor=grant.actor, edited=edited)
-    return sent
+    return sent, True
 
 
 def take_over(grant: Grant, conversation_id: int) -> None:

@@ -108,11 +108,12 @@ class MessagesView(InboxView):
 class SendDraftView(InboxView):
     serializer_class = MessageSerializer
 
-    @extend_schema(request=requests.SendDraftSerializer, responses={201: MessageSerializer})
+    @extend_schema(request=requests.SendDraftSerializer, responses=NEW_OR_REPEATED)
     def post(self, request: Request, id: int) -> Response:
-        """In draft mode, sends the AI's draft as it is or edited."""
-        sent = operators.send_draft(self.key, id, **self.body(requests.SendDraftSerializer))
-        return self.one(Message.objects.readable_by(self.key).get(id=sent.pk), 201)
+        """In draft mode, sends the AI's draft as it is or edited. A repeat returns the first."""
+        sent, is_new = operators.post_draft(self.key, id, **self.body(requests.SendDraftSerializer))
+        message = Message.objects.readable_by(self.key).get(id=sent.pk)
+        return self.one(message, 201 if is_new else 200)
 
 
 class TransitionView(InboxView):

@@ -11,7 +11,7 @@ from inbox.models.message import MAX_TEXT_LENGTH
 from inbox.templatetags.inbox_format import markdown
 from tenants.models import Site
 from tests.api import DELIVERY
-from tests.inbox.pages import HTMX, counts, hand_off, ids
+from tests.inbox.pages import HTMX, counts, hand_off, ids, press
 
 READS = ["", "updates/", "older/?before=99999999", "saved-replies/"]
 WRITES = ["send/", "send-draft/", "take-over/", "hand-back/", "resolve/", "reopen/"]
@@ -209,6 +209,32 @@ def test_a_draft_is_sent_as_it_is_or_edited(acme, admin, addition, author):
     assert f'name="draft_id" value="{draft.pk}"' in admin.get(f"/inbox/{id}/").text
     admin.post(f"/inbox/{id}/send-draft/", {"draft_id": draft.pk, "text": draft.text + addition})
     assert [message["text"] for message in acme.messages(id, author)] == [draft.text + addition]
+
+
+@pytest.mark.parametrize("edit", [{}, {"text": "São 5 dias."}])
+def test_sending_a_draft_again_gives_the_first_message(acme, admin, edit):
+    id, draft = drafted(acme)
+    path, body = f"conversations/{id}/send-draft", {"draft_id": draft.pk, **edit}
+    first = acme.request("POST", path, body)
+    newer = acme.conversation(acme.ask(QUESTION))["draft"]
+
+    again = acme.request("POST", path, body)
+    from_the_page = press(admin, id, "send-draft", **{"text": draft.text, **body})
+
+    assert (first.status_code, again.status_code, from_the_page.status_code) == (201, 200, 204)
+    assert again.json() == first.json()
+    assert len(acme.messages(id, "ai") + acme.messages(id, "operator")) == 1
+    assert acme.conversation(id)["draft"] == newer
+
+
+def test_other_words_or_another_conversation_are_no_repeat_of_a_sent_draft(acme):
+    id, draft = drafted(acme)
+    acme.post(f"conversations/{id}/send-draft", draft_id=draft.pk, text="Mine.")
+
+    for where, text in [(id, "Theirs."), (id, None), (acme.say("oi", "bia"), "Mine.")]:
+        body = {"draft_id": draft.pk, "text": text}
+        refusal = acme.request("POST", f"conversations/{where}/send-draft", body)
+        assert (refusal.status_code, refusal.json()["error"]["code"]) == (409, "stale_draft")
 
 
 def test_a_stale_draft_is_refused_and_its_edit_kept(acme, admin):
