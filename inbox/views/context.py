@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from inbox import attachments
 from inbox.access import colleagues_of, colleagues_on, conversation_for, labels_of
+from inbox.actions.operators import SENT_DRAFT_PREFIX
 from inbox.actions.triage import MAX_IN_BULK
 from inbox.lists.queues import QUEUES
 from inbox.lists.selection import COUNT_LIMIT, Selection
@@ -86,6 +87,7 @@ def thread(request: MemberRequest, conversation_id: int) -> Context:
     messages = readable_messages(request.member, context["conversation"])
     composer = {
         "external_id": uuid4().hex,
+        "sent_draft_prefix": SENT_DRAFT_PREFIX,
         "max_files": attachments.MAX_FILES,
         "max_megabytes": attachments.MAX_ATTACHED_MEGABYTES,
     }
@@ -128,3 +130,10 @@ def newest_page(messages: QuerySet[Message]) -> Context:
 def oldest_page(messages: QuerySet[Message]) -> Context:
     oldest = list(messages.order_by("id")[: MESSAGES_PER_PAGE + 1])
     return {"thread": oldest[:MESSAGES_PER_PAGE], "has_newer": len(oldest) > MESSAGES_PER_PAGE}
+
+
+def last_changed(messages: QuerySet[Message]) -> Context:
+    """Few messages ever change, so each update has them, and the page redraws those that differ."""
+    return {
+        "changed": messages.exclude(changed_at=None).order_by("-changed_at")[:MESSAGES_PER_PAGE]
+    }

@@ -42,8 +42,10 @@ def thread_updates(request: MemberRequest, conversation_id: int) -> HttpResponse
     state = context.thread_state(request, conversation_id)
     messages = context.readable_messages(request.member, state["conversation"])
     # Messages are added under the conversation's lock, so none commits behind a higher id.
-    newer = messages.filter(id__gt=address.number(request, "after"))
-    return render(request, "inbox/thread_updates.html", state | context.oldest_page(newer))
+    after = address.number(request, "after")
+    newer = context.oldest_page(messages.filter(id__gt=after))
+    changed = context.last_changed(messages.filter(id__lte=after))
+    return render(request, "inbox/thread_updates.html", state | newer | changed)
 
 
 @require_safe

@@ -38,6 +38,8 @@ function search() {
 function actionFor({ key, target, ctrlKey, metaKey, altKey, repeat }) {
   const letter = key?.toLowerCase();
   if (key === "Escape") return () => leave(target);
+  // The browser would press the form's first button: Send, or Assign to the first colleague.
+  if (key === "Enter" && target.matches("[type=checkbox], [type=radio]")) return () => {};
   if ((ctrlKey || metaKey) && !altKey && letter === "k") return search;
   // On Brazilian keyboards "?" may take AltGr, which arrives as Ctrl and Alt.
   if ((ctrlKey || metaKey || altKey) && key !== "?") return null;

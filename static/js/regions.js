@@ -68,8 +68,11 @@ export function patchRegions(fragment) {
 
 function keepingMenuOpen(region, change) {
   const opener = region.querySelector(".menu[open] > summary[id]");
+  const fields = region.querySelectorAll(".menu[open] input[id]");
   change();
   if (opener) byId(opener.id)?.parentElement.setAttribute("open", "");
+  // The field itself, since a time that is half typed has no value to copy.
+  for (const field of fields) byId(field.id)?.replaceWith(field);
 }
 
 /** For changes that replace or move the focused element. */

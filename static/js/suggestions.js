@@ -1,4 +1,5 @@
 import { byId } from "./dom.js";
+import { addToReply, isBegun } from "./held_reply.js";
 import { clearProblem, showKnownProblem, showProblem } from "./problems.js";
 import { request } from "./requests.js";
 
@@ -20,17 +21,17 @@ export function setUpSuggestions(form) {
   function show(html) {
     byId("suggestion").innerHTML = html;
     const { text: suggested, notPublic } = byId("suggestion").firstElementChild.dataset;
-    const { text } = form.elements;
-    text.value = [text.value.trimEnd(), suggested].filter(Boolean).join("\n\n");
-    if (notPublic) byId("not-public").hidden = false;
-    form.dispatchEvent(new Event("input"));
-    text.focus();
+    if (addToReply(suggested, { isPublic: !notPublic })) form.elements.text.focus();
   }
 
   button.addEventListener("click", async () => {
     if (button.ariaBusy) return;
     button.ariaBusy = "true";
     clearProblem();
+    if (!isBegun()) {
+      form.elements.private.value = "false";
+      form.dispatchEvent(new Event("input"));
+    }
     await suggest().catch(() => showKnownProblem("failed"));
     button.ariaBusy = null;
   });

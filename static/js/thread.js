@@ -1,7 +1,9 @@
-import { draftSent, followChannel } from "./composer.js";
+import { followChannel } from "./composer.js";
 import { byId, tell } from "./dom.js";
+import { followDraft } from "./draft.js";
 import { coalesced, fetchFragment, patchRegions } from "./regions.js";
 import { request } from "./requests.js";
+import { settled } from "./sending.js";
 
 const NEAR_BOTTOM_PX = 120;
 const SHORTEST_WAIT_MS = 1000;
@@ -44,7 +46,8 @@ export const refreshThread = coalesced(async () => {
   const query = new URLSearchParams(location.search);
   query.set("after", lastMessageId());
   const fragment = await fetchFragment(`${thread.dataset.updates}?${query}`);
-  await draftSent();
+  // A draft that is being sent is left alone until its answer comes.
+  await settled(byId("draft-form"));
   if (!thread.isConnected) return;
   if (!fragment) return tell("thread:gone");
   const arrived = fragment.getElementById("new-messages");
@@ -52,16 +55,26 @@ export const refreshThread = coalesced(async () => {
 
   keepingPlace(arrived.children.length > 0, () => {
     patchRegions(fragment);
+    [...fragment.getElementById("changed-messages").children].forEach(redraw);
     for (const message of [...arrived.children]) {
       byId("messages").append(message);
       htmx.process(message);
     }
   });
-  if ("hasNewer" in arrived.dataset) refreshThread();
   followChannel();
+  if ("hasNewer" in arrived.dataset) refreshThread();
+  else followDraft();
   markRead();
   refreshWhenReplyIsDue();
 });
+
+/** One that is drawn as it now stands is left alone, and so a sound that is playing in it. */
+function redraw(message) {
+  const drawn = byId(message.id);
+  if (!drawn || drawn.dataset.changed === message.dataset.changed) return;
+  drawn.replaceWith(message);
+  htmx.process(message);
+}
 
 function keepingPlace(hasNews, change) {
   const scroller = byId("scroller");

@@ -1,7 +1,9 @@
+from datetime import date, timedelta
+
 from playwright.sync_api import expect
 
 from tests.api import DELIVERY
-from tests.browser.operating import open_conversation
+from tests.browser.operating import open_conversation, serious_findings
 from tests.inbox.pages import PNG
 
 QUESTION = "qual o prazo de entrega?"
@@ -14,6 +16,22 @@ SEND_THE_FORM = """() => {
     const form = document.forms["reply-form"];
     fetch(form.getAttribute("hx-post"), {method: "POST", body: new FormData(form)});
 }"""
+SEND_THE_DRAFT = SEND_THE_FORM.replace("reply-form", "draft-form")
+ATTACH_LATE = """
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import transaction
+from django.utils import timezone
+from inbox.actions import state
+from inbox.attachments import attach
+from inbox.models import Message
+from tenants.access import command_tenant
+with command_tenant({slug!r}), transaction.atomic():
+    message = Message.objects.get(text="[no file yet]")
+    attach(message, [SimpleUploadedFile("nota.txt", b"nota")])
+    message.text, message.changed_at = "", timezone.now()
+    message.save()
+    state.save_and_announce(message.conversation)
+"""
 
 
 def test_drafts_come_and_go_without_costing_the_operator_a_word(page, shop):
@@ -211,3 +229,123 @@ def test_a_slow_send_holds_nothing_up_and_costs_no_later_word(page, shop):
         held[0].continue_()
     expect(page.locator(f"#row-{first}")).to_contain_text("Olá.")
     expect(open_conversation(page, first)).to_have_value("Seu pedido saiu.")
+
+
+def test_an_edited_draft_whose_answer_is_lost_goes_once(page, shop):
+    shop.configure(agent_mode="draft")
+    id = shop.say("oi")
+    box, draft = open_conversation(page, id), page.locator("#draft-text")
+
+    def lose_the_answer(route):
+        with page.expect_response("**/send-draft/"):
+            page.evaluate(SEND_THE_DRAFT)
+        draft.press_sequentially(typed_meanwhile)
+        route.abort()
+
+    for number, typed_meanwhile in enumerate(["", " Abraço!"], 1):
+        draft.fill("Olá,\n**Ana**.")
+        page.route("**/send-draft/", lose_the_answer, times=1)
+        draft.press("Control+Enter")
+        expect(page.locator(".from-operator")).to_have_count(number)
+        expect(box).to_have_value(typed_meanwhile.strip())
+        expect(page.locator("#problem")).to_be_visible(visible=bool(typed_meanwhile))
+        shop.say("oi")
+    expect(page.locator("#problem")).to_contain_text("That draft was already sent")
+    assert len(shop.messages(id, "operator")) == 2
+    page.errors.clear()  # the browser reports the failed requests
+
+
+def test_words_for_the_customer_are_held_apart_from_a_note(page, shop):
+    shop.configure(agent_mode="draft")
+    shop.learn(*DELIVERY)
+    id = shop.say("oi")
+    box, held = open_conversation(page, id), page.locator("#held-reply")
+    page.locator("#draft-text").fill("Edited.")
+    page.get_by_label("Private note").check()
+    box.fill("Looks like fraud.")
+
+    shop.say(QUESTION)
+    expect(held).to_contain_text("Edited.")
+    page.get_by_role("button", name="Suggest a reply").click()
+    expect(held).to_contain_text("5 dias úteis")
+    page.reload()
+    held.get_by_role("button", name="Move to the reply box").click()
+    expect(page.locator("#problem")).to_contain_text("Add or clear your note first")
+    expect(box).to_have_value("Looks like fraud.")
+    assert serious_findings(page) == []
+
+    box.press("Control+Enter")
+    expect(box).to_have_value("")
+    held.get_by_role("button", name="Move to the reply box").click()
+    expect(held).to_be_hidden()
+    box.press("Control+Enter")
+    expect(page.locator(".from-operator")).to_be_visible()
+    note, reply = shop.messages(id, "operator")
+    assert (note["text"], note["private"], reply["private"]) == ("Looks like fraud.", True, False)
+    assert reply["text"].startswith("Edited.\n\n")
+
+
+def test_enter_presses_only_the_button_that_belongs_to_its_field(page, shop):
+    shop.configure(agent_mode="off")
+    id = shop.say("oi")
+    box, posts = open_conversation(page, id), []
+    page.on("request", lambda sent: sent.method == "POST" and posts.append(sent.url.split("/")[-2]))
+    box.fill("Not ready")
+    page.get_by_label("Private note").press("Enter")
+    page.locator(f"#pick-{id}").check()
+    page.locator(f"#pick-{id}").press("Enter")
+    page.get_by_label("Select all").press("Enter")
+
+    page.locator("#snooze").click()
+    page.get_by_label("Another time").fill(f"{date.today() + timedelta(days=3)}T10:30")
+    shop.patch(f"conversations/{id}", priority="urgent")
+    expect(page.locator("#thread-header")).to_contain_text("Urgent")
+    page.keyboard.press("Enter")
+
+    expect(page.locator(".activity").last).to_contain_text("10:30")
+    assert [name for name in posts if name != "read"] == ["snooze"]
+    assert shop.conversation(id)["status"] == "snoozed"
+
+
+def test_a_double_click_does_the_thing_once(page, shop):
+    id = shop.say("oi")
+    box = open_conversation(page, id)
+
+    def double_click(button, until):
+        """The second click comes once the page has been redrawn."""
+        button.hover()
+        for count in (1, 2):
+            page.mouse.down(click_count=count)
+            page.mouse.up(click_count=count)
+            expect(until).to_be_visible()
+
+    double_click(page.locator("#take_over"), page.locator("#hand_back"))
+    double_click(page.locator("#snooze"), page.get_by_text("For an hour"))
+    box.fill("Olá")
+    double_click(page.locator("#send"), page.locator(".from-operator"))
+    expect(box).to_be_focused()
+    double_click(page.locator("#resolve"), page.locator("#reopen"))
+
+    page.reload()
+    expect(page.locator(".activity")).to_contain_text(["Taken over", "Marked as resolved"])
+    assert shop.conversation(id)["status"] == "resolved"
+    assert len(shop.messages(id, "operator")) == 1
+    page.get_by_role("button", name="Log out").dblclick()
+    expect(page.get_by_role("button", name="Log in")).to_be_visible()
+
+
+def test_a_file_that_comes_late_shows_in_the_open_thread(page, shop, live):
+    shop.configure(agent_mode="off")
+    id = shop.say("[no file yet]")
+    shop.say("viu?")
+    open_conversation(page, id)
+    said = page.locator(".from-customer .bubble")
+
+    live.python(ATTACH_LATE.format(slug=shop.slug))
+    expect(said).to_contain_text(["nota.txt", "viu?"])
+    expect(said.first).not_to_contain_text("no file yet")
+
+    said.first.evaluate("bubble => bubble.drawnOnce = true")
+    shop.say("e agora?")
+    expect(said).to_have_count(3)
+    expect(said.first).to_have_js_property("drawnOnce", True)
