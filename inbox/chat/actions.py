@@ -11,7 +11,7 @@ from inbox.actions import state
 from inbox.actions.intake import Incoming, Sender, receive_message, repeated
 from inbox.attachments import Upload, check_message
 from inbox.chat.allowances import count_message
-from inbox.chat.status import is_rated, is_reachable, latest_first, looks_resolved
+from inbox.chat.status import is_rated, latest_first, looks_resolved
 from inbox.chat.visitors import Visitor
 from inbox.models import Activity, Author, Channel, Contact, Message
 from tenants.errors import Conflict, NotFound
@@ -33,14 +33,14 @@ def send(
 
 @transaction.atomic
 def leave_contact(visitor: Visitor, details: dict[str, str]) -> None:
-    """Nobody has proved that these are theirs, so they never lead to another contact."""
+    """Also corrects them. Nobody has proved they are theirs, so they lead to no other contact."""
     contact = _lock_contact(visitor)
     conversation = latest_first(visitor).select_for_update(no_key=True).first()
     if conversation is None:
         raise NotFound
-    if is_reachable(contact):  # a repeat
-        return
     changed = apply_changes(contact, details)
+    if not changed:  # a repeat
+        return
     contact.save(update_fields=list(changed))
     state.add_activity(conversation, Activity.LEFT_CONTACT)
     record("contact.details_left", contact, actor=SYSTEM, fields=sorted(changed))

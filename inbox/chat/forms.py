@@ -1,18 +1,18 @@
 from typing import Any
 
-import phonenumbers
 from django import forms
 from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
 from django.utils.translation import gettext as _
 
+from inbox.chat.phones import read_phone
 from inbox.models.message import MAX_TEXT_LENGTH
 from tenants.errors import Refused
 from tenants.lib.text import storable
 
 MAX_COMMENT_LENGTH = 2000
 MAX_ID = 2**63 - 1
-# Where a number with no country code is taken to be, by the organization's language.
+# Where a number with no country code may be, by the organization's language.
 PHONE_REGIONS = {"pt-br": "BR"}
 
 
@@ -48,10 +48,15 @@ class ContactForm(VisitorForm):
     name = Words(max_length=200, required=False)
     reach = Words(max_length=254)
 
-    def details(self, language: str) -> dict[str, str]:
+    def details(self, language: str, browser_language: str = "") -> dict[str, str]:
+        """Holds both ways to reach them, so that a correction leaves nothing of the mistake."""
         given = self.checked()
         reach, name = given["reach"], " ".join(given["name"].split())
-        details = {"email": _email(reach)} if "@" in reach else {"phone": _phone(reach, language)}
+        if "@" in reach:
+            details = {"email": _email(reach), "phone": ""}
+        else:
+            phone = read_phone(reach, PHONE_REGIONS.get(language), browser_language or language)
+            details = {"email": "", "phone": phone}
         return details | ({"name": name} if name else {})
 
 
@@ -61,14 +66,3 @@ def _email(text: str) -> str:
     except ValidationError as error:
         raise Refused("invalid", _("That e-mail does not look right."), "reach") from error
     return text
-
-
-def _phone(text: str, language: str) -> str:
-    try:
-        number = phonenumbers.parse(text, PHONE_REGIONS.get(language))
-    except phonenumbers.NumberParseException:
-        number = None
-    if number is None or not phonenumbers.is_valid_number(number):
-        message = _("Write an e-mail, or a phone number with its country and area codes.")
-        raise Refused("invalid", message, "reach")
-    return phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.E164)

@@ -56,6 +56,12 @@ def headers_of(refusal: Refused) -> dict[str, str]:
     return {"Retry-After": str(refusal.retry_after)} if isinstance(refusal, TooManyRequests) else {}
 
 
+def preferred_language(request: HttpRequest) -> str:
+    """The browser's first choice, such as "en-us", whether or not the chat speaks it."""
+    choices = parse_accept_lang_header(request.headers.get("Accept-Language", ""))
+    return choices[0][0] if choices else ""
+
+
 def _browser_language(request: HttpRequest) -> str | None:
     for code, _weight in parse_accept_lang_header(request.headers.get("Accept-Language", "")):
         with contextlib.suppress(LookupError):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from inbox.chat.phones import spaced
 from inbox.chat.visitors import Visitor
 from inbox.models import Contact, Conversation, Owner, Status
 from tenants.models import AgentMode
@@ -17,6 +18,8 @@ class ChatStatus:
     asks_for_contact: bool = False
     is_resolved: bool = False
     is_rated: bool = False
+    # The e-mail or phone that they left, as it was stored.
+    reach: str = ""
 
 
 def status_of(visitor: Visitor) -> ChatStatus:
@@ -31,6 +34,7 @@ def status_of(visitor: Visitor) -> ChatStatus:
         asks_for_contact=_was_handed_off(conversation) and not is_reachable(visitor.contact),
         is_resolved=looks_resolved(conversation, visitor.contact),
         is_rated=is_rated(conversation),
+        reach=visitor.contact.email or spaced(visitor.contact.phone),
     )
 
 

@@ -9,7 +9,7 @@ from inbox import attachments
 from inbox.chat import actions
 from inbox.chat.feed import page_of
 from inbox.chat.forms import ContactForm, MessageForm, PageForm, RatingForm
-from inbox.chat.requests import for_visitor
+from inbox.chat.requests import for_visitor, preferred_language
 from inbox.chat.status import status_of
 from inbox.chat.visitors import Visitor
 from inbox.models import Attachment
@@ -37,7 +37,8 @@ def send(request: HttpRequest, visitor: Visitor) -> JsonResponse:
 @for_visitor
 @require_POST
 def leave_contact(request: HttpRequest, visitor: Visitor) -> JsonResponse:
-    details = ContactForm(request.POST).details(visitor.site.organization.language)
+    language = visitor.site.organization.language
+    details = ContactForm(request.POST).details(language, preferred_language(request))
     actions.leave_contact(visitor, details)
     return JsonResponse({})
 

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from inbox.models import Activity, Contact, Conversation, Message
@@ -51,6 +53,53 @@ def test_what_is_neither_an_e_mail_nor_a_phone_is_refused(visitor, handed_off):
         response = visitor.post("contact", reach=typed)
         assert (response.status_code, response.json()["error"]["field"]) == (400, "reach")
     assert visitor.look()["asks_for_contact"]
+
+
+def speaking(visitor, languages):
+    visitor.marks["headers"]["Accept-Language"] = languages
+    return visitor
+
+
+def test_a_number_with_no_country_code_is_stored_only_when_its_country_is_plain(
+    visitor, handed_off
+):
+    for languages, typed, shown in [
+        ("pt-BR,pt;q=0.9,en-US;q=0.8", "(21) 3456-7890", "+55 21 3456-7890"),
+        ("pt", "011 9 8888-7777", "+55 11 98888-7777"),
+        ("", "5521987654321", "+55 21 98765-4321"),
+        ("en-US", "11988887777", "+55 11 98888-7777"),
+        ("pt-BR", "+351 912 345 678", "+351 912 345 678"),
+    ]:
+        assert speaking(visitor, languages).post("contact", reach=typed).status_code == 200
+        assert visitor.look()["reach"] == shown
+
+
+def test_in_doubt_about_the_country_it_asks_for_the_code(visitor, handed_off):
+    for languages, typed, offered in [
+        ("en-US", "555-123-4567", []),
+        ("pt-BR", "555-123-4567", []),
+        ("pt-BR", "(213) 456-7890", []),
+        ("en", "5551234567", ["+55 55 5123-4567"]),
+        ("en-US,pt-BR;q=0.5", "2134567890", ["+1 213-456-7890", "+55 21 3456-7890"]),
+        ("es-AR", "11 2345-6789", ["+54 11 2345-6789", "+55 11 2345-6789"]),
+        ("es-419", "55 5123 4567", ["+55 55 5123-4567"]),
+        ("pt-PT", "912 345 678", ["+351 912 345 678"]),
+    ]:
+        response = speaking(visitor, languages).post("contact", reach=typed)
+        assert response.status_code == 400, typed
+        assert re.findall(r"\+[\d -]+\d", response.json()["error"]["message"]) == offered
+    assert visitor.look()["reach"] == ""
+
+
+def test_a_correction_leaves_nothing_of_the_mistake(acme, visitor, handed_off):
+    visitor.post("contact", reach="(11) 99999-0000", name="Ana")
+
+    visitor.post("contact", reach="ana@example.com")
+
+    with acme.scope():
+        stored = Contact.objects.values_list("name", "email", "phone").get()
+    assert stored == ("Ana", "ana@example.com", "")
+    assert visitor.look()["reach"] == "ana@example.com"
 
 
 def test_with_the_ai_off_it_asks_at_once(acme, visitor):
