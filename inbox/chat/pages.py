@@ -75,6 +75,9 @@ def embed_script(request: HttpRequest, site: Site) -> HttpResponse:
         "title": _("Chat with %(name)s") % {"name": site.name},
         "open": _("Open the chat"),
         "close": _("Close the chat"),
+        "loading": _("Loading…"),
+        "failed": _("The chat could not be loaded. Check your connection."),
+        "retry": _("Try again"),
         "unread": _("Open the chat. New messages:"),
     }
     context = {"config": json.dumps(config)}

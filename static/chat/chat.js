@@ -1,9 +1,10 @@
+import "../js/double_click.js";
 import { complain, focusComposer, startComposer, takeBack } from "./composer.js";
 import { offerFiles } from "./files.js";
-import { isEmbedded, isWatched, meetHost, shareMemory, tellHost } from "./host.js";
+import { isEmbedded, isWatched, meetHost, tellHost } from "./host.js";
 import { stayCurrent } from "./live.js";
 import { randomHex, seen, token } from "./memory.js";
-import { send, settle, startOutbox } from "./outbox.js";
+import { resumeUnsent, send, settle, startOutbox } from "./outbox.js";
 import { ask } from "./questions.js";
 import { toEnd } from "./scrolling.js";
 import { fetchNewer, lastId, offerOlder, repliesAfter } from "./thread.js";
@@ -17,6 +18,7 @@ async function fetchNews() {
   welcome.hidden = Boolean(document.querySelector(".message"));
   ask(status);
   countUnread();
+  resumeUnsent();
   return status.conversation;
 }
 
@@ -25,13 +27,11 @@ function countUnread() {
   const count = repliesAfter(seen.get() ?? 0);
   document.title = count ? `(${count}) ${TITLE}` : TITLE;
   tellHost("unread", { count });
-  shareMemory();
 }
 
 function write(text, files) {
   // Until now there was nobody to remember.
   if (!token.get()) token.set(randomHex(32));
-  shareMemory();
   welcome.hidden = true;
   send(text, files);
   toEnd();

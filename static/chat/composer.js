@@ -1,4 +1,4 @@
-import { draft } from "./memory.js";
+import { draft, memory } from "./memory.js";
 import { explain } from "./server.js";
 
 const form = document.getElementById("composer");
@@ -11,6 +11,8 @@ let files = [];
 export function startComposer(onSend) {
   write(text.value || draft.get() || "");
   text.addEventListener("input", () => write(text.value));
+  // Every tab shows the same text, so what one has sent is not left in another to be sent again.
+  memory.addEventListener("changed", () => show(draft.get() ?? ""));
   text.addEventListener("keydown", sendOnEnter);
   form.addEventListener("submit", (event) => {
     event.preventDefault();
@@ -51,8 +53,12 @@ function sendOnEnter(event) {
 }
 
 function write(value) {
+  if (value !== (draft.get() ?? "")) draft.set(value);
+  show(value);
+}
+
+function show(value) {
   if (text.value !== value) text.value = value;
-  if (value || draft.get()) draft.set(value);
   text.style.height = "";
   if (value && text.scrollHeight) text.style.height = `${text.scrollHeight}px`;
 }

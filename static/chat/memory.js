@@ -2,35 +2,45 @@
 
 const { organization, site } = document.body.dataset;
 
-/** `area` is "localStorage" or "sessionStorage". Where it is blocked, this lasts as long as the page. */
-function slot(area, name) {
-  const key = `balcao.chat.${organization}.${site}.${name}`;
+/** Fires "saved" after a change made here, and "changed" after one that another tab may have made. */
+export const memory = new EventTarget();
+export const storageKey = (name) => `balcao.chat.${organization}.${site}.${name}`;
+
+/** Where storage is blocked or full, this lasts as long as the page. */
+function slot(name) {
   let value = null;
   return {
+    isBlocked: false,
     get() {
       try {
-        return JSON.parse(window[area].getItem(key)) ?? value;
+        if (!this.isBlocked) value = JSON.parse(localStorage.getItem(storageKey(name))) ?? value;
       } catch {
-        return value;
+        this.isBlocked = true;
       }
+      return value;
     },
     set(next) {
       value = next;
       try {
-        window[area].setItem(key, JSON.stringify(next));
+        localStorage.setItem(storageKey(name), JSON.stringify(next));
       } catch {
-        // The copy above will do.
+        this.isBlocked = true;
       }
+      memory.dispatchEvent(new Event("saved"));
     },
   };
 }
 
-export const token = slot("localStorage", "token");
-export const seen = slot("localStorage", "seen");
-export const skipped = slot("localStorage", "skipped");
-// A visitor's words stay with the tab, and are gone when it closes.
-export const draft = slot("sessionStorage", "draft");
-export const unsent = slot("sessionStorage", "unsent");
+export const token = slot("token");
+export const seen = slot("seen");
+export const skipped = slot("skipped");
+export const draft = slot("draft");
+export const unsent = slot("unsent");
+
+const changed = () => memory.dispatchEvent(new Event("changed"));
+addEventListener("storage", changed);
+// A tab that was asleep has heard nothing.
+document.addEventListener("visibilitychange", changed);
 
 export function randomHex(bytes) {
   const random = crypto.getRandomValues(new Uint8Array(bytes));

@@ -1,7 +1,7 @@
-/** Messages on their way. Each keeps one id through every retry, so the server stores it once. */
+/** Messages on their way. Each keeps one id in every retry and every tab, so it is stored once. */
 
 import { refresh } from "./live.js";
-import { randomHex, unsent } from "./memory.js";
+import { randomHex, storageKey, unsent } from "./memory.js";
 import { Refusal, request } from "./server.js";
 import { lastId } from "./thread.js";
 
@@ -13,23 +13,43 @@ let entries = [];
 let isSending = false;
 let giveBack;
 
+// All tabs share this list, so each changes only the entry that it is dealing with.
+const stored = () => unsent.get() ?? [];
+const isStored = (id) => stored().some((entry) => entry.id === id);
+
 /** `onRefused(entry, error)` gets what can never be sent as it is. */
 export function startOutbox(onRefused) {
   giveBack = onRefused;
-  for (const entry of unsent.get() ?? []) add({ ...entry, files: [] });
-  flush();
+  resumeUnsent();
 }
 
 export function send(text, files) {
-  add({ id: randomHex(12), text, files, names: files.map(({ name }) => name) });
+  const entry = { id: randomHex(12), text, names: files.map(({ name }) => name) };
+  unsent.set([...stored(), entry]);
+  add({ ...entry, files, release: files.length ? holdLock(entry.id) : undefined });
+  flush();
+}
+
+/** Takes up what another tab left unsent, or this one did before it was closed. */
+export async function resumeUnsent() {
+  if (!stored().length) return;
+  const { held = [] } = (await navigator.locks?.query().catch(() => null)) ?? {};
+  for (const entry of stored()) {
+    if (entries.some(({ id }) => id === entry.id)) continue;
+    // The tab that has its files is still open. What follows waits too, to keep the order.
+    if (held.some(({ name }) => name === storageKey(entry.id))) break;
+    add({ ...entry, files: [], isResumed: true });
+  }
   flush();
 }
 
 /** The stored message has come, and takes the place of its stand-in. */
 export function settle(id) {
-  entries.find((entry) => entry.id === id)?.element.remove();
-  entries = entries.filter((entry) => entry.id !== id);
-  remember();
+  forget(id);
+  const entry = entries.find((each) => each.id === id);
+  entry?.element.remove();
+  entry?.release?.();
+  entries = entries.filter((each) => each !== entry);
 }
 
 function add(entry) {
@@ -37,12 +57,18 @@ function add(entry) {
   entry.element.querySelector(".plain").textContent = [entry.text, ...entry.names].join("\n").trim();
   list.append(entry.element);
   entries.push(entry);
-  remember();
 }
 
-function remember() {
-  const waiting = entries.filter(({ isAccepted }) => !isAccepted);
-  unsent.set(waiting.map(({ id, text, names }) => ({ id, text, names })));
+function forget(id) {
+  if (isStored(id)) unsent.set(stored().filter((entry) => entry.id !== id));
+}
+
+/** Returns what releases it. The browser does that itself when the tab closes. */
+function holdLock(id) {
+  let release;
+  const released = new Promise((resolve) => (release = resolve));
+  navigator.locks?.request(storageKey(id), () => released).catch(() => {});
+  return release;
 }
 
 /** One at a time, which keeps them in the order they were written. */
@@ -54,16 +80,19 @@ async function flush() {
 }
 
 async function attempt(entry) {
+  if (entry.isResumed && !isStored(entry.id)) return settle(entry.id); // another tab dealt with it
   try {
     const { id } = await (await post(entry)).json();
     entry.isAccepted = true;
     if (id <= lastId()) settle(entry.id);
-    remember();
+    forget(entry.id);
     refresh();
   } catch (error) {
     if (isFinal(error)) {
+      // If another tab was refused first, the text is back in the box already.
+      const text = isStored(entry.id) ? entry.text : "";
       settle(entry.id);
-      giveBack(entry, error);
+      giveBack({ ...entry, text }, error);
       return;
     }
     // A file that was moved or changed on disk fails like a bad link, but would do so for ever.

@@ -3,6 +3,8 @@
   const config = {{ config|safe }};
   const server = new URL(document.currentScript.src).origin;
   const ICONS = { open: "M4 5h16v11H9l-5 4z", close: "M6 9l6 6 6-6" };
+  const LOAD_PATIENCE_MS = 15000;
+  const ANSWER_PATIENCE_MS = 1000;
   if (window[config.key]) return; // the tag is on the page twice
   window[config.key] = true;
   if (!config.origins.some(isThisWebsite)) {
@@ -13,11 +15,19 @@
   const holder = make("div", { id: "balcao-chat" });
   const root = holder.attachShadow({ mode: "open" });
   const styles = make("link", { rel: "stylesheet", href: server + config.styles });
-  const button = make("button", { type: "button", hidden: true });
+  const button = make("button", { type: "button", className: "launcher", hidden: true });
   const badge = make("span", { hidden: true });
   const icon = draw("path", draw("svg", button, { viewBox: "0 0 24 24", "aria-hidden": true }));
+  // Stands in for the frame until the chat answers, since an error page has no way to close it.
+  const notice = make("section", { hidden: true, tabIndex: -1, ariaLabel: config.title });
+  const noticeText = make("p", { role: "status" });
+  const retry = make("button", { type: "button", textContent: config.retry });
+  const dismiss = make("button", { type: "button", textContent: config.close });
+  const fillsScreen = matchMedia("(max-width: 480px), (max-height: 480px)"); // as in launcher.css
+  const backButton = followBackButton();
   let frame;
-  let isLoaded = false;
+  let frameState = "absent"; // then "loading", and "ready" or "failed"
+  let patience;
   let isOpen = false;
   let unread = 0;
 
@@ -49,35 +59,64 @@
 
   function keep(memory) {
     try {
-      localStorage.setItem(config.key, JSON.stringify(memory));
+      localStorage.setItem(config.key, JSON.stringify({ ...kept(), ...memory }));
     } catch {
       // The frame's own storage may still work.
     }
   }
 
+{% include "chat/embed_history.js" %}
   function loadFrame() {
+    // A new element, since loading the old one again would add to the website's history.
+    frame?.remove();
     frame = make("iframe", { src: server + config.page, title: config.title, hidden: true });
-    frame.addEventListener("load", () => {
-      isLoaded = true;
-      tellFrame();
-    });
+    frameState = "loading";
+    giveUpIn(LOAD_PATIENCE_MS);
+    // An error page fires "load" too.
+    frame.addEventListener("load", () => giveUpIn(ANSWER_PATIENCE_MS));
     root.append(frame);
-  }
-
-  function tellFrame() {
-    if (isLoaded) frame.contentWindow.postMessage({ balcao: "panel", isOpen, kept: kept() }, server);
-  }
-
-  function toggle(opens) {
-    if (!frame) loadFrame();
-    isOpen = opens;
-    frame.hidden = !isOpen;
-    (isOpen ? frame : button).focus();
-    tellFrame();
     paint();
   }
 
+  function giveUpIn(ms) {
+    clearTimeout(patience);
+    patience = setTimeout(() => {
+      if (frameState === "loading") frameState = "failed";
+      paint();
+    }, ms);
+  }
+
+  function tellFrame(what) {
+    if (frameState === "ready") frame.contentWindow.postMessage({ balcao: what, isOpen, kept: kept() }, server);
+  }
+
+  function toggle(opens) {
+    show(opens);
+    backButton.follow();
+    // The second half of a double click would undo this, or press what lay under the chat.
+    addEventListener("click", ignoreRepeat, { capture: true, once: true });
+  }
+
+  function ignoreRepeat(event) {
+    if (event.detail < 2) return;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+    addEventListener("click", ignoreRepeat, { capture: true, once: true });
+  }
+
+  function show(opens) {
+    isOpen = opens;
+    if (isOpen && ["absent", "failed"].includes(frameState)) loadFrame();
+    paint();
+    (!isOpen ? button : frame.hidden ? notice : frame).focus();
+    tellFrame("panel");
+  }
+
   function paint() {
+    if (frame) frame.hidden = !isOpen || frameState !== "ready";
+    notice.hidden = !isOpen || frameState === "ready";
+    noticeText.textContent = frameState === "failed" ? config.failed : config.loading;
+    retry.hidden = frameState !== "failed";
     const closedLabel = unread ? `${config.unread} ${unread}` : config.open;
     button.setAttribute("aria-label", isOpen ? config.close : closedLabel);
     button.setAttribute("aria-expanded", isOpen);
@@ -88,6 +127,11 @@
 
   function hear({ source, origin, data }) {
     if (!frame || source !== frame.contentWindow || origin !== server) return;
+    if (data.balcao === "ready") {
+      frameState = "ready";
+      if (isOpen) show(true);
+      else tellFrame("panel");
+    }
     if (data.balcao === "keep") keep(data.kept);
     if (data.balcao === "close") toggle(false);
     if (data.balcao === "unread") unread = data.count;
@@ -98,12 +142,18 @@
     styles.addEventListener("load", () => (button.hidden = false));
     button.addEventListener("click", () => toggle(!isOpen));
     addEventListener("message", hear);
+    addEventListener("storage", ({ key }) => key === config.key && tellFrame("kept"));
+    addEventListener("online", () => frameState === "failed" && loadFrame());
+    retry.addEventListener("click", () => show(true));
+    dismiss.addEventListener("click", () => toggle(false));
+    notice.addEventListener("keydown", ({ key }) => key === "Escape" && toggle(false));
     button.append(badge);
-    root.append(styles, button);
+    notice.append(noticeText, retry, dismiss);
+    root.append(styles, button, notice);
     document.body.append(holder);
     paint();
     // Only somebody who has written can have a reply waiting. The others load nothing more.
-    if (kept()) loadFrame();
+    if (kept()?.token) loadFrame();
   }
 
   if (document.body) start();

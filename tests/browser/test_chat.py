@@ -274,3 +274,127 @@ def test_another_website_gets_no_button_and_no_frame(live, shop, visit, website)
     with page.expect_console_message(lambda line: "frame-ancestors" in line.text):
         frame = f'<iframe src="{live.url}/chat/{shop.slug}/"></iframe>'
         page.evaluate("frame => document.body.innerHTML = frame", frame)
+
+
+def test_a_chat_that_cannot_load_says_so_and_can_be_closed(shop, visit, website):
+    shop.configure(chat_origins=[website])
+    page = visit(website, expected=["net::ERR_"], **PHONE)
+    launcher, notice = page.get_by_role("button", name="Open the chat"), page.get_by_role("region")
+    expect(launcher).to_be_visible()
+    page.route("**/*embedded=1", lambda route: route.abort())
+
+    launcher.click()
+    expect(notice).to_contain_text("could not be loaded")
+    expect(page.locator("iframe")).to_be_hidden()
+    assert_accessible(page)
+    notice.get_by_role("button", name="Close the chat").click()
+    expect(notice).to_be_hidden()
+
+    launcher.click()
+    expect(notice).to_contain_text("could not be loaded")
+    page.unroute_all()
+    notice.get_by_role("button", name="Try again").click()
+    expect(page.frame_locator("iframe").get_by_text("How can we help?")).to_be_visible()
+
+
+def test_back_closes_the_chat_on_a_phone_and_the_shops_history_stays_whole(shop, visit, website):
+    shop.configure(chat_origins=[website])
+    page = visit(website, **PHONE)
+    frame, launcher = page.locator("iframe"), page.get_by_role("button", name="Open the chat")
+    page.evaluate("""() => {
+        history.pushState({ page: "cart" }, "", "/cart");
+        window.routed = [];
+        addEventListener("popstate", () => routed.push(location.pathname));
+    }""")
+
+    launcher.dblclick()
+    expect(frame).to_be_visible()
+    page.go_back()
+    expect(frame).to_be_hidden()
+    assert page.evaluate("[history.state, routed]") == [{"page": "cart"}, []]
+
+    launcher.click()
+    page.frame_locator("iframe").get_by_role("button", name="Close the chat").click()
+    page.wait_for_function("Object.keys(history.state).length === 1")
+    page.go_back()
+    assert page.evaluate("routed") == ["/"]
+
+    launcher.click()
+    page.reload()
+    page.wait_for_function("history.state === null")
+    launcher.click()
+    page.evaluate("history.pushState({ ...history.state }, '', '/offer')")
+    page.frame_locator("iframe").get_by_role("button", name="Close the chat").click()
+    expect(frame).to_be_hidden()
+    expect(page).to_have_url(f"{website}/offer")
+
+
+@pytest.mark.parametrize("script", ["", BLOCK_STORAGE_IN_FRAMES], ids=["stored", "blocked"])
+def test_unsent_words_outlive_their_tab_and_two_tabs_send_them_once(shop, visit, website, script):
+    shop.configure(chat_origins=[website])
+    context = visit("about:blank").context
+    context.add_init_script(script)
+
+    def open_tab():
+        tab = context.new_page()
+        tab.goto(website)
+        tab.get_by_role("button", name="Open the chat").click()
+        return tab, tab.frame_locator("iframe")
+
+    tab, chat = open_tab()
+    id = start(chat, shop)
+    context.route("**/send/*", lambda route: route.abort())
+    type_in(chat, "queued")
+    chat.get_by_label("Your message").fill("typed")
+    tab.wait_for_function("JSON.stringify(localStorage).includes('typed')")
+    tab.close()
+
+    chats = [open_tab()[1] for _ in range(2)]
+    for chat in chats:
+        expect(chat.get_by_text("Not sent yet")).to_be_visible()
+        expect(chat.get_by_label("Your message")).to_have_value("typed")
+    context.unroute_all(behavior="wait")
+    chats[1].get_by_role("button", name="Send", exact=True).dblclick()
+
+    for chat in chats:
+        expect(chat.locator("#messages .bubble")).to_have_text(["hello", "queued", "typed"])
+        expect(chat.locator("#pending .bubble")).to_have_count(0)
+        expect(chat.get_by_label("Your message")).to_have_value("")
+    assert len(shop.messages(id, "customer")) == 3
+
+
+def test_a_file_on_its_way_is_left_to_its_tab_and_asked_for_once_that_closes(shop, visit):
+    first = visit(f"/chat/{shop.slug}/", expected=["net::ERR_"])
+    start(first, shop)
+    first.route("**/send/*", lambda route: route.abort())
+    first.get_by_label("Your message").evaluate(PASTE, base64.b64encode(PNG).decode())
+    type_in(first, "see this")
+    second = first.context.new_page()
+    second.goto(f"/chat/{shop.slug}/")
+    expect(second.locator("body[data-live=true]")).to_be_attached()
+    expect(second.get_by_label("Your message")).to_have_value("")
+
+    first.close()
+    second.reload()
+    expect(second.get_by_text("Attach its files again")).to_be_visible()
+    expect(second.get_by_label("Your message")).to_have_value("see this")
+
+
+def test_the_visitor_sees_the_number_as_stored_and_corrects_it(shop, visit):
+    page = visit(f"/chat/{shop.slug}/", expected=["status of 400"], locale="en-US", **PHONE)
+    id, field = start(page, shop), page.get_by_label("E-mail or phone")
+    field.fill("202-555-0123")
+    field.press("Enter")
+    expect(page.get_by_text("as in +1 202-555-0123")).to_be_visible()
+    field.fill("+12025550123")
+    page.get_by_role("button", name="Save").dblclick()
+    expect(page.locator("#reach")).to_have_text("+1 202-555-0123")
+
+    page.reload()
+    page.get_by_role("button", name="Change").click()
+    expect(field).to_have_value("+1 202-555-0123")
+    field.fill("+1 202-555-0124")
+    field.press("Enter")
+    expect(page.locator("#reach")).to_have_text("+1 202-555-0124")
+    assert shop.conversation(id)["contact"]["phone"] == "+12025550124"
+    assert_accessible(page)
