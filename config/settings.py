@@ -1,6 +1,7 @@
 """Settings of the installation, from the environment. Each organization has its own besides."""
 
 import re
+import ssl
 import sys
 from pathlib import Path
 from typing import Any
@@ -167,6 +168,9 @@ CHANNEL_LAYERS = {
 
 REPLY_THREADS = env.int("BALCAO_REPLY_THREADS", 32)
 CELERY_BROKER_URL = REDIS_URL.replace("unix://", "redis+socket://")
+if REDIS_URL.strip().lower().startswith("rediss://"):
+    # The other clients check by default, and Celery's does not. The URL's own ssl_* options win.
+    CELERY_BROKER_USE_SSL = {"ssl_cert_reqs": ssl.CERT_REQUIRED, "ssl_check_hostname": True}
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 2}
 CELERY_TASK_IGNORE_RESULT = True
@@ -284,12 +288,22 @@ RAG_EF_SEARCH = {
     "debug": env.int("RAG_EF_SEARCH_DEBUG", 120),
 }
 
+
+def _choice(variable: str, default: str, *others: str) -> str:
+    value: str = env.str(variable, "").strip().lower() or default
+    if value not in (default, *others):
+        sys.exit(f"balcao: {variable} must be one of: {', '.join([default, *others])}.")
+    return value
+
+
 GEMINI_API_KEY = env.str("GEMINI_API_KEY", "")
 GEMINI_BASE_URL = env.str("GOOGLE_GEMINI_BASE_URL", "")
 GEMINI_API_VERSION = env.str("GEMINI_API_VERSION", "v1beta")
 GEMINI_MODEL = env.str("BALCAO_GEMINI_MODEL", "gemini-3.8-flash")
+GEMINI_THINKING = _choice("BALCAO_GEMINI_THINKING", "low", "minimal", "medium", "high", "default")
 OPENAI_API_KEY = env.str("OPENAI_API_KEY", "")
 OPENAI_BASE_URL = env.str("OPENAI_BASE_URL", "")
+OPENAI_API = _choice("BALCAO_OPENAI_API", "auto", "responses", "chat")
 # {"gemini:NAME": [input, output]} in USD per million tokens, over the genai-prices package's.
 MODEL_PRICES = env.json("BALCAO_MODEL_PRICES", default={})
 

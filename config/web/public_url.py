@@ -4,7 +4,7 @@ import re
 import sys
 from dataclasses import dataclass
 
-SHAPE = re.compile(r"(https?)://([a-z0-9.-]+|\[[0-9a-f:]+\])(?::(\d{1,5}))?/?")
+SHAPE = re.compile(r"(https?)://([a-z0-9.-]+|\[[0-9a-f:]+\])(?::([1-9]\d{0,4}))?/?")
 USUAL_PORTS = {"http": "80", "https": "443"}
 
 

@@ -26,15 +26,19 @@ class DatabaseWrapper(base.DatabaseWrapper):
 def _run_as_tenant(
     execute: Callable[..., Any], sql: str, params: Any, many: bool, context: dict[str, Any]
 ) -> Any:
-    """Both statements travel together and share a transaction, which the setting dies with.
+    """The settings travel with the statement and share its transaction, which they die with.
 
-    So it costs no round trip, and a pooled connection has no tenant to carry to its next user.
+    So they cost no round trip, and a pooled connection has nothing to carry to its next user.
     """
     if many:
         raise NotSupportedError("executemany cannot name the tenant; use bulk_create or unnest.")
     if context["connection"].connection.info.transaction_status == TransactionStatus.INERROR:
         return execute(sql, params, many, context)  # only a rollback can run now
-    prefix = f"SET LOCAL {TENANT_SETTING} = '{current_organization_id() or ''}'; "
-    result = execute(prefix + sql, params, many, context)
-    context["cursor"].nextset()
+    prefixes = [f"SET LOCAL {TENANT_SETTING} = '{current_organization_id() or ''}'"]
+    # Not an option of the connection, because PgBouncer and Neon refuse those.
+    if lock_timeout := context["connection"].settings_dict.get("LOCK_TIMEOUT"):
+        prefixes.append(f"SET LOCAL lock_timeout = '{lock_timeout}'")
+    result = execute("; ".join([*prefixes, sql]), params, many, context)
+    for _ in prefixes:
+        context["cursor"].nextset()
     return result

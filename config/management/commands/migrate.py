@@ -1,9 +1,9 @@
+import contextlib
 from typing import Any
 
-from django.conf import settings
 from django.core.management import CommandError
 from django.core.management.commands import migrate
-from django.db import connections, router
+from django.db import DatabaseError, connections, router
 
 from config.ops.backups.database import MIGRATION_LOCK, UNFINISHED_RESTORE, restore_is_unfinished
 from config.ops.backups.upgrades import pending_migrations
@@ -28,7 +28,7 @@ class Command(migrate.Command):
     def handle(self, *args: Any, **options: Any) -> None:
         try:
             check_owner()
-            prepare_app_role()
+            app_role = prepare_app_role()
         except UnsafeRole as error:
             raise CommandError(error) from error
         owner = connections[OWNER]
@@ -41,7 +41,10 @@ class Command(migrate.Command):
             super().handle(*args, **{**options, "database": OWNER})
             if not pending_migrations():  # they are written for the newest tables
                 install_functions(OWNER)
-            isolate_tenants(app_role=settings.DATABASES["default"]["USER"])
+            isolate_tenants(app_role)
         finally:
             router.routers.pop(0)
+            # Behind a pooler, the session and its lock would outlive this connection.
+            with contextlib.suppress(DatabaseError), owner.cursor() as cursor:
+                cursor.execute("SELECT pg_advisory_unlock(%s)", [MIGRATION_LOCK])
             owner.close()

@@ -32,7 +32,7 @@ class Command(ServiceCommand):
                 back_up_before_migrating()
             call_command("migrate", verbosity=0, skip_checks=True)
             self._install_models()
-            welcome = first_run.set_up(url, demo=demo)
+            welcome = first_run.set_up(url.strip().rstrip("/"), demo=demo)
         self.stdout.write(welcome)
 
     def _check_broker(self) -> None:

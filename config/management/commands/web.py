@@ -22,7 +22,7 @@ class Command(ServiceCommand):
         parser.add_argument("--port", type=int, default=8000)
 
     def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
-        _bound_lock_waits(settings.DATABASES["default"]["OPTIONS"])
+        _bound_lock_waits(settings.DATABASES["default"])
         from config.asgi import application
 
         gc.freeze()  # what is loaded by now stays, and need not be searched for garbage
@@ -46,5 +46,6 @@ class Command(ServiceCommand):
 
 
 def _bound_lock_waits(database: Any) -> None:
-    """Before the first connection. The address's own options come last, and so win."""
-    database["options"] = f"-c lock_timeout={LOCK_TIMEOUT} {database.get('options', '')}"
+    """A timeout in the address's own options wins."""
+    if "lock_timeout" not in database["OPTIONS"].get("options", "").replace("-", "_"):
+        database["LOCK_TIMEOUT"] = LOCK_TIMEOUT

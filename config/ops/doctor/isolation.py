@@ -2,12 +2,13 @@
 
 from django.apps import apps
 from django.conf import settings
+from django.db import connection
 
 from config.ops.doctor.database import column
 from config.ops.doctor.findings import Findings, ok, problem, some, warning
 from tenants.models import Organization
 from tenants.postgres.base import TENANT_SETTING
-from tenants.postgres.roles import BYPASSES, HOW_TO_FIX, OWNER, UnsafeRole, check_owner
+from tenants.postgres.roles import OWNER, UnsafeRole, bound_role, check_owner
 
 WITH_POLICY = "SELECT polrelid::regclass::text FROM pg_policy"
 # Policies add up, so a second one widens the first.
@@ -35,16 +36,15 @@ OPEN_FUNCTIONS = """
 
 
 def roles() -> Findings:
-    (role,) = column("SELECT current_user")
-    if column(BYPASSES, role)[0]:
-        yield problem("roles", f"{role} bypasses row-level security. {HOW_TO_FIX}")
-        return
-    if OWNER not in settings.DATABASES:
-        yield warning("roles", "DATABASE_ADMIN_URL is not set. Set it to migrate or back up here.")
-        return
     try:
-        check_owner()
-        yield ok("roles", f"Row-level security binds {role}")
+        with connection.cursor() as cursor:
+            role = bound_role(cursor)
+        if OWNER in settings.DATABASES:
+            check_owner()
+            yield ok("roles", f"Row-level security binds {role}")
+        else:
+            how = "Set it to migrate or back up here."
+            yield warning("roles", f"DATABASE_ADMIN_URL is not set. {how}")
     except UnsafeRole as error:
         yield problem("roles", str(error))
 
