@@ -16,6 +16,8 @@ x-balcao: &balcao
   env_file: [{ path: .env, required: false }]
   environment: *environment
   volumes: ["data:/data", "cache:/cache"]
+  # The machine itself, for a model server on it. Only Docker Desktop has this name by default.
+  extra_hosts: ["host.docker.internal:host-gateway"]
   depends_on:
     migrate: { condition: service_completed_successfully }
   restart: unless-stopped

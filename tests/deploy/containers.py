@@ -20,6 +20,7 @@ from tests.api import eventually
 from tests.stack import free_port
 
 ROOT = Path(__file__).parents[2]
+COMPOSE_FILES = "docker-compose.yml:deploy/tls.yml"
 WEB_ADDRESSES = ["127.0.0.11", "127.0.0.12"]
 AS_DATABASE_USER = {"user": "nobody"} if running_as_root() else {}
 
@@ -43,7 +44,8 @@ class Containers:
         self.authority = folder / "caddy/pki/authorities/local/root.crt"
         shutil.copy(ROOT / "docker-compose.yml", folder)
         shutil.copytree(ROOT / "deploy", folder / "deploy")
-        variables |= {"BALCAO_URL": self.url, "COMPOSE_FILE": "docker-compose.yml:deploy/tls.yml"}
+        variables |= {"BALCAO_URL": f"{self.url}/", "COMPOSE_FILE": COMPOSE_FILES}
+        variables["PUBLIC_PORT"] = self.ports["tls"]
         (folder / ".env").write_text("".join(f"{k}={v}\n" for k, v in variables.items()))
         config = subprocess.check_output(
             ["docker-compose", "config", "--format", "json"],
@@ -89,7 +91,9 @@ class Containers:
             command += ["--bind", "127.0.0.1", "--port", str(self.ports["valkey"])]
             check[1:1] = ["-p", str(self.ports["valkey"])]
         elif name == "proxy":
-            command = ["caddy", "run", "--config", self._caddyfile()]
+            self._localize_caddyfile()
+            mounted = {volume["target"]: volume["source"] for volume in service["volumes"]}
+            command = [mounted.get(word, word) for word in command]
         log = self.folder / f"{name}-{replica}.log"
         with log.open("a") as output:
             process = subprocess.Popen(
@@ -150,7 +154,7 @@ class Containers:
         subprocess.check_output(["postgres", "--single", "postgres"], input=create, **options)
         return server
 
-    def _caddyfile(self):
+    def _localize_caddyfile(self):
         file = self.folder / "deploy/Caddyfile"
         text = file.read_text()
         for theirs, ours in {
@@ -161,4 +165,3 @@ class Containers:
             assert theirs in text
             text = text.replace(theirs, ours)
         file.write_text(text)
-        return file
