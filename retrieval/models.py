@@ -4,7 +4,7 @@ from typing import Self
 from django.contrib.postgres.indexes import OpClass
 from django.db import models
 from django.db.models import Q
-from django.db.models.functions import Cast
+from django.db.models.functions import Cast, Now
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from pgvector.django import HnswIndex, VectorField
@@ -221,6 +221,7 @@ class RemoteCopy(TenantModel):
 
     document = models.OneToOneField(Document, models.SET_NULL, null=True, related_name="+")
     operation = models.CharField(max_length=500, blank=True)
+    sent_at = models.DateTimeField(db_default=Now())  # when the operation began
     name = models.CharField(max_length=500, blank=True)
     work_due_at = models.DateTimeField(null=True)
     failures = models.PositiveSmallIntegerField(default=0)

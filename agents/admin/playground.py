@@ -42,14 +42,15 @@ def playground(request: HttpRequest) -> HttpResponse:
 
 
 def _exchange(member: Member, site: Site, transcript: str, text: str) -> dict[str, Any]:
-    from agents.replies.trial import (
-        try_transcript,  # the model libraries load only if they are used
-    )
+    # The model libraries load only if they are used.
+    from agents.replies.trial import TrialFailed, try_transcript
 
     turns = [*read_transcript(transcript)[-TURNS_KEPT:], Turn("customer", text)]
     shown: dict[str, Any] = {"site": site, "turns": turns}
     try:
         decision, run = try_transcript(site, write_transcript(turns), "trial")
+    except TrialFailed as error:
+        return shown | {"error": error.message, "trace": render_trace(error.run, member)}
     except Unavailable as error:
         return shown | {"error": error.message}
     shown["trace"] = render_trace(run, member)

@@ -4,10 +4,10 @@ from typing import Any
 from google import genai
 from google.genai.types import FunctionCallingConfigMode
 from pydantic_ai.messages import ModelResponse
-from pydantic_ai.models.google import GoogleModel, GoogleModelSettings
+from pydantic_ai.models.google import GoogleModel
 from pydantic_ai.providers.google import GoogleProvider
 
-from retrieval.providers import gemini_client
+from retrieval.providers import gemini_client, thinking_config
 
 
 class SingleRequestModel(GoogleModel):
@@ -18,6 +18,7 @@ class SingleRequestModel(GoogleModel):
         config["automatic_function_calling"] = {"disable": True}
         # Prose would carry no citation, and a promise of a person in it would call nobody.
         config["tool_config"] = {"function_calling_config": {"mode": FunctionCallingConfigMode.ANY}}
+        config["thinking_config"] = thinking_config(self.model_name)
         return contents, config
 
     async def request(self, *args: Any, **kwargs: Any) -> ModelResponse:
@@ -33,9 +34,4 @@ def gemini_model(name: str) -> GoogleModel:
 
 @functools.lru_cache(maxsize=100)
 def _model(name: str, client: genai.Client) -> GoogleModel:
-    thinking: Any = {"thinking_level": "LOW"}
-    return SingleRequestModel(
-        name,
-        provider=GoogleProvider(client=client),
-        settings=GoogleModelSettings(google_thinking_config=thinking),
-    )
+    return SingleRequestModel(name, provider=GoogleProvider(client=client))

@@ -1,15 +1,15 @@
 import contextlib
+import re
 import time
-from decimal import Decimal
 from typing import Any
 
-from django.conf import settings
 from pydantic_ai.messages import ModelResponse
 from pydantic_ai.models import Model
 from pydantic_ai.models.wrapper import WrapperModel
 
 from agents.llm.screening import UnfitOutput
 from agents.work import Work, milliseconds_since
+from retrieval.providers import configured_cost
 from tenants.lib.text import storable
 
 UNFINISHED = ("length", "content_filter", "error")
@@ -35,7 +35,7 @@ class Metered(WrapperModel):
         if self._work.audience.organization.model_profile.uses_tokens:
             self._count(response)
         if response.finish_reason in UNFINISHED:
-            raise UnfitOutput(f"the reply was blocked or cut off ({response.finish_reason})")
+            raise UnfitOutput(f"the reply was blocked or cut off ({_ending_of(response)})")
         if not response.tool_calls and not (response.text or "").strip():
             raise UnfitOutput("the reply was empty")
         return response
@@ -46,9 +46,15 @@ class Metered(WrapperModel):
         work.output_tokens += usage.output_tokens
         # With no known price, or no usage reported, the cost stays empty.
         with contextlib.suppress(LookupError, ValueError):
-            if prices := settings.MODEL_PRICES.get(work.audience.organization.agent_model):
-                millionths = usage.input_tokens * prices[0] + usage.output_tokens * prices[1]
-                cost = Decimal(millionths) / 1_000_000
-            else:
+            model = work.audience.organization.agent_model
+            cost = configured_cost(model, usage.input_tokens, usage.output_tokens)
+            if cost is None:
                 cost = response.cost().total_price
             work.cost_usd = (work.cost_usd or 0) + cost
+
+
+def _ending_of(response: ModelResponse) -> str:
+    """The provider's own word for it, if it is only a word: this goes into the log."""
+    details = response.provider_details or {}
+    word = str(details.get("block_reason") or details.get("finish_reason") or "")
+    return word if re.fullmatch(r"[A-Za-z_]{1,40}", word) else str(response.finish_reason)

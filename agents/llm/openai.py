@@ -1,21 +1,66 @@
+"""OpenAI's own models, and the servers that imitate its Chat Completions API."""
+
 import functools
+import re
+from typing import Any
+from urllib.parse import urlsplit
 
 from django.conf import settings
 from openai import AsyncOpenAI
-from pydantic_ai.models.openai import OpenAIChatModel
+from pydantic_ai.messages import FinishReason, ModelResponse
+from pydantic_ai.models import Model
+from pydantic_ai.models.openai import (
+    OpenAIChatModel,
+    OpenAIResponsesModel,
+    OpenAIResponsesModelSettings,
+)
 from pydantic_ai.providers.openai import OpenAIProvider
 
 from retrieval.providers import ModelUnavailable
 
+OPENAI_URL = "https://api.openai.com/v1"
+# From GPT-5.6 on, whoever hosts them or passes requests on to them.
+REFUSES_TOOLS_IN_CHAT = re.compile(r"gpt-(5\.[6-9]|[6-9])")
+# How compatible servers say that a reply is whole, besides OpenAI's own words.
+NATURAL_ENDINGS = ("eos", "eos_token", "end_turn", "stop_sequence", "tool_use", "tool_call")
 
-def openai_model(name: str) -> OpenAIChatModel:
+
+class ChatModel(OpenAIChatModel):
+    def _map_finish_reason(self, key: str) -> FinishReason:
+        """Any other reason, such as vLLM's `abort` and `repetition`, is a reply that was cut."""
+        known = super()._map_finish_reason(key.lower())
+        return known or ("stop" if key.lower() in NATURAL_ENDINGS else "error")
+
+
+class ResponsesModel(OpenAIResponsesModel):
+    async def request(self, *args: Any, **kwargs: Any) -> ModelResponse:
+        response = await super().request(*args, **kwargs)
+        # An incomplete reply whose reason the library does not know arrives with none.
+        response.finish_reason = response.finish_reason or "error"
+        return response
+
+
+def openai_model(name: str) -> Model:
     if not (settings.OPENAI_API_KEY or settings.OPENAI_BASE_URL):
         raise ModelUnavailable("Neither OPENAI_API_KEY nor OPENAI_BASE_URL is set.")
-    return _model(name, settings.OPENAI_API_KEY, settings.OPENAI_BASE_URL)
+    base_url = settings.OPENAI_BASE_URL or OPENAI_URL
+    return _model(name, settings.OPENAI_API_KEY, base_url, _uses_responses(name, base_url))
+
+
+def _uses_responses(name: str, base_url: str) -> bool:
+    if settings.OPENAI_API != "auto":
+        return bool(settings.OPENAI_API == "responses")
+    is_openai = f".{urlsplit(base_url).hostname}".endswith(".api.openai.com")
+    return is_openai or bool(REFUSES_TOOLS_IN_CHAT.match(name))
 
 
 @functools.lru_cache(maxsize=100)
-def _model(name: str, api_key: str, base_url: str) -> OpenAIChatModel:
+def _model(name: str, api_key: str, base_url: str, uses_responses: bool) -> Model:
     # The SDK refuses an empty key, which a server of one's own does not need.
-    client = AsyncOpenAI(api_key=api_key or "none", base_url=base_url or None, max_retries=0)
-    return OpenAIChatModel(name, provider=OpenAIProvider(openai_client=client))
+    client = AsyncOpenAI(api_key=api_key or "none", base_url=base_url, max_retries=0)
+    provider = OpenAIProvider(openai_client=client)
+    if not uses_responses:
+        return ChatModel(name, provider=provider)
+    # By default OpenAI would keep each conversation, out of erasure's reach.
+    unstored = OpenAIResponsesModelSettings(openai_store=False)
+    return ResponsesModel(name, provider=provider, settings=unstored)

@@ -14,7 +14,7 @@ from pydantic_ai import exceptions
 from agents.llm.screening import UnfitOutput
 from inbox.actions import ai
 from inbox.models import Conversation, HandoffReason, Priority
-from retrieval.providers import cause_of
+from retrieval.providers import body_of, cause_of, delay_asked, with_causes
 from tenants.errors import Refused
 from tenants.lib.text import storable
 
@@ -62,16 +62,14 @@ def describe(error: Exception) -> str:
         for kind, cause in PLAIN_CAUSES.items():
             if isinstance(error, kind) or isinstance(error.__cause__, kind):
                 return cause
-    status = re.search(r"['\"](?:status|code)['\"]: ['\"]([A-Z_]{4,30})['\"]", _body_of(error))
+    status = re.search(r"['\"](?:status|code)['\"]: ['\"]([A-Z_]{4,30})['\"]", str(body_of(error)))
     return f"{cause_of(error)} {status[1]}" if status else cause_of(error)
 
 
 def explain(error: Exception) -> str:
     """For operators, who also need the provider's reason. It is erased with the conversation."""
-    body = getattr(error, "body", None)
-    detail = body.get("error", body) if isinstance(body, dict) else None
-    said = detail.get("message") if isinstance(detail, dict) else detail
-    if not isinstance(said, str):
+    said = next(filter(None, map(_message_in, with_causes(error))), "")
+    if not said:
         return describe(error)
     for key in filter(None, [settings.GEMINI_API_KEY, settings.OPENAI_API_KEY]):
         said = said.replace(key, "[key]")
@@ -81,17 +79,17 @@ def explain(error: Exception) -> str:
 
 def retry_delay(error: Exception) -> timedelta:
     """As long as the provider asks, within reason."""
-    asked = _delay_asked(error) or RETRY_DELAY_SECONDS
+    asked = delay_asked(error) or RETRY_DELAY_SECONDS
     return timedelta(seconds=min(asked, LONGEST_RETRY_DELAY_SECONDS))
 
 
-def _delay_asked(error: BaseException) -> float | None:
-    if in_body := re.search(r"retryDelay['\"]: ['\"](\d+(?:\.\d+)?)s", _body_of(error)):
-        return float(in_body[1])
-    # A failed search wraps the provider's error in ours.
-    wrapped = _delay_asked(error.__cause__) if error.__cause__ else None
-    return getattr(error, "retry_after", None) or wrapped
-
-
-def _body_of(error: BaseException) -> str:
-    return str(getattr(error, "body", None) or getattr(error, "details", ""))
+def _message_in(error: BaseException) -> str:
+    said = body_of(error)
+    # Another error's plain body may be the model's own output, and no reason.
+    if isinstance(said, str) and not isinstance(error, exceptions.ModelHTTPError):
+        return ""
+    if isinstance(said, list) and said:
+        said = said[0]
+    while isinstance(said, dict):
+        said = said.get("message") or said.get("error") or said.get("detail")
+    return said if isinstance(said, str) else ""

@@ -12,6 +12,7 @@ from pydantic_ai.exceptions import UsageLimitExceeded
 from pydantic_ai.models import Model
 
 from agents.llm import prompt
+from agents.llm.arguments import HandoffPriority, PassageNumbers
 from agents.llm.event_loop import wait_for
 from agents.llm.metering import Metered
 from agents.llm.providers import model_for
@@ -32,7 +33,9 @@ class Reply(BaseModel):
     """Sends the customer your answer, and ends your turn."""
 
     text: Annotated[str, Field(min_length=1)]
-    sources: list[int] = Field(default=[], description="Numbers of the passages used, best first.")
+    sources: PassageNumbers = Field(
+        default=[], description="Numbers of the passages used, best first."
+    )
 
 
 class HandoffToHuman(BaseModel):
@@ -40,7 +43,7 @@ class HandoffToHuman(BaseModel):
 
     reason: Literal["CUSTOMER_REQUEST", "FRUSTRATION", "NO_ANSWER", "NEEDS_ACTION"]
     summary: Annotated[str, Field(min_length=1, description="For the operator who takes over.")]
-    priority: Literal["low", "normal", "high", "urgent"] = "normal"
+    priority: HandoffPriority = "normal"
 
 
 def search_knowledge(context: RunContext[Work], query: str) -> str:

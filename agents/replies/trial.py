@@ -21,6 +21,12 @@ from tenants.models import Site
 log = structlog.get_logger(__name__)
 
 
+class TrialFailed(Unavailable):
+    def __init__(self, run: Run) -> None:
+        super().__init__("ai_error", _("The model failed: %(error)s") % {"error": run.error})
+        self.run = run
+
+
 def try_transcript(
     site: Site, transcript: str, use_case: str, made_from: int | None = None
 ) -> tuple[Decision, Run]:
@@ -33,11 +39,15 @@ def try_transcript(
     said = [turn.text for turn in turns if turn.author == "customer"]
     chat = Chat(turns, detect_language(said, organization.language))
     audience = Audience.of_agent(organization, site.pk)
-    return try_agent(Work(chat, audience, use_case=use_case, conversation_id=made_from))
+    work = Work(chat, audience, use_case=use_case, conversation_id=made_from)
+    return try_agent(work, quotes_provider=True)
 
 
-def try_agent(work: Work) -> tuple[Decision, Run]:
-    """With the same single retry, budget and stored run as a real reply."""
+def try_agent(work: Work, *, quotes_provider: bool = False) -> tuple[Decision, Run]:
+    """With the same single retry, budget and stored run as a real reply.
+
+    `quotes_provider` adds the provider's own words to a failure. They are for the team alone.
+    """
     organization = work.audience.organization
     if is_over_budget(organization):
         raise Unavailable("budget", _("Today's token budget is used up."))
@@ -51,12 +61,13 @@ def try_agent(work: Work) -> tuple[Decision, Run]:
         try:
             decision = _attempt(work, organization.agent_timeout_ms / 1000)
         except Exception as error:
-            run.error = failures.describe(error)
-            log.warning("attempt_failed", attempt=run.attempt, cause=run.error, exc_info=True)
+            cause = failures.describe(error)
+            log.warning("attempt_failed", attempt=run.attempt, cause=cause, exc_info=True)
+            run.error = failures.explain(error) if quotes_provider else cause
             if run.attempt == failures.MAX_ATTEMPTS:
                 store(run, work, Outcome.FAILED)
-                message = _("The model failed: %(error)s") % {"error": run.error}
-                raise Unavailable("ai_error", message) from error
+                run.refresh_from_db()
+                raise TrialFailed(run) from error
             run.attempt += 1
             run.save(update_fields=["attempt"])
             time.sleep(failures.retry_delay(error).total_seconds())

@@ -10,6 +10,13 @@ from tqdm import tqdm
 from retrieval.encoders import checkpoint
 from retrieval.providers import ModelUnavailable
 
+# The default models, as they were when search was measured. Others come from their main branch.
+REVISIONS = {
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": (
+        "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
+    ),
+    "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1": "1427fd652930e4ba29e8149678df786c240d8825",
+}
 _LOCAL_DISK_ERRORS = {errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EACCES}
 
 
@@ -17,16 +24,17 @@ def download(name: str, folder: Path) -> Path:
     # A failure is reported once, by the caller, rather than for each retry and each file.
     logging.set_verbosity_error()
     warnings.filterwarnings("ignore", "Not enough free disk space")
+    revision = REVISIONS.get(name)
     try:
-        offered = set(list_repo_files(name))
+        offered = set(list_repo_files(name, revision=revision))
         checkpoint.require_files(name, offered)
         for filename in sorted(offered & checkpoint.SETTINGS_FILES):
-            hf_hub_download(name, filename, local_dir=folder, tqdm_class=_NoBar)
+            hf_hub_download(name, filename, revision=revision, local_dir=folder, tqdm_class=_NoBar)
         # Refuse an unsupported model before fetching its weights.
         checkpoint.read_config(name, folder)
         for filename in sorted(offered & checkpoint.LARGE_FILES):
             # The hub's own bar hides when output is not a terminal, as in a container's log.
-            hf_hub_download(name, filename, local_dir=folder, tqdm_class=_Bar)
+            hf_hub_download(name, filename, revision=revision, local_dir=folder, tqdm_class=_Bar)
     except ModelUnavailable:
         raise
     except Exception as error:
@@ -39,6 +47,8 @@ def download(name: str, folder: Path) -> Path:
 def _explain(name: str, error: Exception) -> str:
     if isinstance(error, errors.HFValidationError):
         return f"{name!r} is neither a folder nor the name of a Hugging Face model."
+    if isinstance(error, errors.RevisionNotFoundError) and name in REVISIONS:
+        return f"Revision {REVISIONS[name]} of {name!r} is not offered: check HF_ENDPOINT."
     if isinstance(error, errors.HfHubHTTPError) and error.response.status_code in (401, 403, 404):
         return f"Hugging Face offers no model {name!r}: check the name, or set HF_TOKEN."
     return (

@@ -3,12 +3,16 @@
 from collections.abc import Collection
 from typing import Any
 
+import structlog
+from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from retrieval.models import Document, RemoteCopy, RemoteStore, Status
 from retrieval.revisions import wake_worker
 from tenants.models import Organization, RagBackend
+
+log = structlog.get_logger(__name__)
 
 
 def refresh(document: Document) -> None:
@@ -41,8 +45,21 @@ def settle(document: Document) -> None:
 
 def is_searchable(organization: Organization) -> bool:
     """Search stays local while any upload is under way, so that no document is ever missing."""
-    filling = RemoteCopy.objects.filter(organization=organization, name="", document__isnull=False)
+    filling = RemoteCopy.objects.filter(
+        organization=organization, document__isnull=False, work_due_at__isnull=False
+    )
     return RemoteStore.objects.filter(organization=organization).exists() and not filling.exists()
+
+
+@transaction.atomic
+def forget_store(name: str) -> None:
+    """For a store that is lost. What it held is uploaded again, to a new one."""
+    log.warning("file_search_store_lost", store=name)
+    RemoteStore.objects.filter(name=name).delete()
+    RemoteCopy.objects.filter(operation__startswith=f"{name}/").update(
+        operation="", name="", work_due_at=timezone.now()
+    )
+    wake_worker()
 
 
 def follow_settings(organization: Organization, changed: Collection[str], **kwargs: Any) -> None:

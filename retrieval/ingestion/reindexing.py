@@ -4,6 +4,7 @@ from django.db import IntegrityError, transaction
 
 from audit.trail import SYSTEM, apply_changes, record
 from retrieval.encoders.choice import Embedder
+from retrieval.encoders.patient import PatientEmbedder
 from retrieval.ingestion.indexing import fill_vectors
 from retrieval.models import Document, Embedding, Revision
 from tenants.models import Organization
@@ -12,6 +13,7 @@ from tenants.postgres.locks import lock
 
 def reindex(organization: Organization, embedder: Embedder) -> Iterator[int]:
     """Adds the new vectors beside the old, and then switches. Yields the passages of each batch."""
+    embedder = PatientEmbedder(embedder)
     embedder.embed_query("a model that does not work must fail before anything changes")
     for revision in _live_revisions(organization):
         try:

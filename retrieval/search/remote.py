@@ -5,6 +5,7 @@ from dataclasses import replace
 from retrieval.chunking import indexed_text
 from retrieval.encoders.local import local_embedder
 from retrieval.file_search import service
+from retrieval.file_search.usage import Usage
 from retrieval.models import RemoteStore
 from retrieval.search.ranking import Candidate, rank
 from retrieval.search.request import Audience
@@ -28,9 +29,13 @@ def file_search(query: str, audience: Audience, measured: Measurements) -> list[
         return []
     store = RemoteStore.objects.get(organization=organization)
     release_connection()
-    with measured.stage("file_search"):
-        labels = service.filter_for(organization.pk, audience.classifications, audience.site_ids)
-        chunks, measured.provider_tokens = service.retrieve(store.name, query, labels)
+    labels = service.filter_for(organization.pk, audience.classifications, audience.site_ids)
+    usage = Usage()
+    try:
+        with measured.stage("file_search"):
+            chunks, _tokens = service.retrieve(store.name, query, labels, usage)
+    finally:
+        measured.provider_tokens, measured.provider_cost_usd = usage.tokens, usage.cost_usd
 
     # Google's copy lags behind ours, and its filter is not our wall.
     rows = select(audience, STILL_VISIBLE, revisions=[revision for revision, _text in chunks])

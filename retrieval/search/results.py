@@ -2,6 +2,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from decimal import Decimal
 from typing import Any
 
 from retrieval.search.tuning import Tuning
@@ -27,6 +28,7 @@ class Measurements:
     scan: str | None = None
     reranked: int = 0
     provider_tokens: int = 0
+    provider_cost_usd: Decimal | None = None
     # Where the search had to do something other than what was asked.
     detours: list[str] = field(default_factory=list)
     stage_ms: dict[str, float] = field(default_factory=dict)

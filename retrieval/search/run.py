@@ -5,8 +5,10 @@ from dataclasses import replace
 
 from audit.models import AIInteraction
 from audit.trail import current_request_id
-from retrieval.file_search.copies import is_searchable
+from retrieval.file_search.copies import forget_store, is_searchable
+from retrieval.file_search.service import StoreLost
 from retrieval.language.queries import normalize_query
+from retrieval.models import RemoteStore
 from retrieval.providers import ModelUnavailable
 from retrieval.sanitizing import sanitize, sanitize_title
 from retrieval.search import context
@@ -31,6 +33,10 @@ def search(request: SearchRequest) -> SearchResult:
     try:
         found = _find(query, request, top_k, measured)
     except ModelUnavailable as error:
+        if measured.provider_tokens:  # it was billed, so it is recorded
+            measured.detours.append("file_search_blocked")
+            latency_ms = (time.perf_counter() - started) * 1000
+            record_query(request, SearchResult(query, top_k, [], [], "", 0, latency_ms, measured))
         raise Unavailable("model_unavailable", str(error)) from error
 
     with measured.stage("context"):
@@ -54,8 +60,14 @@ def search(request: SearchRequest) -> SearchResult:
 def _find(query: str, request: SearchRequest, top_k: int, measured: Measurements) -> list[Hit]:
     organization = request.audience.organization
     if query and organization.rag_backend == RagBackend.GOOGLE_FILE_SEARCH:
-        if is_searchable(organization):
-            return file_search(query, request.audience, measured)
+        try:
+            if is_searchable(organization):
+                return file_search(query, request.audience, measured)
+        except StoreLost as lost:
+            forget_store(lost.store)
+        except RemoteStore.DoesNotExist:
+            pass  # another search has just found it lost
+        measured.backend = RagBackend.PGVECTOR.value
         measured.detours.append("file_search_not_ready")
     return hybrid_search(
         query,
@@ -78,6 +90,7 @@ def _sanitized(hit: Hit) -> Hit:
 
 def record_query(request: SearchRequest, result: SearchResult) -> None:
     measured, tuning = result.measured, result.measured.tuning
+    cost = measured.provider_cost_usd
     AIInteraction.objects.create(
         organization=request.audience.organization,
         conversation_id=request.conversation_id,
@@ -94,6 +107,8 @@ def record_query(request: SearchRequest, result: SearchResult) -> None:
             "reranked": measured.reranked,
             "fallback": not result.used,
             "detours": measured.detours,
+            "provider_tokens": measured.provider_tokens,
+            "provider_cost_usd": None if cost is None else float(cost),
             "stage_ms": measured.stage_ms,
             "document_ids": [hit.document_id for hit in result.used],
             # Reports cast these with ::int, so they stay whole; stage_ms has the fractions.

@@ -13,7 +13,7 @@ from tests.standins.script import ANSWER, HttpError, Turn, call, handoff, reply,
 from tests.standins.shop import NOTICE, QUESTION, ask_patiently, runs, told
 
 pytest_plugins = ["tests.standins.fixtures"]
-both = pytest.mark.parametrize("provider", ["gemini", "openai"])
+every = pytest.mark.parametrize("provider", ["gemini", "openai", "responses"])
 
 # Each with what the operator is told of it.
 FAULTS = {
@@ -39,7 +39,7 @@ FAULTS = {
 }
 
 
-@both
+@every
 @pytest.mark.exhaustive
 def test_each_fault_takes_two_requests_and_then_a_person(desk, model, caplog):
     shown = []
@@ -63,7 +63,7 @@ def test_each_fault_takes_two_requests_and_then_a_person(desk, model, caplog):
     assert model.key not in f"{log} {shown} {[vars(run) for run in runs(desk)]}"
 
 
-@both
+@every
 def test_one_failure_and_then_success_gives_one_reply(desk, model):
     model.script += [search("returns"), script.DROP]
     id = ask_patiently(desk)
@@ -79,6 +79,10 @@ def test_one_failure_and_then_success_gives_one_reply(desk, model):
     ("provider", "fault"),
     [
         ("openai", call("reply", '{"text": "You c')),
+        ("openai", Turn(text="You can", finish="abort")),
+        ("openai", Turn(text="You can can can", finish="repetition")),
+        ("openai", Turn(calls=reply("You can").calls, finish="error")),
+        ("responses", Turn(text="You can", finish="max_messages")),
         ("gemini", Turn(text="You can", finish="MALFORMED_FUNCTION_CALL")),
         ("gemini", Turn(text="You can", finish="OTHER")),
     ],
@@ -88,7 +92,7 @@ def test_a_fault_particular_to_one_provider_is_retried(desk, model, fault):
     assert told(desk, ask_patiently(desk)) == [ANSWER] and len(model.requests) == 2
 
 
-@both
+@every
 @pytest.mark.parametrize(("asked", "waited"), [(7, 7), (3600, 10)])
 def test_a_short_retry_delay_is_honoured(desk, model, asked, waited):
     model.script += [HttpError(429, retry_after=asked)]
@@ -110,7 +114,7 @@ def test_the_time_limit_covers_all_the_steps_of_an_attempt(desk, model):
     assert "timeout" in runs(desk)[0].error
 
 
-@both
+@every
 def test_a_search_for_text_that_cannot_be_stored_is_no_fault(desk, model):
     model.script += [search("ret\x00urns"), search("")]
     assert told(desk, desk.ask(QUESTION)) == [ANSWER]

@@ -1,4 +1,4 @@
-"""What Gemini and OpenAI-compatible servers are sent, through the real SDKs."""
+"""What Gemini, OpenAI and compatible servers are sent, through the real SDKs."""
 
 import pytest
 
@@ -6,7 +6,7 @@ from tests.standins.script import ANSWER, handoff, reply, search
 from tests.standins.shop import QUESTION, cited, told
 
 pytest_plugins = ["tests.standins.fixtures"]
-pytestmark = pytest.mark.parametrize("provider", ["gemini", "openai"])
+pytestmark = pytest.mark.parametrize("provider", ["gemini", "openai", "responses"])
 
 
 def test_an_ordinary_question_takes_one_request(stocked, model):

@@ -8,10 +8,10 @@ from tests.standins.script import ANSWER, HttpError, handoff, search
 from tests.standins.shop import DELIVERY, QUESTION, RETURNS, runs
 
 pytest_plugins = ["tests.standins.fixtures"]
-both = pytest.mark.parametrize("provider", ["gemini", "openai"])
+every = pytest.mark.parametrize("provider", ["gemini", "openai", "responses"])
 
 
-@both
+@every
 def test_a_run_keeps_its_tokens_cost_and_model_version(stocked, model, settings):
     settings.MODEL_PRICES = {model.model: [2, 10]}
     model.script += [search("delivery time")]
@@ -24,13 +24,13 @@ def test_a_run_keeps_its_tokens_cost_and_model_version(stocked, model, settings)
         assert shown in trace
 
 
-@both
-def test_the_cost_is_empty_without_usage_or_a_known_price(desk, model, provider):
+@every
+def test_the_cost_is_empty_without_usage_or_a_known_price(desk, model):
     desk.ask(QUESTION)
     model.reports_usage = False
     desk.ask(QUESTION)
     model.reports_usage, model.model_version = True, "home-made"
-    desk.configure(agent_model=f"{provider}:home-made")
+    desk.configure(agent_model=f"{model.model.partition(':')[0]}:home-made")
     desk.ask(QUESTION)
     known, *unknown = runs(desk)
     assert 0 < known.cost_usd < Decimal("0.01")
@@ -50,7 +50,7 @@ def test_a_trace_hides_passages_outside_the_viewers_classifications(desk, model,
     assert rival.browser().get(url).status_code == 404
 
 
-@both
+@every
 def test_a_query_is_answered_from_its_own_results(stocked, model):
     result = stocked.query(QUESTION)
     assert result["answer"] == ANSWER and result["context"] in model.chats[0][-1][1]
@@ -63,7 +63,7 @@ def test_a_query_is_answered_from_its_own_results(stocked, model):
     assert stocked.get("conversations")["results"] == []
 
 
-@both
+@every
 def test_a_query_has_the_same_single_retry(stocked, model):
     model.script += [HttpError(500)] * 3
     failed = stocked.request("POST", "rag/query", {"question": QUESTION})

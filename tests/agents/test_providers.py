@@ -2,9 +2,10 @@
 
 import pytest
 
+from agents.llm.openai import ChatModel, ResponsesModel, openai_model
 from tests.cast import Tenant
-from tests.standins.script import ANSWER
-from tests.standins.shop import NOTICE, QUESTION, ask_patiently, told
+from tests.standins.script import ANSWER, Turn, call, handoff
+from tests.standins.shop import NOTICE, QUESTION, ask_patiently, cited, told
 
 pytest_plugins = ["tests.standins.fixtures"]
 
@@ -57,3 +58,80 @@ def test_a_key_removed_since_is_named_in_the_summary(desk, model, settings):
     handoff = desk.conversation(ask_patiently(desk))["handoff"]
     assert handoff["reason"] == "AI_ERROR" and "GEMINI_API_KEY" in handoff["summary"]
     assert not model.requests
+
+
+@pytest.mark.parametrize(
+    ("url", "api", "kind"),
+    [
+        ("", "auto", ResponsesModel),
+        ("https://api.openai.com/v1/", "auto", ResponsesModel),
+        ("https://EU.api.openai.com/v1", "auto", ResponsesModel),
+        ("https://api.openai.com.example/v1", "auto", ChatModel),
+        ("http://127.0.0.1:11434/v1", "auto", ChatModel),
+        ("", "chat", ChatModel),
+    ],
+)
+def test_openai_itself_gets_the_responses_api_and_others_chat_completions(settings, url, api, kind):
+    settings.OPENAI_API_KEY, settings.OPENAI_BASE_URL, settings.OPENAI_API = "key", url, api
+    assert type(openai_model("gpt-4o-mini")) is kind
+
+
+@pytest.mark.parametrize("provider", ["responses"])
+def test_a_current_model_gets_the_responses_api_through_a_gateway_too(desk, model, settings):
+    settings.OPENAI_API = "auto"
+    assert told(desk, desk.ask(QUESTION)) == [ANSWER]
+
+
+@pytest.mark.parametrize("provider", ["responses"])
+@pytest.mark.parametrize("name", ["gpt-6", "a-model-of-next-year"])
+def test_openai_is_asked_to_keep_nothing(stocked, model, name):
+    stocked.configure(agent_model=f"openai:{name}")
+    model.script += [call("search_knowledge", {"query": "delivery"})]
+    assert told(stocked, stocked.ask(QUESTION)) == [ANSWER]
+    assert [request.body["store"] for request in model.requests] == [False, False]
+
+
+@pytest.mark.parametrize("provider", ["openai"])
+def test_a_server_may_have_its_own_word_for_a_whole_reply(desk, model):
+    for finish in ("eos", "stop_sequence", "Stop", None):
+        model.script += [Turn(text="It is free.", finish=finish)]
+        assert told(desk, desk.ask(QUESTION, str(finish) + ".")) == ["It is free."], finish
+
+
+@pytest.mark.parametrize("provider", ["openai"])
+def test_optional_arguments_are_read_however_a_small_model_writes_them(stocked, model):
+    citing = ["[1]", "1", 1, ["1"], ["[1]"], "1, 99", [1.0, None], '["1"]']
+    for number, sources in enumerate([*citing, None, "", "null", "[]", [-1, 1.5], {"page": 1}]):
+        model.script += [call("reply", {"text": ANSWER, "sources": sources})]
+        id = stocked.ask(QUESTION, f"asks {number}")
+        assert cited(stocked, id) == ([stocked.returns] if number < len(citing) else []), sources
+    for written, meant in {
+        None: "normal",
+        "": "normal",
+        "medium": "normal",
+        "HIGH": "high",
+    }.items():
+        model.script += [handoff(priority=written)]
+        conversation = stocked.conversation(stocked.ask(QUESTION, f"leaves {written}."))
+        assert conversation["handoff"]["reason"] == "CUSTOMER_REQUEST"
+        assert conversation["priority"] == meant
+
+
+@pytest.mark.parametrize(
+    ("name", "setting", "sent"),
+    [
+        ("gemini-3.8-flash", "low", ["LOW"]),
+        ("gemini-flash-latest", "high", ["HIGH"]),
+        ("gemini-3.8-flash", "default", []),
+        ("gemma-4-31b-it", "low", []),
+        ("gemini-2.5-flash", "low", []),
+    ],
+)
+def test_a_thinking_level_goes_to_the_models_that_take_one(
+    desk, model, settings, name, setting, sent
+):
+    settings.GEMINI_THINKING = setting
+    desk.configure(agent_model=f"gemini:{name}")
+    assert told(desk, desk.ask(QUESTION)) == [ANSWER]
+    thinking = model.requests[0].body["generationConfig"].get("thinkingConfig", {})
+    assert list(thinking.values()) == sent

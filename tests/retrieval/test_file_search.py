@@ -11,7 +11,17 @@ from retrieval.file_search import sync
 from retrieval.models import RemoteCopy
 from tests.cast import run_background
 from tests.standins.file_search import UNREADABLE
-from tests.standins.script import ANSWER, BLOCKED, DROP, HANG, NOT_JSON, HttpError, reply, search
+from tests.standins.script import (
+    ANSWER,
+    BLOCKED,
+    DROP,
+    HANG,
+    NOT_JSON,
+    HttpError,
+    Turn,
+    reply,
+    search,
+)
 from tests.standins.shop import (
     DELIVERY,
     NOTICE,
@@ -219,3 +229,106 @@ def test_the_time_limit_covers_a_query_that_hangs(desk, google, model):
     model.script += [search("delivery")]
     assert told(desk, ask_patiently(desk)) == [NOTICE]
     assert all("agent_timeout_ms" in run.error for run in runs(desk))
+
+
+@pytest.mark.parametrize("noticed_by", ["query", "upload", "poll", "delete"])
+def test_a_lost_store_is_filled_again(desk, google, noticed_by):
+    returns = desk.learn(*RETURNS)
+    google.pending_polls = int(noticed_by == "poll")
+    delivery = noticed_by != "upload" and desk.learn(*DELIVERY)
+    google.pending_polls = 0
+    google.lose(google.stores[0])
+    if noticed_by == "query":
+        assert found(desk) == [returns] and last_audit(desk)["backend"] == "pgvector"
+    elif noticed_by == "upload":
+        delivery = desk.learn(*DELIVERY)
+    elif noticed_by == "delete":
+        desk.ok("DELETE", f"documents/{delivery}")
+    later(desk, 2)
+    kept = {returns: RETURNS[1]} | ({} if noticed_by == "delete" else {delivery: DELIVERY[1]})
+    assert held(google) == sorted(kept.values()) and len(google.stores) == 1
+    assert {status(desk, id) for id in kept} == {"ready"}
+    assert found(desk) == [returns] and last_audit(desk)["backend"] == "google_file_search"
+    with desk.scope():
+        assert RemoteCopy.objects.count() == len(kept)
+
+
+@pytest.mark.parametrize("listing", [HttpError(403), None])
+def test_a_refused_key_is_not_taken_for_a_lost_store(desk, google, listing):
+    id = desk.learn(*RETURNS)
+    google.script["query"] += [HttpError(403)]
+    google.script["list"] += [listing]
+    assert desk.request("POST", "rag/query", {"question": QUESTION}).status_code == 503
+    later(desk)
+    assert found(desk) == [id] and len(google.stores) == len(google.documents) == 1
+
+
+@pytest.mark.parametrize("tells_name", ["polled", "early"])
+def test_an_operation_that_never_says_done_still_ends(desk, google, tells_name):
+    google.tells_name, google.pending_polls = tells_name, 2
+    id = desk.learn(*RETURNS)
+    assert status(desk, id) == "processing"
+    assert found(desk) == [id] and last_audit(desk)["backend"] == "pgvector"
+    later(desk, 2)
+    assert status(desk, id) == "ready"
+    desk.ok("DELETE", f"documents/{id}")
+    run_background()
+    assert held(google) == []
+
+
+def sent_ago(desk, time):
+    with desk.scope():
+        RemoteCopy.objects.update(sent_at=timezone.now() - time)
+
+
+@pytest.mark.parametrize("ends_late", [True, False])
+def test_an_upload_that_stays_pending_fails_and_is_not_polled_for_ever(desk, google, ends_late):
+    google.pending_polls = 1000
+    id = desk.learn(*RETURNS)
+    sent_ago(desk, timedelta(minutes=61))
+    later(desk)
+    document = desk.get(f"documents/{id}")
+    assert document["status"] == "failed" and "timeout" in document["error"]
+    if ends_late:
+        google.finish_indexing()
+    else:
+        sent_ago(desk, timedelta(days=8))
+    later(desk)
+    with desk.scope():
+        assert not RemoteCopy.objects.exists() and (held(google) == []) == ends_late
+
+
+def test_an_upload_waits_as_long_as_a_rate_limit_asks(desk, google):
+    google.script["upload"] += [HttpError(429, retry_after=600)]
+    earliest = timezone.now() + timedelta(seconds=600)
+    desk.learn(*RETURNS)
+    with desk.scope():
+        assert RemoteCopy.objects.get().work_due_at >= earliest
+
+
+@pytest.mark.parametrize("finish", ["RECITATION", "MALFORMED_FUNCTION_CALL"])
+def test_a_blocked_reply_gives_its_chunks_or_says_why_it_has_none(desk, google, finish):
+    id = desk.learn(*RETURNS)
+    google.script["query"] += [Turn(finish=finish)] * 2
+    assert found(desk) == [id]
+    failed = desk.request("POST", "rag/query", {"question": "zebras"})
+    assert failed.status_code == 503 and finish in failed.json()["error"]["message"]
+    audit = last_audit(desk)
+    assert (audit["detours"], audit["provider_tokens"]) == (["file_search_blocked"], 1100)
+
+
+def test_a_query_is_priced_with_the_text_that_it_retrieved(desk, google, model, settings):
+    desk.learn(*RETURNS)
+    google.retrieved_tokens = 3000
+    found(desk)
+    assert 0 < last_audit(desk)["provider_cost_usd"] < 0.02
+    settings.MODEL_PRICES = {model.model: [2, 10]}
+    found(desk)
+    audit = last_audit(desk)
+    assert (audit["provider_tokens"], audit["provider_cost_usd"]) == (4100, 0.009)
+
+
+def test_a_model_with_no_thinking_level_or_price_can_search(desk, google, settings):
+    settings.GEMINI_MODEL = "gemma-9-unheard-of"
+    id = desk.learn(*RETURNS)
+    assert found(desk) == [id] and last_audit(desk)["provider_cost_usd"] is None

@@ -1,14 +1,19 @@
 """Gemini embeddings through the real SDK, and moving an organization to them and back."""
 
+from datetime import timedelta
+
 import numpy as np
 import pytest
 from django.core.management import CommandError, call_command
+from django.utils import timezone
 
+from retrieval.encoders import patient
 from retrieval.encoders.choice import embedder_named
-from retrieval.models import Embedding
+from retrieval.models import Embedding, Revision
 from retrieval.providers import ModelUnavailable
+from tests.cast import run_background
 from tests.standins.script import DROP, NOT_JSON, HttpError
-from tests.standins.shop import QUESTION
+from tests.standins.shop import DELIVERY, QUESTION, RETURNS
 
 pytest_plugins = ["tests.standins.fixtures"]
 
@@ -92,3 +97,30 @@ def test_an_interrupted_reindex_leaves_search_alone_and_resumes(stocked, gemini)
     call_command("reindex", "acme", model=MODEL)
     passages = [text for _task, text in gemini.embedded if text.startswith("title:")]
     assert len(passages) == 1 and models_stored(stocked) == {MODEL}
+
+
+def test_documents_wait_as_long_as_a_rate_limit_asks_and_outlast_it(desk, gemini):
+    call_command("reindex", "acme", model=MODEL)
+    gemini.requests.clear()
+    gemini.embedding_script += [HttpError(429, retry_after=600)] * 5
+    ids = [desk.post("documents", title=a, text=b)["id"] for a, b in (RETURNS, DELIVERY)]
+    for made in range(1, 6):
+        earliest = timezone.now() + timedelta(seconds=600)
+        run_background()
+        assert len(gemini.requests) == made
+        with desk.scope():
+            assert Revision.objects.filter(work_due_at__gte=earliest).count() == 2
+            Revision.objects.update(work_due_at=timezone.now())
+    run_background()
+    assert [desk.get(f"documents/{id}")["status"] for id in ids] == ["ready", "ready"]
+
+
+def test_reindex_waits_out_a_minutes_quota_and_not_a_days(stocked, gemini, monkeypatch):
+    waits = []
+    monkeypatch.setattr(patient, "sleep", waits.append)
+    gemini.embedding_script += [HttpError(429, retry_after=40_000)]
+    with pytest.raises(CommandError, match="HTTP 429"):
+        call_command("reindex", "acme", model=MODEL)
+    gemini.embedding_script += [None, HttpError(429, retry_after=37.5)]
+    call_command("reindex", "acme", model=MODEL)
+    assert waits == [37.5] and models_stored(stocked) == {MODEL}

@@ -5,7 +5,8 @@ import uuid
 from collections import defaultdict
 from dataclasses import dataclass
 
-from tests.standins.server import Rejected, Response, require
+from tests.standins.script import HttpError
+from tests.standins.server import Fault, Rejected, Response, require
 
 UNREADABLE = "unreadable"  # scripted for a poll: the operation ends in an error
 
@@ -23,13 +24,17 @@ def words_of(text):
 
 
 class FileSearch:
-    """`script` has a list for each of "create", "upload", "poll", "delete" and "query"."""
+    """`script` has a list for each of "create", "list", "upload", "poll", "delete" and "query"."""
 
     def __init__(self, stand_in):
         self.stores, self.documents, self.queries = [], {}, []
         self.script = defaultdict(list)
         self.pending_polls = 0  # how often each operation is not done yet
         self.ignores_filter = False
+        # Where a document's name is told: in the "done" operation, in the "polled" one with no
+        # `done`, or "early", in the answer to the upload and never again.
+        self.tells_name = "done"
+        self.retrieved_tokens = 0
         self._stand_in, self._uploads, self._operations = stand_in, {}, {}
 
     def route(self, request, body):
@@ -38,6 +43,15 @@ class FileSearch:
             self._scripted("create")
             self.stores.append(store := f"fileSearchStores/{uuid.uuid4().hex[:12]}")
             return Response({"name": store})
+        if (request.method, name) == ("GET", "fileSearchStores"):
+            self._scripted("list")
+            return Response({"fileSearchStores": [{"name": store} for store in self.stores]})
+        if name.startswith("fileSearchStores/"):
+            self._open("/".join(name.split("/")[:2]))
+        if request.method == "GET" and name in self.documents:
+            is_pending = any(each[0] == name and each[1] for each in self._operations.values())
+            state = "STATE_PENDING" if is_pending else "STATE_ACTIVE"
+            return Response({"name": name, "state": state})
         if request.path.startswith("/upload/") and ":uploadToFileSearchStore" in request.path:
             return self._start_upload(name, request, body)
         if request.method == "GET" and name in self._operations:
@@ -48,6 +62,15 @@ class FileSearch:
             gone = self.documents.pop(name, None)
             return Response({}) if gone else self._stand_in.error(404, "No such document")
         raise Rejected("No such path", 404)
+
+    def lose(self, store):
+        """As if someone deleted it in Google's console."""
+        self.stores.remove(store)
+        self.documents = {n: each for n, each in self.documents.items() if each.store != store}
+
+    def finish_indexing(self):
+        for operation in self._operations.values():
+            operation[1] = 0
 
     def finish_upload(self, request):
         require("finalize" in request.headers["x-goog-upload-command"], "Send it in one piece")
@@ -60,11 +83,13 @@ class FileSearch:
         )
         self.documents[name] = document
         self._operations[operation] = [name, self.pending_polls]
-        return Response({"name": operation}, headers={"x-goog-upload-status": "final"})
+        early = {"response": {"documentName": name}} if self.tells_name == "early" else {}
+        return Response({"name": operation, **early}, headers={"x-goog-upload-status": "final"})
 
     def query(self, tool, text):
         """Paragraphs that share a word with the text, those that share most first."""
-        require(set(tool["fileSearchStoreNames"]) <= set(self.stores), "No such store", 404)
+        for store in tool["fileSearchStoreNames"]:
+            self._open(store)
         self.queries.append({**tool, "text": text})
         chunks = [
             {"retrievedContext": _context(document, paragraph)}
@@ -77,8 +102,11 @@ class FileSearch:
         chunks.sort(key=lambda c: -len(words_of(c["retrievedContext"]["text"]) & words_of(text)))
         return chunks[: tool.get("topK", 10)]
 
+    def _open(self, store):
+        if store not in self.stores:
+            raise Fault(HttpError(403))  # not 404
+
     def _start_upload(self, store, request, body):
-        require(store in self.stores, "No such store", 404)
         require(request.headers["x-goog-upload-command"] == "start", "Start the upload first")
         labels = {each["key"]: each["stringValue"] for each in body.get("customMetadata", [])}
         require(len(labels) <= 20, "At most 20 metadata entries")
@@ -95,7 +123,10 @@ class FileSearch:
         if pending:
             self._operations[operation][1] -= 1
             return {"name": operation}  # "done" is absent, not false
-        return {"name": operation, "done": True, "response": {"documentName": name}}
+        if self.tells_name == "early":
+            return {"name": operation}
+        done = {"done": True} if self.tells_name == "done" else {}
+        return {"name": operation, "response": {"documentName": name}, **done}
 
     def _scripted(self, kind):
         return self._stand_in.next_of(self.script[kind])

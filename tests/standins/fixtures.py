@@ -6,6 +6,7 @@ from agents.llm.providers import warm_up_providers
 from agents.replies import failures
 from tests.standins.gemini import GeminiStandIn
 from tests.standins.openai import OpenAIStandIn
+from tests.standins.openai_responses import ResponsesStandIn
 from tests.standins.shop import DELIVERY, RETURNS
 
 
@@ -25,8 +26,16 @@ def openai(settings):
 
 
 @pytest.fixture
+def responses(settings):
+    with ResponsesStandIn() as stand_in:
+        for name, value in stand_in.environment.items():
+            setattr(settings, name.removeprefix("BALCAO_"), value)
+        yield stand_in
+
+
+@pytest.fixture
 def provider():
-    """Parametrise this name to run a test with the other provider too."""
+    """Parametrise this name to run a test with the other providers too."""
     return "gemini"
 
 

@@ -11,7 +11,13 @@ from tests.standins.file_search import FileSearch, words_of
 from tests.standins.script import BLOCKED, INPUT_TOKENS, OUTPUT_TOKENS, Turn, reply
 from tests.standins.server import Response, StandIn, require
 
-STATUSES = {400: "INVALID_ARGUMENT", 404: "NOT_FOUND", 429: "RESOURCE_EXHAUSTED", 500: "INTERNAL"}
+STATUSES = {
+    400: "INVALID_ARGUMENT",
+    403: "PERMISSION_DENIED",
+    404: "NOT_FOUND",
+    429: "RESOURCE_EXHAUSTED",
+    500: "INTERNAL",
+}
 THOUGHT_TOKENS = 40
 
 
@@ -44,7 +50,7 @@ class GeminiStandIn(StandIn):
         if called[2] == "batchEmbedContents":
             return self._embed(called[1], body["requests"])
         require(called[2] == "generateContent", "No such method", 404)
-        return Response(self._generate(body))
+        return Response(self._generate(called[1], body))
 
     def error(self, status, message, retry_after=None):
         error = {"code": status, "message": message, "status": STATUSES.get(status, "UNAVAILABLE")}
@@ -53,15 +59,16 @@ class GeminiStandIn(StandIn):
             error["details"] = [{"@type": kind, "retryDelay": f"{retry_after}s"}]
         return Response({"error": error}, status)
 
-    def _generate(self, body):
-        _check_config(body.get("generationConfig", {}))
+    def _generate(self, model, body):
+        _check_config(model, body.get("generationConfig", {}))
         self._check_history(body["contents"])
         tools = {name: value for tool in body.get("tools", []) for name, value in tool.items()}
         if "fileSearch" in tools:
             require(len(tools) == 1, "File Search cannot be mixed with other tools")
             turn = self.next_of(self.files.script["query"], Turn(text="Google's own answer."))
             chunks = self.files.query(tools["fileSearch"], body["contents"][-1]["parts"][0]["text"])
-            return self._reply(turn, groundingMetadata={"groundingChunks": chunks})
+            grounding = {"groundingChunks": chunks}
+            return self._reply(turn, self.files.retrieved_tokens, groundingMetadata=grounding)
         self.chats.append(_chat(body))
         self.closing.wait(self.delay)
         return self._reply(self.next_of(self.script, reply()))
@@ -82,7 +89,7 @@ class GeminiStandIn(StandIn):
                 issued = self._signatures.get(unanswered[0].get("id"))
                 require(sent == issued, "Function call is missing its thought signature")
 
-    def _reply(self, turn, **extra):
+    def _reply(self, turn, retrieved_tokens=0, **extra):
         if turn == BLOCKED:
             return {"promptFeedback": {"blockReason": "PROHIBITED_CONTENT"}}
         parts = [{"text": turn.reasoning, "thought": True}] if turn.reasoning else []
@@ -101,7 +108,8 @@ class GeminiStandIn(StandIn):
             "promptTokenCount": INPUT_TOKENS,
             "candidatesTokenCount": OUTPUT_TOKENS - THOUGHT_TOKENS,
             "thoughtsTokenCount": THOUGHT_TOKENS,
-            "totalTokenCount": INPUT_TOKENS + OUTPUT_TOKENS,
+            "toolUsePromptTokenCount": retrieved_tokens,
+            "totalTokenCount": INPUT_TOKENS + OUTPUT_TOKENS + retrieved_tokens,
         }
         return {
             "candidates": [{"content": content, "finishReason": turn.finish, **extra}],
@@ -130,11 +138,14 @@ def _vector(text, dimensions):
     return values
 
 
-def _check_config(config):
+def _check_config(model, config):
     thinking = config.get("thinkingConfig", {})
     refused = {"temperature", "topP", "topK", "thinkingBudget"} & {*config, *thinking}
     require(not refused, f"Not supported: {refused}")
-    require(thinking.get("thinkingLevel", "").upper() != "MINIMAL", "No such thinking level")
+    level = thinking.get("thinkingLevel", "").upper()
+    require(level != "MINIMAL", "No such thinking level")
+    takes_none = model.startswith(("gemma", "gemini-2."))
+    require(not (level and takes_none), "Thinking level is not supported for this model.")
 
 
 def _names(calls):

@@ -8,11 +8,13 @@ from tests.standins.script import BLOCKED, INPUT_TOKENS, OUTPUT_TOKENS, Turn, re
 from tests.standins.server import Response, StandIn, require
 
 FINISH_REASONS = {"SAFETY": "content_filter", "MAX_TOKENS": "length", "CONTINUATION": "length"}
+TOOLS_NEED_RESPONSES = ("gpt-5.6", "gpt-6")
 
 
 class OpenAIStandIn(StandIn):
     model = "openai:gpt-4o-mini"
     model_version = "gpt-4o-mini-2024-07-18"
+    path = "/v1/chat/completions"
 
     @property
     def environment(self):
@@ -32,23 +34,27 @@ class OpenAIStandIn(StandIn):
     def route(self, request):
         expected = f"Bearer {self.key}"
         require(not self.key or request.headers.get("authorization") == expected, "Bad key", 401)
-        require((request.method, request.path) == ("POST", "/v1/chat/completions"), "No path", 404)
-        _check(request.body)
+        require((request.method, request.path) == ("POST", self.path), "No path", 404)
+        self.check(request.body)
         self.closing.wait(self.delay)
         turn = self.next_of(self.script, reply())
-        return Response(self._completion(Turn(finish="SAFETY") if turn == BLOCKED else turn))
+        return Response(self.completion(Turn(finish="SAFETY") if turn == BLOCKED else turn))
 
     def error(self, status, message, retry_after=None):
         body = {"error": {"message": message, "type": "error", "param": None, "code": None}}
         return Response(body, status, {"Retry-After": retry_after} if retry_after else {})
 
-    def _completion(self, turn):
+    def check(self, body):
+        _check(body)
+
+    def completion(self, turn):
         message = {"role": "assistant", "content": turn.text or None}
         if turn.reasoning:
             message["reasoning_content"] = turn.reasoning
         if turn.calls:
             message["tool_calls"] = [_tool_call(*each) for each in turn.calls]
-        finish = FINISH_REASONS.get(turn.finish, "tool_calls" if turn.calls else "stop")
+        whole = "tool_calls" if turn.calls else "stop"
+        finish = whole if turn.finish == "STOP" else FINISH_REASONS.get(turn.finish, turn.finish)
         usage = {
             "prompt_tokens": INPUT_TOKENS,
             "completion_tokens": OUTPUT_TOKENS,
@@ -73,6 +79,8 @@ def _tool_call(name, arguments):
 def _check(body):
     require(body.get("model") and not body.get("stream"), "A model, and no stream")
     require(not {"temperature", "top_p"} & set(body), "Reasoning models refuse sampling values")
+    refuses_tools = body["model"].startswith(TOOLS_NEED_RESPONSES)
+    require(not (refuses_tools and body.get("tools")), "Function tools need /v1/responses")
     require(isinstance(body.get("tool_choice", ""), str), "tool_choice must be a string")
     for tool in body.get("tools", []):
         require(tool["function"]["parameters"]["type"] == "object", "Parameters must be an object")

@@ -11,7 +11,7 @@ class Turn:
     calls: tuple = ()  # (tool name, arguments)
     text: str = ""
     reasoning: str = ""
-    finish: str = "STOP"  # in Gemini's words
+    finish: str = "STOP"  # in Gemini's words; one that the others lack is sent as it is
 
     def __add__(self, other):
         return Turn(

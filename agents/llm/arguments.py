@@ -1,0 +1,27 @@
+"""The tools' optional arguments, read leniently: small models send null, or a list as a string.
+
+A good answer or a handoff is not worth failing for them.
+"""
+
+import re
+from typing import Annotated, Literal, get_args
+
+from pydantic import BeforeValidator
+
+PriorityName = Literal["low", "normal", "high", "urgent"]
+
+
+def _passage_numbers(value: object) -> list[int]:
+    items = value if isinstance(value, list) else [value]
+    text = " ".join(str(item) for item in items if not isinstance(item, dict))
+    words = re.split(r"""[\s,;\[\]()"']+""", text)
+    return [int(float(word)) for word in words if re.fullmatch(r"\d{1,6}(\.0)?", word)]
+
+
+def _priority(value: object) -> str:
+    name = str(value).strip(" \"'").lower()
+    return name if name in get_args(PriorityName) else "normal"
+
+
+PassageNumbers = Annotated[list[int], BeforeValidator(_passage_numbers)]
+HandoffPriority = Annotated[PriorityName, BeforeValidator(_priority)]
