@@ -66,6 +66,8 @@ class Work:
         ]
         self.searches.append(Found(result.query, tuple(sources)))
         self.input_tokens += result.measured.provider_tokens
+        if (cost := result.measured.provider_cost_usd) is not None:
+            self.cost_usd = (self.cost_usd or 0) + cost
         self.steps.append(
             {
                 "kind": "search",

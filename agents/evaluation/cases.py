@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from agents.learning.checking import conclude, lock_gaps
 from agents.models import Case, Run
 from agents.replies.failures import MAX_ATTEMPTS
-from agents.replies.trial import try_transcript
+from agents.replies.trial import TrialFailed, try_transcript
 from agents.work import Answer, Decision
 from audit.trail import SYSTEM, record
 from tenants.errors import Unavailable
@@ -56,6 +56,8 @@ def _try(case: Case) -> tuple[Decision | None, Run | None, str]:
             decision, run = try_transcript(
                 case.site, case.transcript, "evaluation", made_from=case.conversation_id
             )
+        except TrialFailed as error:
+            return None, error.run, error.message
         except Unavailable as error:
             return None, None, error.message
         return decision, run, _fault(case, decision)

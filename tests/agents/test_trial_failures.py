@@ -44,7 +44,7 @@ def test_the_playground_shows_why_a_search_failed(desk, model):
 
 def test_a_test_case_gives_the_reason(desk, model):
     with desk.scope():
-        Case.objects.create(
+        case = Case.objects.create(
             organization=desk.organization,
             site=Site.objects.get(),
             name="Returns",
@@ -55,6 +55,7 @@ def test_a_test_case_gives_the_reason(desk, model):
     with pytest.raises(CommandError, match="1 failed"):
         call_command("evaluate_agent", "acme", stdout=io.StringIO())
     page = desk.browser().get("/admin/agents/case/").text
+    assert REASON in desk.browser().get(f"/admin/agents/case/{case.pk}/change/").text
     assert REASON in page and model.key not in page
 
 

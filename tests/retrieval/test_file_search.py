@@ -326,6 +326,8 @@ def test_a_query_is_priced_with_the_text_that_it_retrieved(desk, google, model, 
     found(desk)
     audit = last_audit(desk)
     assert (audit["provider_tokens"], audit["provider_cost_usd"]) == (4100, 0.009)
+    desk.ask(QUESTION)
+    assert float(runs(desk)[0].cost_usd) == 0.012  # with the answer's own request
 
 
 def test_a_model_with_no_thinking_level_or_price_can_search(desk, google, settings):
