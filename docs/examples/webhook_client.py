@@ -42,7 +42,8 @@ class Receiver(BaseHTTPRequestHandler):
         self.end_headers()
         message, event_id = event["data"], self.headers["webhook-id"]
         # A retry comes under the same id. A real program keeps these ids in its database.
-        if event_id not in seen and message["contact"]["external_id"] == customer:
+        is_new = event["type"] == "message.created" and event_id not in seen
+        if is_new and message["contact"]["external_id"] == customer:
             seen.add(event_id)
             print(f"{message['author']}: {message['text']}")
             if message["author"] != "customer":

@@ -46,7 +46,7 @@ class WebhookForm(forms.ModelForm[Webhook]):
     )
     new_secret = forms.BooleanField(
         label=_("Replace the signing secret"),
-        help_text=_("The present one stops working when you save."),
+        help_text=_("For a day after you save, requests are signed with both."),
         required=False,
         widget=UnfoldBooleanWidget,
     )
