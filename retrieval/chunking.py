@@ -19,6 +19,9 @@ _LONGEST_LEAD = 200
 HEADING_SEPARATOR = " › "
 _FILE_EXTENSION = re.compile(r"\.(?:pdf|docx?|html?|md|markdown|txt|jsonl?|csv|tsv)$", re.I)
 _IDENTIFIER = re.compile(r"(?:[a-z]|doc|id)?[\d\W_]*|(?=.*\d)[\da-f-]{8,}", re.I)
+# Indexing turns raised digits into plain ones, which would make 101 of "10¹".
+_RAISED = "⁰¹²³⁴-⁹₀-₉"
+_BESIDE_A_MARK = re.compile(rf"(?<=[0-9])(?=[{_RAISED}])|(?<=[{_RAISED}])(?=[0-9])")
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,8 @@ def split_passages(blocks: Iterable[Block]) -> Iterator[Passage]:
 
 def indexed_text(title: str, passage_text: str) -> str:
     """What the models and the keyword index read: the passage, led by a title that adds to it."""
-    title = _readable_title(title)
+    title = _BESIDE_A_MARK.sub(" ", _readable_title(title))
+    passage_text = _BESIDE_A_MARK.sub(" ", passage_text)
     first_line = passage_text.partition("\n")[0]
     if not title or title.casefold() in first_line.casefold().split(HEADING_SEPARATOR):
         return passage_text

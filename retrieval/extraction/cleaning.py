@@ -21,11 +21,18 @@ STRETCH = re.compile(r"[^\n]{1,1000}[^ \n]{0,100} ?")
 
 
 def repair(text: str) -> str:
-    """Undo double encoding ("devoluÃ§Ã£o"), drop a terminal's colours and unify line ends."""
-    text = COLOUR_CODES.sub("", text)
+    """Undo double encoding ("devoluÃ§Ã£o"), drop a terminal's colours and unify line ends.
+
+    Each reader does this once, as early as it has text: parsing would spoil what is left to undo.
+    """
     if MAYBE_MOJIBAKE.search(text):
         text = STRETCH.sub(_repair_stretch, text)
-    return LINE_BREAKS.sub("\n", text).removeprefix("\ufeff")
+    # Text said to be ISO-8859-1 is Windows-1252 to a browser, with its quotes, dashes and euro.
+    return _plain_lines(ftfy.fixes.fix_c1_controls(text)).removeprefix("\ufeff")
+
+
+def _plain_lines(text: str) -> str:
+    return LINE_BREAKS.sub("\n", COLOUR_CODES.sub("", text))
 
 
 def _repair_stretch(match: re.Match[str]) -> str:
@@ -37,7 +44,7 @@ def _repair_stretch(match: re.Match[str]) -> str:
 
 
 def clean(text: str) -> str:
-    text = UNSTORABLE.sub("", repair(text))
+    text = UNSTORABLE.sub("", _plain_lines(text))
     if not text.isascii():
         text = ftfy.fixes.fix_latin_ligatures(ODD_SPACES.sub(" ", text))
         text = unicodedata.normalize("NFC", text)

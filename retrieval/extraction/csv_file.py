@@ -9,6 +9,7 @@ from retrieval.extraction.blocks import Extraction
 from retrieval.extraction.cleaning import one_line, unfenced
 from retrieval.extraction.csv_rows import Line, read_rows
 from retrieval.extraction.decoding import decode
+from retrieval.extraction.escapes import ENTITIES
 from retrieval.extraction.html.flow import without_markup
 from retrieval.extraction.outline import Piece, assemble
 from retrieval.extraction.problems import Problem
@@ -19,7 +20,7 @@ SAMPLE_ROWS = 50
 
 
 def read(path: Path) -> Extraction:
-    separator, rows = read_rows(unfenced(decode(path)))
+    separator, rows = read_rows(unfenced(decode(path, ENTITIES)))
     sample = list(islice(rows, SAMPLE_ROWS))
     start = _table_start(sample)
     preamble = [Piece(" ".join(filter(None, line.cells))) for line in sample[:start]]

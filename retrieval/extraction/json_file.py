@@ -10,6 +10,7 @@ from retrieval.extraction import limits
 from retrieval.extraction.blocks import Extraction
 from retrieval.extraction.cleaning import unfenced
 from retrieval.extraction.decoding import decode
+from retrieval.extraction.escapes import JSON_ESCAPES
 from retrieval.extraction.html.flow import without_markup
 from retrieval.extraction.outline import Piece, assemble
 from retrieval.extraction.problems import refusal
@@ -27,7 +28,7 @@ MAX_RECORD_CHARACTERS = 1_500
 
 
 def read(path: Path) -> Extraction:
-    values = list(_values(unfenced(decode(path))))
+    values = list(_values(unfenced(decode(path, JSON_ESCAPES))))
     document = values[0] if len(values) == 1 else values
     _check_depth(document)
     title = _label(document, {"title", "titulo"}) if isinstance(document, dict) else None

@@ -11,7 +11,9 @@ from markdown_it.tree import SyntaxTreeNode
 from retrieval.extraction import plain
 from retrieval.extraction.blocks import Extraction
 from retrieval.extraction.decoding import decode
+from retrieval.extraction.escapes import ENTITIES
 from retrieval.extraction.markdown_inline import inline_text
+from retrieval.extraction.markdown_unseen import PLACEHOLDER, without_unseen
 from retrieval.extraction.outline import Piece, assemble
 from retrieval.extraction.tables import Row, as_row, table_pieces
 
@@ -25,15 +27,14 @@ PARSER = (
 FRONT_MATTER = re.compile(r"\s*---[ \t]*\n([\w-]+:.{0,5000}?)\n---[ \t]*(?:\n|$)", re.DOTALL)
 TITLE_LINE = re.compile(r"^(?:title|t[ií]tulo):(.*)$", re.IGNORECASE | re.MULTILINE)
 HTML_BLOCK = re.compile(r"<(table|div|p|ul|ol|dl|h[1-6])\b.*</\1>", re.DOTALL)
-COMMENT = re.compile(r"<!--(?:(?!-->).)*-->", re.DOTALL)
 MAX_HTML_CHARACTERS = 20_000
 # The parser pads short rows, so a wide header over many lines would cost their product.
 WIDE_TABLE = re.compile(r"(?:\|[ :]*+-[-: ]*+){64}")
 
 
 def read(path: Path) -> Extraction:
-    title, text = _split_title(decode(path).replace("\0", ""))
-    return assemble(_document(text), title)
+    title, text = _split_title(decode(path, ENTITIES).replace("\0", ""))
+    return assemble(_document(without_unseen(text)), title)
 
 
 def _split_title(text: str) -> tuple[str, str]:
@@ -62,7 +63,7 @@ def _pieces(nodes: Sequence[SyntaxTreeNode], lines: list[str]) -> Iterator[Piece
             case "paragraph":
                 yield from _paragraph(node.children[0].content)
             case "bullet_list" | "ordered_list":
-                yield Piece("\n".join(_item(item, lines) for item in node.children))
+                yield Piece("\n".join(_items(node.children, lines)))
             case "table":
                 rows = [_row(row, lines) for part in node.children for row in part.children]
                 yield from table_pieces(rows[:1], rows[1:])
@@ -79,14 +80,19 @@ def _paragraph(source: str) -> Iterator[Piece]:
         from retrieval.extraction.html.flow import fragment_pieces
 
         yield from fragment_pieces(source)
-    elif not COMMENT.fullmatch(source):
+    else:
         yield Piece(inline_text(source))
 
 
-def _item(item: SyntaxTreeNode, lines: list[str]) -> str:
-    marker = f"{item.info}{item.markup}" if item.info else "-"
-    text = "\n".join(piece.text for piece in _pieces(item.children, lines))
-    return f"{marker} " + text.replace("\n", "\n  ")
+def _items(items: Sequence[SyntaxTreeNode], lines: list[str]) -> Iterator[str]:
+    # Writing "1." before every item leaves the counting to the viewer.
+    counts = len({item.info for item in items}) == 1
+    for index, item in enumerate(items):
+        number = str(int(item.info) + index) if item.info and counts and index else item.info
+        text = "\n".join(piece.text for piece in _pieces(item.children, lines))
+        # A lone "7." is something that a person typed; among others, it was a struck item.
+        if text.strip(PLACEHOLDER) or len(items) == 1:
+            yield (f"{number}{item.markup} " if number else "- ") + text.replace("\n", "\n  ")
 
 
 def _row(row: SyntaxTreeNode, lines: list[str]) -> Row:

@@ -21,9 +21,18 @@ FORMATTING_TAG = re.compile(
 LINE_BREAK_TAG = re.compile(r"<br ?/?>", re.IGNORECASE)
 IMAGE_TAG = re.compile(r"<img\s+[\w-]+=[^<>]{0,500}>")
 LINK_TAG = re.compile(r"""<a href=["']([^"'<>]+)["'][^<>]{0,500}>([^<>]*)</a>""")
+# Where a raised or lowered number begins, and where it ends before another.
+SCRIPT_START = re.compile(
+    r"(<sup(?:\s[^<>]{0,500})?>)(?= ?(?:<a [^<>]{0,500}>|[*_]{1,2})?\d)|(?<=\d)(<sub>)(?=\d)"
+)
+SCRIPT_END = re.compile(r"(?<=\d)</su[pb]>(?=\d)")
 
 
 def inline_text(source: str) -> str:
+    # Without a mark, "R$ 99<sup>1</sup>" would read as 991.
+    if "</su" in source:
+        source = SCRIPT_START.sub(lambda tag: tag[0] + ("^" if tag[1] else r"\_"), source)
+        source = SCRIPT_END.sub(r"\g<0> ", source)
     if len(source) > MAX_PARSED_CHARACTERS or not MARKUP.search(source):
         return source
     # The parser searches ahead from every bracket, and prose has few that open no link.
@@ -50,6 +59,8 @@ def _render(tokens: Sequence[Token], source: str) -> str:
 def _enclosed(opening: Token, text: str, before: str) -> str:
     if opening.type == "link_open":
         address = PARSER.normalizeLinkText(str(opening.attrs["href"]))
+        if address.startswith("#") and before.isdigit() and text[:1].isdigit():
+            return f"^{text}"
         if address.startswith("#") or not text or text == address:
             return text
         return with_address(text, address) if ":" in address else f"{text} ({address})"

@@ -65,6 +65,18 @@ MESSAGES = {
         "Pages with no readable text were left out (%(count)s of %(total)s): %(pages)s. "
         "If they are scans, run the file through OCR (text recognition) and upload it again."
     ),
+    "unseen_text": _(
+        "Text that is struck through, invisible or slanted like a watermark was left out. "
+        "Check that nothing current is missing from these pages: %(pages)s."
+    ),
+    "unread_objects": _(
+        "Charts, diagrams, equations or embedded files were left out. "
+        "If the agent needs what they say, add it as text."
+    ),
+    "unknown_numbering": _(
+        "Some automatic numbers could not be read as Word shows them. "
+        "If they matter, save the file as PDF and upload that."
+    ),
     "lost_characters": _(
         "Some characters could not be read (%(count)s in all). "
         "Save the file as UTF-8 from its original and upload it again."

@@ -4,7 +4,7 @@ import re
 import zipfile
 from collections import Counter
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 from xml.etree import ElementTree
 
 import mammoth
@@ -14,8 +14,12 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from retrieval.extraction import limits
 from retrieval.extraction.blocks import Extraction
+from retrieval.extraction.cleaning import repair
+from retrieval.extraction.docx.margins import without_page_numbers
+from retrieval.extraction.docx.preparation import prepare
 from retrieval.extraction.html.flow import pieces
-from retrieval.extraction.outline import assemble
+from retrieval.extraction.html.lists import SELF_NUMBERED
+from retrieval.extraction.outline import Piece, assemble
 from retrieval.extraction.problems import refusal
 
 STYLE_MAP = """
@@ -33,12 +37,20 @@ def read(path: Path) -> Extraction:
     with zipfile.ZipFile(path) as archive:
         _check(archive)
         stated_title = _stated_title(archive)
-    page = LexborHTMLParser(_as_html(path))
-    if page.body is None or not page.body.text(strip=True):
-        raise refusal("scanned" if page.css_first("img") else "empty")
-    _move_notes_to_their_references(page.body)
-    shown_title = page.css_first("h1.title")
-    return assemble(pieces(page.body), shown_title.text() if shown_title else stated_title)
+        prepared = prepare(archive)
+    body = _as_html(prepared.body)
+    if not body.text(strip=True) and body.css_first("img"):
+        raise refusal("scanned")
+    shown_title = body.css_first("h1.title")
+    title = shown_title.text() if shown_title else repair(stated_title)
+    margins = _margin_pieces(_as_html(prepared.margins)) if prepared.margins else []
+    return assemble([*pieces(body), *margins], title, prepared.warnings)
+
+
+def _margin_pieces(margins: LexborNode) -> list[Piece]:
+    """Each header and footer once, after the text and under none of its headings."""
+    texts = dict.fromkeys(without_page_numbers(piece.text) for piece in pieces(margins))
+    return [Piece("", level=1), *map(Piece, texts)]
 
 
 def _check(archive: zipfile.ZipFile) -> None:
@@ -58,15 +70,22 @@ def _stated_title(archive: zipfile.ZipFile) -> str:
     return "" if title.lower() in PLACEHOLDER_TITLES else title
 
 
-def _as_html(path: Path) -> str:
-    with path.open("rb") as file:
-        return mammoth.convert_to_html(
-            file,
-            style_map=STYLE_MAP,
-            include_embedded_style_map=False,
-            convert_image=mammoth.images.img_element(lambda image: {}),
-            transform_document=_mark_typed_headings,
-        ).value
+def _as_html(file: IO[bytes]) -> LexborNode:
+    html = mammoth.convert_to_html(
+        file,
+        style_map=STYLE_MAP,
+        include_embedded_style_map=False,
+        convert_image=mammoth.images.img_element(lambda image: {}),
+        transform_document=_mark_typed_headings,
+    ).value
+    if (body := LexborHTMLParser(repair(html)).body) is None:
+        raise refusal("empty")
+    for numbered in body.css("ol"):
+        numbered.attrs[SELF_NUMBERED] = ""
+    for box in body.css("input[type=checkbox]"):
+        box.replace_with("☒" if "checked" in box.attrs else "☐")
+    _move_notes_to_their_references(body)
+    return body
 
 
 def _mark_typed_headings(document: Any) -> Any:

@@ -22,8 +22,6 @@ CHROME_NAME = re.compile(
     r"|lang(?:uage)?[-_]?(?:switch(?:er)?|select(?:or)?|picker|menu)|back[-_]?to[-_]?top"
     r"|(?:article|page)[-_]?(?:votes?|feedback)|related[-_]?(?:articles|posts)|pager"
 )
-# Answers that a click reveals are hidden too, and they are the point of a FAQ page.
-COLLAPSIBLE = re.compile(r"answer|resposta|accordion|collaps|panel|faq|\btab|region|until-found")
 
 
 def content_of(body: LexborNode) -> LexborNode:
@@ -32,7 +30,6 @@ def content_of(body: LexborNode) -> LexborNode:
     mains = [main for main in body.css(MAIN) if main.text(strip=True)]
     root = mains[0] if len(mains) == 1 else body
     _remove([node for node in root.css(LANDMARKS) if not node.css_first("h1")])
-    _remove(_hidden(root))
     size = text_size(root)
     suspects = [*_named_as_chrome(root), *_margins(root), *navigation(root)]
     # A wrapper may be named for what it sits beside, as in <div class="page sidebar">.
@@ -46,20 +43,6 @@ def _remove(nodes: list[LexborNode]) -> None:
     # Only detached, since the list may also hold their descendants.
     for node in nodes:
         node.decompose(recursive=False)
-
-
-def _hidden(root: LexborNode) -> list[LexborNode]:
-    controlled = {node.attrs.get("aria-controls") for node in root.css("[aria-controls]")}
-    return [
-        node
-        for node in root.css('[hidden], [style*="display:none" i], [style*="display: none" i]')
-        if node != root and node.id not in controlled and not _is_collapsible(node)
-    ]
-
-
-def _is_collapsible(node: LexborNode) -> bool:
-    attributes = [*node.attributes.values(), *(node.parent or node).attributes.values()]
-    return bool(COLLAPSIBLE.search(" ".join(filter(None, attributes)).lower()))
 
 
 def _named_as_chrome(root: LexborNode) -> list[LexborNode]:

@@ -2,18 +2,21 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from html import unescape
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborNode
 
 from retrieval.extraction.cleaning import one_line, with_address
 from retrieval.extraction.html import table
+from retrieval.extraction.html.appearance import RAISED, parse
+from retrieval.extraction.html.lists import marked_children
 from retrieval.extraction.outline import Piece
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 UNREAD = {
     *("script", "style", "noscript", "template", "svg", "canvas", "iframe", "object", "video"),
-    *("audio", "select", "textarea", "datalist", "title", "del", "rp"),
+    *("audio", "select", "textarea", "datalist", "title", "rp"),
 }
 BLOCKS = {
     *("p", "div", "section", "article", "main", "header", "footer", "aside", "nav", "blockquote"),
@@ -22,8 +25,14 @@ BLOCKS = {
 }
 BOXES = {"note", "warning", "tip", "example", "alert", "callout", "admonition", "nota", "aviso"}
 SPACE = re.compile(r"[ \t\n\r\f]+")
-MARKUP = re.compile(r"</(?:p|div|a|li|b|i|em|strong|span|td|h[1-6])>|<br ?/?>|<p>", re.IGNORECASE)
+MARKUP = re.compile(
+    r"</(?:p|div|a|li|b|i|em|strong|span|td|h[1-6]|s|del|strike|su[pb])>|<br ?/?>|<p>",
+    re.IGNORECASE,
+)
 ENTITY = re.compile(r"&(?:[a-zA-Z]{2,8}|#\d{2,6}|#x[0-9a-fA-F]{2,5});")
+NUMBER = re.compile(r"[-+−]?[0-9]")
+# Characters that no text uses stand around a raised or lowered number until its paragraph ends.
+SUPERSCRIPT, MAYBE_SUPERSCRIPT, SUBSCRIPT, SCRIPT_END = "\ufdd0\ufdd1\ufdd2\ufdd3"
 
 
 def pieces(node: LexborNode) -> list[Piece]:
@@ -31,7 +40,7 @@ def pieces(node: LexborNode) -> list[Piece]:
 
 
 def fragment_pieces(html: str) -> list[Piece]:
-    body = LexborHTMLParser(html).body
+    body = parse(html).body
     return pieces(body) if body else []
 
 
@@ -64,7 +73,8 @@ class _Flow:
         self.words: list[str] = []
 
     def end_paragraph(self) -> None:
-        text = re.sub(r" *\n *", "\n", re.sub(r" {2,}", " ", "".join(self.words)))
+        text = _with_scripts_apart("".join(self.words))
+        text = re.sub(r" *\n *", "\n", re.sub(r" {2,}", " ", text))
         self.pieces.extend(Piece(part.strip()) for part in text.split("\n\n") if part.strip())
         self.words = []
 
@@ -94,11 +104,38 @@ class _Flow:
         self._visit_children(node)
         if words is not self.words:
             return
-        if node.tag == "a":
-            words[start:] = [with_address("".join(words[start:]), node.attrs.get("href") or "")]
-        # Without a mark, "R$ 99<sup>1</sup>" would read as 991.
-        elif node.tag == "sup" and "".join(words[start:]).isdigit():
-            words.insert(start, "^")
+        text = (
+            "".join(words[start:])
+            if node.tag in ("a", "sup", "sub") or RAISED in node.attrs
+            else ""
+        )
+        address = node.attrs.get("href") or ""
+        if text and (script := _script(node, text, address)):
+            text = f"{script}{text}{SCRIPT_END}"
+        if text:
+            words[start:] = [with_address(text, address)]
+
+
+def _script(node: LexborNode, text: str, address: str) -> str:
+    """The stand-in that begins a number set apart from the line, if this is one."""
+    if not NUMBER.match(text):
+        return ""
+    if node.tag == "sup":
+        return SUPERSCRIPT
+    if node.tag == "sub":
+        return SUBSCRIPT
+    # A link within the page is most likely to a footnote.
+    return MAYBE_SUPERSCRIPT if RAISED in node.attrs or address.startswith("#") else ""
+
+
+def _with_scripts_apart(text: str) -> str:
+    """Without a mark, "R$ 99<sup>1</sup>" would read as 991."""
+    if SCRIPT_END not in text:
+        return text
+    text = re.sub(rf"(?<=\d){MAYBE_SUPERSCRIPT}|{SUPERSCRIPT}", "^", text)
+    text = re.sub(rf"(?<=\d){SUBSCRIPT}", "_", text)
+    text = re.sub(rf"{SCRIPT_END}(?=\d)", " ", text)
+    return re.sub(f"[{MAYBE_SUPERSCRIPT}{SUBSCRIPT}{SCRIPT_END}]", "", text)
 
 
 def _is_control(node: LexborNode) -> bool:
@@ -120,6 +157,8 @@ def _structure(node: LexborNode) -> list[Piece] | None:
             return [Piece(node.text())]
         case "ul" | "ol" if not node.css_first(", ".join((*HEADINGS, "details"))):
             return [Piece(_list(node))]
+        case "ol":
+            return _numbered_sections(node)
         case "dl":
             return _definitions(node)
         case "details":
@@ -159,18 +198,31 @@ def _heading(node: LexborNode) -> str:
 
 
 def _list(node: LexborNode) -> str:
-    start = node.attrs.get("start") or ""
-    number = int(start) if start.isdecimal() and len(start) < 10 else 1
     lines = []
-    for child in node.iter(include_text=True):
-        if not (text := _joined(_pieces_of([child])).replace("\n", "\n  ")):
+    for marker, child in marked_children(node):
+        if not (text := _joined(_pieces_of([child]))):
             continue
-        if child.tag == "li":
-            lines.append(f"{number}. {text}" if node.tag == "ol" else f"- {text}")
-            number += 1
+        if child.tag != "li":
+            lines.append("  " + text.replace("\n", "\n  "))
+        elif marker in ("", "- ") and _holds_only_a_list(child):
+            lines.append(text)
         else:
-            lines.append(f"  {text}")
+            lines.append(marker + text.replace("\n", "\n  "))
     return "\n".join(lines)
+
+
+def _holds_only_a_list(item: LexborNode) -> bool:
+    children = (each for each in item.iter(include_text=True) if (each.text() or "").strip())
+    return all(each.tag in ("ul", "ol") for each in children)
+
+
+def _numbered_sections(node: LexborNode) -> list[Piece]:
+    """A list whose items hold headings: each number goes before the item's first words."""
+    found = []
+    for marker, child in marked_children(node):
+        if own := _pieces_of([child]):
+            found += [replace(own[0], text=marker + own[0].text), *own[1:]]
+    return found
 
 
 def _definitions(node: LexborNode) -> list[Piece]:

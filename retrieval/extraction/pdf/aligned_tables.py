@@ -1,5 +1,6 @@
 """Tables with few lines or none, found by how their text lines up."""
 
+import re
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -12,6 +13,7 @@ from retrieval.extraction.tables import Cell, Row
 WIDEST_ROW_STEP = 4.0
 WIDEST_LINE_STEP = 1.6
 MAX_COLUMNS = 60
+MINUS = re.compile(r"[-−–] ?(?:R\$|US\$|[$€£])?|(?:R\$|US\$|[$€£]) ?[-−–]")
 
 
 def with_aligned_tables(lines: list[Line], rules: list[Rule]) -> Iterator[Span | Table]:
@@ -25,6 +27,31 @@ def with_aligned_tables(lines: list[Line], rules: list[Rule]) -> Iterator[Span |
         else:
             yield from (line[0].table or joined(line) for line in lines[start:end])
         start = end
+
+
+def continuation(lines: list[Line], above: Table, rules: list[Rule]) -> tuple[Table | None, int]:
+    """The opening lines as rows in the columns of an earlier table, and how many they are."""
+    cells = [phrases(line) for line in lines]
+    cells = cells[: _table_end(cells, 0)] if cells else []
+    if not cells or not fits(cells[0], above.columns) or cells[0][0].size > 1.15 * above.size:
+        return None, 0
+    return _in_columns(cells, above.columns, rules), len(cells)
+
+
+def fits(line: Line, columns: list[Extent]) -> bool:
+    """Whether each of its cells lines up with a column of its own, by an edge or the middle."""
+    places = [_under(cell, columns) for cell in line]
+    if any(len(place) != 1 for place in places) or not 1 < len({p[0] for p in places}) == len(line):
+        return False
+    offsets = (
+        (cell.left - columns[place[0]][0], cell.right - columns[place[0]][1])
+        for cell, place in zip(line, places, strict=True)
+    )
+    is_header = _is_header(line)
+    return is_header or all(
+        min(abs(left), abs(right), abs(left + right) / 2) < 3 or left > 0 > right
+        for left, right in offsets
+    )
 
 
 def _table_end(lines: list[Line], start: int) -> int:
@@ -75,13 +102,16 @@ def _table(lines: list[Line], rules: list[Rule]) -> Table | None:
     columns = _columns(lines)
     if not 2 <= len(columns) <= MAX_COLUMNS:
         return None
+    table = _in_columns(lines, columns, rules)
+    return table if len(table.rows) >= 2 else None
+
+
+def _in_columns(lines: list[Line], columns: list[Extent], rules: list[Rule]) -> Table:
     groups = _row_groups(lines, columns, rules)
-    rows = [_row(group, columns) for group in groups]
+    rows = [row_of(group, columns) for group in groups]
     bold = [all(cell.is_bold for line in group for cell in line) for group in groups]
-    if len(rows) < 2:
-        return None
     label, value, *_ = lines[0]
-    is_labelled = label.is_bold and not value.is_bold
+    is_labelled = (label.is_bold and not value.is_bold) or value.is_filled_in
     return Table(rows, columns, bold, [False] * len(rows), label.size, is_labelled)
 
 
@@ -108,7 +138,26 @@ def _columns(lines: list[Line]) -> list[Extent]:
         elif len(under) == 1:
             left, right = columns[under[0]]
             columns[under[0]] = min(left, cell.left), max(right, cell.right)
-    return _with_names_over_values(sorted(columns), lines)
+    return _with_names_over_values(_with_signs_beside_values(sorted(columns), lines), lines)
+
+
+def _with_signs_beside_values(columns: list[Extent], lines: list[Line]) -> list[Extent]:
+    """Accounts set a minus sign at the left of its cell, far from its number."""
+    if not any(MINUS.fullmatch(cell.text) for line in lines for cell in line):
+        return columns
+    merged = columns[-1:]
+    for index in reversed(range(len(columns) - 1)):
+        own = [
+            (cell, following)
+            for line in lines
+            for cell, following in pairwise([*line, line[-1]])
+            if _under(cell, columns) == [index]
+        ]
+        if own and all(MINUS.fullmatch(sign.text) and n.text[0].isdigit() for sign, n in own):
+            merged[0] = columns[index][0], merged[0][1]
+        else:
+            merged.insert(0, columns[index])
+    return merged
 
 
 def _with_names_over_values(columns: list[Extent], lines: list[Line]) -> list[Extent]:
@@ -132,7 +181,7 @@ def _row_groups(lines: list[Line], columns: list[Extent], rules: list[Rule]) -> 
     floors = [rule.at for rule in rules if rule.reaches(middle)]
     steps = [(line[0].y - above[0].y) / line[0].size for above, line in pairwise(lines)]
     # Where rows stand further apart than lines do, the distance tells one from the other.
-    padded = sorted(steps)[-2:][0]
+    padded = min(sorted(steps)[-2:], default=0)
     groups = [[lines[0]]]
     for (above, line), step in zip(pairwise(lines), steps, strict=True):
         is_ruled = any(above[0].y < floor < line[0].y for floor in floors)
@@ -155,7 +204,7 @@ def _goes_on(row: Line, line: Line, first_column: Extent) -> bool:
     return line[0].text[0].islower() and row[0].text[0].isupper()
 
 
-def _row(lines: list[Line], columns: list[Extent]) -> Row:
+def row_of(lines: list[Line], columns: list[Extent]) -> Row:
     parts: dict[int, list[Span]] = {}
     widths: dict[int, int] = {}
     for cell in (cell for line in lines for cell in line):

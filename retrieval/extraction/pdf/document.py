@@ -8,6 +8,7 @@ from pathlib import Path
 
 from retrieval.extraction import limits
 from retrieval.extraction.blocks import Extraction
+from retrieval.extraction.cleaning import repair
 from retrieval.extraction.outline import Piece, assemble
 from retrieval.extraction.pdf.aligned_tables import with_aligned_tables
 from retrieval.extraction.pdf.columns import regions
@@ -16,6 +17,7 @@ from retrieval.extraction.pdf.hyphens import Hyphenation
 from retrieval.extraction.pdf.lines import lines_of
 from retrieval.extraction.pdf.margins import without_margins
 from retrieval.extraction.pdf.model import Page, Paragraph, Span, Table
+from retrieval.extraction.pdf.page_breaks import take_header, take_last_rows
 from retrieval.extraction.pdf.pages import load_pages, open_pdf
 from retrieval.extraction.pdf.paragraphs import mend_breaks, paragraphs
 from retrieval.extraction.pdf.ruled_tables import with_ruled_tables
@@ -35,24 +37,32 @@ def read(path: Path) -> Extraction:
         raise refusal("too_many_pages", pages=total, limit=limits.MAX_PAGES)
     items: list[Paragraph | Table] = []
     faults: dict[int, str] = {}
-    stamped = 0
+    margins: dict[str, int] = {}
+    unseen: list[int] = []
+    stamped, previous = 0, Page(0)
     for page in without_margins(load_pages(path, total), total):
         if fault := _fault(page):
             faults[page.number] = fault
         else:
-            items.extend(_items(page))
             stamped += page.is_picture and len(page.words) <= MAX_STAMP_WORDS
+            _add_items(items, page, previous)
+        for text in page.margins:
+            margins.setdefault(text, page.number)
+        unseen += [page.number] * page.has_unseen_text
+        previous = page
     if (faults or stamped) and (not items or len(faults) + stamped == total):
         cause = min(faults.values(), key=("garbled", "scanned", "corrupt").index, default="scanned")
         raise refusal(cause, format="PDF") if cause == "corrupt" else refusal(cause)
     mend_breaks(items)
     headings = Headings(items)
-    pieces = list(_pieces(items, headings))
+    # Each running header or footer comes once, after the text and under none of its headings.
+    pieces = [*_pieces(items, headings), Piece("", level=1)]
+    pieces += [Piece(text, page=number) for text, number in margins.items()]
     hyphenation = Hyphenation(piece.text for piece in pieces)
     return assemble(
-        (replace(piece, text=hyphenation.resolve(piece.text)) for piece in pieces),
-        hyphenation.resolve(headings.title(stated_title)),
-        [_warning(list(faults), total)] if faults else [],
+        (replace(piece, text=repair(hyphenation.resolve(piece.text))) for piece in pieces),
+        repair(hyphenation.resolve(headings.title(stated_title))),
+        _warnings(list(faults), unseen, total),
     )
 
 
@@ -63,6 +73,15 @@ def _fault(page: Page) -> str | None:
     if page.is_garbled:
         return "garbled"
     return "scanned" if page.is_picture and not page.words else None
+
+
+def _add_items(items: list[Paragraph | Table], page: Page, previous: Page) -> None:
+    own = _items(page)
+    if rows := take_last_rows(page, items, own):
+        own = [rows, *_items(page)]
+    else:
+        take_header(previous, items, own)
+    items += own
 
 
 def _items(page: Page) -> list[Paragraph | Table]:
@@ -103,6 +122,13 @@ def _pieces(items: list[Paragraph | Table], headings: Headings) -> Iterator[Piec
             yield Piece(LEADER.sub(" … ", item.text), headings.level(item), item.page)
 
 
-def _warning(pages: list[int], total: int) -> Problem:
-    listed = ", ".join(map(str, pages[:MAX_LISTED_PAGES])) + "…" * (len(pages) > MAX_LISTED_PAGES)
-    return Problem("unreadable_pages", {"count": len(pages), "total": total, "pages": listed})
+def _warnings(unreadable: list[int], unseen: list[int], total: int) -> Iterator[Problem]:
+    if unreadable:
+        counts = {"count": len(unreadable), "total": total}
+        yield Problem("unreadable_pages", {**counts, "pages": _listed(unreadable)})
+    if unseen:
+        yield Problem("unseen_text", {"pages": _listed(unseen)})
+
+
+def _listed(pages: list[int]) -> str:
+    return ", ".join(map(str, pages[:MAX_LISTED_PAGES])) + "…" * (len(pages) > MAX_LISTED_PAGES)

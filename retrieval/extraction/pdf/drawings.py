@@ -17,7 +17,8 @@ MAX_RULES = 400
 THICKEST_RULE = 3.0
 
 
-def add_drawings(page: Page, source: pdfium.PdfPage, turns: int) -> None:
+def add_drawings(page: Page, source: pdfium.PdfPage, turns: int) -> list[Rule]:
+    """Returns the horizontal lines as drawn, before near ones are merged."""
     horizontals, verticals = [], []
     pictured, points = 0.0, 0
     for handle, matrix in _objects(source.raw, pdfium.PdfMatrix(), is_form=False):
@@ -34,6 +35,7 @@ def add_drawings(page: Page, source: pdfium.PdfPage, turns: int) -> None:
     # Letters that were turned into outlines are as unreadable as a scan.
     is_only_drawn = not page.words and (pictured > 0 or points > 500)
     page.is_picture = is_only_drawn or pictured > width * height / 2
+    return horizontals
 
 
 def _objects(

@@ -21,8 +21,11 @@ def run_on(line: str, following: str) -> str:
     if not line.endswith("-") or not line[-2:-1].isalnum():
         return f"{line} "
     # Portuguese typesetting repeats a true hyphen on the next line.
-    if following.startswith("-"):
+    if following.startswith("-") and following[1:2].isalpha() and following[1:3] != "R$":
         return line[:-1]
+    # A minus sign opens a number of its own.
+    if following.startswith("-"):
+        return f"{line} "
     is_word = line[-2].isalpha() and following[0].isalpha()
     return line[:-1] + BREAK if is_word else line
 

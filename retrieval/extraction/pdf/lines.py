@@ -18,7 +18,7 @@ def lines_of(spans: Iterable[Span]) -> list[Line]:
     for span in sorted(spans, key=lambda span: span.y):
         if anchor and _shares_line(anchor, span):
             lines[-1].append(span)
-            anchor = span if span.size > anchor.size else anchor
+            anchor = max(anchor, span, key=lambda each: (each.size, len(each.text) > 1))
         else:
             lines.append([span])
             anchor = span
@@ -27,7 +27,7 @@ def lines_of(spans: Iterable[Span]) -> list[Line]:
 
 def _shares_line(upper: Span, lower: Span) -> bool:
     # A raised mark stands further from the baseline than a lowered one does.
-    reach = 0.55 * min(lower.size, 2 * upper.size) if lower.size > upper.size else 0.35 * lower.size
+    reach = 0.55 * min(lower.size, 2 * upper.size) if lower.size > upper.size else 0.45 * lower.size
     return lower.y - upper.y <= reach and not (upper.table or lower.table)
 
 
@@ -55,8 +55,14 @@ def _between(before: Span, after: Span) -> str:
     if is_spaced or after.left - before.right > WORD_GAP * min(before.size, after.size):
         return " "
     # Without a mark, "R$ 99" and a footnote's "1" would read as 991.
-    is_raised = before.y - after.y > 0.2 * before.size and after.size < before.size
-    return "^" if is_raised and after.text[0].isdigit() else ""
+    rise = (before.y - after.y) / max(before.size, after.size)
+    if abs(rise) < 0.08 or not after.text[0].isdigit():
+        return ""
+    if rise > 0 and after.size <= before.size and (rise > 0.2 or before.text[-1].isdigit()):
+        return "^"
+    if not before.text[-1].isdigit():
+        return ""
+    return "_" if after.size < before.size else " "
 
 
 def phrases(line: Line, gap: float = CELL_GAP) -> Line:

@@ -1,4 +1,4 @@
-"""Removes running headers, footers and page numbers."""
+"""Takes running headers, footers and page numbers out of a page's text."""
 
 import re
 from collections import deque
@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import chain, pairwise
 from statistics import median
 
+from retrieval.extraction.pdf.aligned_tables import WIDEST_ROW_STEP
 from retrieval.extraction.pdf.lines import joined, lines_of, phrases
 from retrieval.extraction.pdf.model import Line, Page
 
@@ -16,8 +17,9 @@ MAX_LINES = 4
 MARGIN_SHARE = 0.13
 # A bare page number is plain enough to be trusted further from the edge.
 NUMBER_MARGIN_SHARE = 0.2
+# With a dash only before it, a number is a negative one.
 PAGE_NUMBER = re.compile(
-    r"[-–—\[( ]*(?:(?:p[aá]g(?:e|ina)?|p|folha|fl)\.?:? ?)?(\d{1,4}|[ivx]{1,5})"
+    r"(?![-–—] ?\d+$)[-–—\[( ]*(?:(?:p[aá]g(?:e|ina)?|p|folha|fl)\.?:? ?)?(\d{1,4}|[ivx]{1,5})"
     r"(?: ?(?:/|de|of) ?\d{1,4})?[-–—\]) ]*",
     re.IGNORECASE,
 )
@@ -26,6 +28,8 @@ NUMBER_IN_TEXT = re.compile(
     r"|^(\d{1,4}) ?[|·•–—/-]|[|·•–—/-] (\d{1,4})$|\b(\d{1,4}) ?(?:/|de|of) ?\d{1,4}$",
     re.IGNORECASE,
 )
+# No more than the name of the document or of its owner, which its title gives already.
+BARE_NAME = re.compile(r"[^\W\d]*(?: [^\W\d]+)?")
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,18 +57,34 @@ def without_margins(pages: Iterable[Page], total: int) -> Iterator[Page]:
 
 
 def _strip(page: Page, own: list[_Candidate], others: list[_Candidate], repeats: int) -> None:
-    dropped: set[int] = set()
+    running = []
     for line in own:
         twins = sum(
             abs(other.y - line.y) < 4 and bool(other.marks & line.marks) for other in others
         )
         is_title = page.number == 1 and line.is_large
         if line.is_page_number or (twins >= repeats and not is_title):
-            dropped.update(map(id, line.words))
+            running.append(line)
+    dropped = {id(word) for line in running for word in line.words}
     kept = [word for word in page.words if id(word) not in dropped]
     # Pages that differ only by a number still say something.
     if kept or page.is_picture or all(line.is_page_number for line in own):
         page.words = kept
+        page.margins = [text for line in running if (text := _statement(line, page.number, others))]
+
+
+def _statement(line: _Candidate, page: int, others: list[_Candidate]) -> str:
+    """What a running line says besides the page's number."""
+    parts = [part.text for part in phrases(line.words)]
+    if PAGE_NUMBER.fullmatch(" ".join(parts)):
+        return ""
+
+    text = " ".join(parts)
+    # A number that stays the same from page to page is no page's: "10/12" may be a date.
+    if not any(text in other.marks for other in others):
+        parts = [NUMBER_IN_TEXT.sub("", part, count=1) for part in parts if part != str(page)]
+        text = " ".join(parts).strip(" |·•–—/-")
+    return "" if BARE_NAME.fullmatch(text) else text
 
 
 def _candidates(page: Page) -> list[_Candidate]:
@@ -79,10 +99,16 @@ def _candidates(page: Page) -> list[_Candidate]:
             number = PAGE_NUMBER.fullmatch(whole.text)
             is_large = whole.size > 1.2 * size
             if depth < (NUMBER_MARGIN_SHARE if number else MARGIN_SHARE):
-                is_own = bool(number and _is_plausible(number[1], page.number)) and not is_large
+                is_own = bool(number and _is_own_number(number, page.number)) and not is_large
                 marks = _marks(line, page.number, is_large)
                 found.append(_Candidate(line, whole.y - edge, marks, is_own, is_large))
     return found
+
+
+def _is_own_number(number: re.Match[str], page: int) -> bool:
+    """Another bare number is the page's only if the pages around it count on from it."""
+    is_bare = number[0].isdecimal()
+    return int(number[0]) == page if is_bare else _is_plausible(number[1], page)
 
 
 def _is_plausible(number: str, page: int) -> bool:
@@ -94,7 +120,8 @@ def _set_apart(lines: list[Line]) -> list[Line]:
     count = 0
     for index, (outer, inner) in enumerate(pairwise(map(phrases, lines)), start=1):
         gap = abs(outer[0].y - inner[0].y) / outer[0].size
-        if len(outer) > 1 and len(inner) > 1 and 1.5 < gap < 3:
+        widest = WIDEST_ROW_STEP if len(outer) == len(inner) else 3
+        if len(outer) > 1 and len(inner) > 1 and 1.5 < gap < widest:
             return lines[:count]
         if gap > 1.8:
             count = index

@@ -33,6 +33,8 @@ class Span:
     # Its turn in the file's drawing order.
     order: int = 0
     table: Table | None = None
+    # The value of a form's field, which never names a column.
+    is_filled_in: bool = False
 
 
 Line = list[Span]
@@ -60,6 +62,10 @@ class Page:
     verticals: list[Rule] = field(default_factory=list)
     # Text that runs another way than the rest, such as a chart's axis.
     sideways: str = ""
+    # What its running headers and footers say.
+    margins: list[str] = field(default_factory=list)
+    # Some of its text was struck through, invisible or slanted, and so left out.
+    has_unseen_text: bool = False
     is_picture: bool = False
     is_garbled: bool = False
     is_damaged: bool = False

@@ -6,9 +6,13 @@ from pathlib import Path
 
 import pypdfium2 as pdfium
 
+from retrieval.extraction.pdf.annotations import read_annotations
 from retrieval.extraction.pdf.drawings import add_drawings
-from retrieval.extraction.pdf.model import Page, turned
-from retrieval.extraction.pdf.words import DIAGONAL, PageText
+from retrieval.extraction.pdf.invisible import visible_text
+from retrieval.extraction.pdf.model import Page, Rule, turned
+from retrieval.extraction.pdf.overlays import add_addresses, value_spans
+from retrieval.extraction.pdf.strikes import remove_struck
+from retrieval.extraction.pdf.words import DIAGONAL
 from retrieval.extraction.problems import refusal
 
 # PDFium keeps whatever it has parsed until the document is closed.
@@ -27,6 +31,7 @@ def open_pdf(path: Path) -> pdfium.PdfDocument:
 def load_pages(path: Path, total: int) -> Iterator[Page]:
     for first in range(0, total, PAGES_PER_OPENING):
         with open_pdf(path) as pdf:
+            pdf.init_forms()
             for index in range(first, min(first + PAGES_PER_OPENING, total)):
                 yield _load(pdf, index)
 
@@ -34,14 +39,15 @@ def load_pages(path: Path, total: int) -> Iterator[Page]:
 def _load(pdf: pdfium.PdfDocument, index: int) -> Page:
     page = Page(index + 1)
     try:
-        with closing(pdf[index]) as source, closing(source.get_textpage()) as text_page:
-            _fill(page, source, PageText(text_page))
+        with closing(pdf[index]) as source:
+            _fill(page, source)
     except pdfium.PdfiumError:
         return Page(page.number, is_damaged=True)
     return page
 
 
-def _fill(page: Page, source: pdfium.PdfPage, text: PageText) -> None:
+def _fill(page: Page, source: pdfium.PdfPage) -> None:
+    text, has_invisible = visible_text(source)
     if text.is_garbled():
         page.is_garbled = True
         return
@@ -52,6 +58,13 @@ def _fill(page: Page, source: pdfium.PdfPage, text: PageText) -> None:
     page.words = directions.pop(turns, [])
     others = list(directions.values()) if page.words else [slanted]
     page.sideways = " ".join(word.text for words in others for word in words)
+    page.has_unseen_text = has_invisible or bool(slanted and page.words)
     left, bottom, right, top = source.get_bbox()
     page.top, page.bottom = sorted((turned(left, top, turns)[1], turned(right, bottom, turns)[1]))
-    add_drawings(page, source, turns)
+    strokes = add_drawings(page, source, turns)
+    on_top = read_annotations(source)
+    for box in (each.as_read(turns) for each in on_top.strikes):
+        strokes.append(Rule((box.top + box.bottom) / 2, box.left, box.right))
+    remove_struck(page, strokes, text)
+    add_addresses(page.words, [(box.as_read(turns), address) for box, address in on_top.links])
+    page.words += value_spans(page.words, [(box.as_read(turns), v) for box, v in on_top.values])

@@ -92,7 +92,7 @@ class _Grid:
             bold_rows=list(bold.values()),
             continued=continued,
             size=first[-1].size,
-            is_labelled=first[0].is_bold and not first[1].is_bold,
+            is_labelled=(first[0].is_bold and not first[1].is_bold) or first[1].is_filled_in,
         )
 
     def _has_left(self, row: int, column: int) -> bool:

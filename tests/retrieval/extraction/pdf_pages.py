@@ -3,7 +3,14 @@
 import io
 
 from pypdf import PdfWriter
-from pypdf.generic import ArrayObject, DictionaryObject, NameObject, NumberObject, StreamObject
+from pypdf.generic import (
+    ArrayObject,
+    DictionaryObject,
+    NameObject,
+    NumberObject,
+    StreamObject,
+    TextStringObject,
+)
 
 HEIGHT = 842
 PICTURE = "q 595 0 0 842 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q"
@@ -29,21 +36,55 @@ def row(y, *cells, font="Plain"):
     return " ".join(text(cell, 72 + 150 * i, y, font=font) for i, cell in enumerate(cells) if cell)
 
 
+def annotation(kind, x0, y0, x1, y1, **entries):
+    """A value that starts with a slash is a name, and any other is text."""
+    box = [x0, HEIGHT - y1, x1, HEIGHT - y0]
+    return _object({"Type": "/Annot", "Subtype": f"/{kind}", "Rect": box, **entries})
+
+
+def _object(value):
+    if isinstance(value, dict):
+        return _dictionary_of({key: _object(each) for key, each in value.items()})
+    if isinstance(value, list):
+        return ArrayObject(map(_object, value))
+    if isinstance(value, int):
+        return NumberObject(value)
+    return NameObject(value) if value.startswith("/") else TextStringObject(value)
+
+
+def _dictionary_of(entries):
+    return DictionaryObject({NameObject(f"/{key}"): value for key, value in entries.items()})
+
+
 def pdf(*pages, title="", password=""):
-    """Each page is a list of things to draw, in order."""
+    """Each page is a list of things to draw, in order, and of annotations."""
     writer = PdfWriter()
+    fields = ArrayObject()
     for drawn in pages:
         page = writer.add_blank_page(595, HEIGHT)
         page[NameObject("/Resources")] = _dictionary(Font=_fonts())
         stream = StreamObject()
-        stream.set_data("\n".join(drawn).encode())
+        stream.set_data("\n".join(each for each in drawn if isinstance(each, str)).encode())
         page.replace_contents(stream)
+        for each in drawn:
+            if isinstance(each, dict):
+                added = writer.add_annotation(page, each)
+                fields += [added.indirect_reference] * ("/FT" in each)
+    if fields:
+        writer.root_object[NameObject("/AcroForm")] = _dictionary(Fields=fields)
     writer.add_metadata({"/Title": title})
     if password:
         writer.encrypt(password)
     output = io.BytesIO()
     writer.write(output)
     return output.getvalue()
+
+
+def _private_minus():
+    """Word gives the Symbol font's characters private codes."""
+    table = StreamObject()
+    table.set_data(b"begincmap 1 beginbfchar <2d> <f02d> endbfchar endcmap")
+    return table
 
 
 def _fonts():
@@ -55,6 +96,7 @@ def _fonts():
     return _dictionary(
         Plain=_dictionary(BaseFont="Helvetica", **simple),
         Bold=_dictionary(BaseFont="Helvetica-Bold", **simple),
+        Symbols=_dictionary(BaseFont="Helvetica", ToUnicode=_private_minus(), **simple),
         Unmapped=_dictionary(
             Type="Font",
             Subtype="Type0",
@@ -66,9 +108,9 @@ def _fonts():
 
 
 def _dictionary(**entries):
-    return DictionaryObject(
+    return _dictionary_of(
         {
-            NameObject(f"/{key}"): NameObject(f"/{value}") if isinstance(value, str) else value
+            key: NameObject(f"/{value}") if isinstance(value, str) else value
             for key, value in entries.items()
         }
     )

@@ -1,0 +1,107 @@
+"""Parses HTML into a tree that holds what a browser would show as current."""
+
+import re
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from retrieval.extraction.html.css import Style, Styles
+
+# Answers that a click reveals are hidden too, and they are the point of a FAQ page.
+COLLAPSIBLE = re.compile(r"answer|resposta|accordion|collaps|panel|faq|\btab|region|until-found")
+ZERO = re.compile(r"(?:0+\.?0*|\.0+)[a-z%]*")
+TINY = re.compile(r"(?:0+\.?0*|\.0+)[a-z%]*|(?:0?\.\d+|1)p[xt]")
+COLOURLESS = re.compile(r"white|transparent|#f{3}|#f{6}|rgb\(255,? *255,? *255\)")
+FAR_OFF = re.compile(r"-\d{4,}px|-\d{3,}r?em")
+LIST_TYPES = {
+    **{"decimal": "1", "lower-roman": "i", "upper-roman": "I"},
+    **{"lower-alpha": "a", "lower-latin": "a", "upper-alpha": "A", "upper-latin": "A"},
+}
+# Set on an element that CSS lifts above the line, as <sup> is.
+RAISED = "data-raised"
+
+
+def parse(html: str) -> LexborHTMLParser:
+    page = LexborHTMLParser(html)
+    styles = Styles(page)
+    controlled = {node.attrs.get("aria-controls") for node in page.css("[aria-controls]")}
+    emptied, removed = page.css("s, strike, del"), []
+    for node, style in styles:
+        _note_in_attributes(node, style)
+        if "line-through" in style.get("text-decoration", ""):
+            emptied.append(node)
+        if _is_colourless(node, style, styles):
+            emptied.append(node)
+        if _is_hidden(node, style) and not (
+            (node.id and node.id in controlled) or styles.may_be_shown(node) or _is_revealed(node)
+        ):
+            (removed if style.get("display") == "none" else emptied).append(node)
+    # An emptied cell keeps its column, and an emptied item its number.
+    for node in emptied:
+        removed += _contents(node)
+    # Only detached, since the list may also hold their descendants.
+    for node in removed:
+        node.decompose(recursive=False)
+    return page
+
+
+def _contents(node: LexborNode) -> list[LexborNode]:
+    if node.tag == "tr":
+        return [content for cell in node.iter() for content in _contents(cell)]
+    return list(node.iter(include_text=True))
+
+
+def _note_in_attributes(node: LexborNode, style: Style) -> None:
+    is_lifted = style.get("position") == "relative" and style.get("top", "").startswith("-")
+    if is_lifted or style.get("vertical-align") in ("super", "top", "text-top"):
+        node.attrs[RAISED] = ""
+    if node.tag in ("ol", "ul", "li"):
+        for name in LIST_TYPES.keys() & style.get("list-style", "").split():
+            node.attrs["type"] = LIST_TYPES[name]
+
+
+def _is_hidden(node: LexborNode, style: Style) -> bool:
+    if style.get("display") == "none" or style.get("visibility") in ("hidden", "collapse"):
+        return True
+    is_far_off = any(FAR_OFF.fullmatch(style.get(side, "")) for side in ("left", "top"))
+    if is_far_off and style.get("position") in ("absolute", "fixed"):
+        return True
+    # A box with no font size may hold others that have their own.
+    if TINY.fullmatch(style.get("font-size", "")) and next(node.iter(), None) is None:
+        return True
+    return bool(ZERO.fullmatch(style.get("opacity", ""))) and not _fades_in(node, style)
+
+
+def _is_colourless(node: LexborNode, style: Style, styles: Styles) -> bool:
+    """White or transparent, where it is sure that nothing lies behind it."""
+    if not COLOURLESS.fullmatch(style.get("color", "")) or next(node.iter(), None) is not None:
+        return False
+    box: LexborNode | None = node
+    while box is not None and box.is_element_node:
+        settings = {**box.attributes, **styles.of(box)}
+        for name, value in settings.items():
+            is_backdrop = "background" in name or name in ("bgcolor", "position")
+            if is_backdrop and not COLOURLESS.fullmatch((value or "").lower()):
+                return False
+        box = box.parent
+    return styles.is_complete
+
+
+def _fades_in(node: LexborNode, style: Style) -> bool:
+    is_scripted = any(name.startswith("data-") for name in node.attributes)
+    return is_scripted or not style.keys().isdisjoint(("animation", "transition", "transform"))
+
+
+def _is_revealed(node: LexborNode) -> bool:
+    """By a click, or by a script once the page has loaded."""
+    if node.tag in ("html", "body") or node.css_first("main, [role=main]"):
+        return True
+    attributes = {**node.attributes, "style": ""}, {**(node.parent or node).attributes, "style": ""}
+    names = " ".join(value for each in attributes for value in each.values() if value)
+    return bool(COLLAPSIBLE.search(names.lower())) or _follows_a_question(node)
+
+
+def _follows_a_question(node: LexborNode) -> bool:
+    before = node.prev
+    while before is not None and not (before.text() or "").strip():
+        before = before.prev
+    return before is not None and (before.tag == "button" or before.text().rstrip().endswith("?"))
