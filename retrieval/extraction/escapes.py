@@ -8,7 +8,7 @@ import re
 
 from ftfy.chardata import UTF8_DETECTOR_RE
 
-ENTITY_NAME = r"(?:[a-zA-Z]{2,8}|#\d{2,6}|#[xX][0-9a-fA-F]{2,5});"
+ENTITY_NAME = r"(?:[a-zA-Z]\w{1,7}|#\d{2,6}|#[xX][0-9a-fA-F]{2,5});"
 CODE_POINT = re.compile(r"\\u([0-9a-fA-F]{4})")
 
 

@@ -24,7 +24,8 @@ def parse(html: str) -> LexborHTMLParser:
     page = LexborHTMLParser(html)
     styles = Styles(page)
     controlled = {node.attrs.get("aria-controls") for node in page.css("[aria-controls]")}
-    emptied, removed = page.css("s, strike, del"), []
+    emptied = page.css("s, strike, del")
+    removed: list[LexborNode] = []
     for node, style in styles:
         _note_in_attributes(node, style)
         if "line-through" in style.get("text-decoration", ""):

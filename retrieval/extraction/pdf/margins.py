@@ -81,8 +81,10 @@ def _statement(line: _Candidate, page: int, others: list[_Candidate]) -> str:
 
     text = " ".join(parts)
     # A number that stays the same from page to page is no page's: "10/12" may be a date.
-    if not any(text in other.marks for other in others):
-        parts = [NUMBER_IN_TEXT.sub("", part, count=1) for part in parts if part != str(page)]
+    elsewhere = {mark for other in others for mark in other.marks}
+    if text not in elsewhere:
+        counted = {part for part in parts if _page_mark(part, page) in elsewhere}
+        parts = [NUMBER_IN_TEXT.sub("", part, count=1) for part in parts if part not in counted]
         text = " ".join(parts).strip(" |·•–—/-")
     return "" if BARE_NAME.fullmatch(text) else text
 
@@ -137,6 +139,9 @@ def _marks(line: Line, page: int, is_large: bool) -> frozenset[str]:
     if not is_large:
         marks.add(" ".join(NUMBER_IN_TEXT.sub(relative, part, count=1) for part in parts))
         # The words beside a page number may change with the chapter.
-        ends = (end for end in (parts[0], parts[-1]) if end.isdecimal() and len(end) < 5)
-        marks.update(f"#{int(end) - page}" for end in ends)
+        marks.update(filter(None, (_page_mark(end, page) for end in (parts[0], parts[-1]))))
     return frozenset(marks)
+
+
+def _page_mark(part: str, page: int) -> str:
+    return f"#{int(part) - page}" if part.isdecimal() and len(part) < 5 else ""

@@ -26,19 +26,17 @@ def remove_struck(page: Page, strokes: list[Rule], text: PageText) -> None:
         if max(left - stroke.start, stroke.end - right) < words[0].size:
             for word in words:
                 strikes[id(word)].append(stroke)
-    if strikes:
-        page.has_unseen_text = True
-        page.words = [part for word in page.words for part in _rest(word, strikes[id(word)], text)]
+    kept = []
+    for word in page.words:
+        # A strike may end inside a word, as where a new price touches the old one.
+        letters = text.letters(word) if id(word) in strikes else []
+        rest = [each for each in letters if not _is_struck(each, strikes[id(word)])]
+        page.has_unseen_text |= len(rest) < len(letters)
+        kept += rest if len(rest) < len(letters) else [word]
+    page.words = kept
 
 
-def _rest(word: Span, strikes: list[Rule], text: PageText) -> list[Span]:
-    """A strike may end inside a word, as where a new price touches the old one."""
-    if not strikes:
-        return [word]
-    letters = text.letters(word)
-    kept = [
-        letter
-        for letter in letters
-        if not any(strike.reaches((letter.left + letter.right) / 2) for strike in strikes)
-    ]
-    return [word] if len(kept) == len(letters) else kept
+def _is_struck(letter: Span, strikes: list[Rule]) -> bool:
+    # A line under a raised letter, as in "nº", is at a strike's height for the rest of the word.
+    middle = (letter.left + letter.right) / 2
+    return any(strike.reaches(middle) and strike.at < letter.y for strike in strikes)

@@ -9,7 +9,7 @@ from tests.retrieval.extraction.pdf_pages import pdf, text
 from tests.retrieval.extraction.reading import read, texts
 from tests.retrieval.extraction.samples import docx
 
-SAID = "A devolução é grátis à vista."
+SAID = "Só a devolução é grátis à vista."
 
 
 def twice(words):

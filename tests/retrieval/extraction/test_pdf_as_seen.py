@@ -74,6 +74,12 @@ def test_a_strike_may_end_inside_a_word():
     assert texts("a.pdf", pdf([text("$20$15 each"), rule(72, 117, 90, 117)])) == ["$15 each"]
 
 
+def test_a_line_under_a_raised_letter_is_no_strike():
+    page = [line(("Rua A, n", 11, 0), ("o", 7, 4), (". 5", 11, 0)), rule(114, 139, 118, 139)]
+    result = read("a.pdf", pdf(page))
+    assert (result.text, result.warnings) == ("Rua A, no. 5", [])
+
+
 def test_text_pasted_over_older_text_replaces_it():
     page = [OLD, f"1 g {AREA} f 0 g", text("Shipping is $5.", y=200)]
     assert texts("a.pdf", pdf(page)) == ["Shipping is $5."]
@@ -164,6 +170,11 @@ def test_a_minus_sign_stays_with_its_number(font, x, shown):
 @pytest.mark.parametrize("last", ["-5", "- 5", "12"])
 def test_a_number_at_the_foot_of_the_page_is_not_always_the_pages(last):
     assert texts("a.pdf", pdf([text(BODY), text(last, y=780)])) == [BODY, last]
+
+
+def test_a_running_header_is_kept_without_the_number_beside_it():
+    pages = [[row(40, "Chapter 2: Returns", "", str(number)), text(BODY)] for number in (5, 6)]
+    assert texts("a.pdf", pdf(*pages)) == [BODY, BODY, "Chapter 2: Returns"]
 
 
 def test_page_numbers_that_start_later_are_still_dropped():
