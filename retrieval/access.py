@@ -8,7 +8,7 @@ from audit.trail import apply_changes
 from retrieval.models import Document
 from tenants.access import require_classifications, require_every_site
 from tenants.errors import NotFound
-from tenants.models import Grant, Role
+from tenants.models import Classification, Grant, Role
 
 
 def lock_for_change(grant: Grant, document_id: int) -> Document:
@@ -40,3 +40,12 @@ def check_may_give(grant: Grant, planned: Document) -> None:
     require_classifications(grant, [planned.classification], "classification")
     if planned.site_id is None:
         require_every_site(grant, "site")
+
+
+def widens(name: str, old: Any, new: Any) -> bool:
+    """Whether this change of `classification`, `site_id` or `is_published` adds readers."""
+    if name == "classification":
+        return old in Classification.values[Classification.values.index(new) + 1 :]
+    if name == "site_id":
+        return old is not None and new != old
+    return bool(new and not old)

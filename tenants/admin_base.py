@@ -2,7 +2,9 @@ from collections.abc import Callable
 from typing import Any
 
 from django.contrib import messages
+from django.contrib.postgres.fields import ArrayField
 from django.core.exceptions import BadRequest
+from django.db import connection
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
@@ -12,6 +14,8 @@ from django.views.decorators.http import require_POST
 from unfold.admin import ModelAdmin
 
 from tenants.errors import Refused
+from tenants.lib.forms import ListField
+from tenants.lib.stale_forms import KeepsOthersChanges
 from tenants.models import Member
 
 
@@ -30,6 +34,24 @@ class KeepsNoLog:
     log_addition = log_change = log_deletions = _leave_to_the_audit_trail
 
 
+class MergesEdits(ModelAdmin):
+    """Saving a page that was left open changes only what its user changed."""
+
+    def get_form(self, request: HttpRequest, obj: Any = None, *args: Any, **kwargs: Any) -> Any:
+        form = super().get_form(request, obj, *args, **kwargs)
+        if obj is None or issubclass(form, KeepsOthersChanges):
+            return form
+        return type(form.__name__, (KeepsOthersChanges, form), {})
+
+    def get_object(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        """Locked while a form is saved, so that nothing changes between comparing and saving."""
+        row = super().get_object(request, *args, **kwargs)
+        if row is None or request.method != "POST" or not connection.in_atomic_block:
+            return row
+        self.model._base_manager.select_for_update(no_key=True).filter(pk=row.pk).first()
+        return super().get_object(request, *args, **kwargs)
+
+
 class Introduced:
     """Says above a list what its rows are for."""
 
@@ -38,7 +60,7 @@ class Introduced:
     list_before_template: Any = "admin/tenants/introduction.html"
 
 
-class TenantAdmin(KeepsNoLog, ModelAdmin):
+class TenantAdmin(KeepsNoLog, MergesEdits):
     """An admin page over one organization's rows. The site has already checked the role."""
 
     allowed = frozenset({"view", "add", "change", "delete"})
@@ -64,6 +86,11 @@ class TenantAdmin(KeepsNoLog, ModelAdmin):
         form = super().get_form(request, *args, **kwargs)
         form.member = member_of(request)
         return form
+
+    def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        if isinstance(db_field, ArrayField):
+            kwargs |= {"form_class": ListField, "entry_validators": db_field.base_field.validators}
+        return super().formfield_for_dbfield(db_field, request, **kwargs)
 
     def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
         """An action can still refuse what the form accepted, when someone else was quicker."""

@@ -10,7 +10,8 @@ from unfold.admin import ModelAdmin
 from unfold.sites import UnfoldAdminSite
 
 from tenants.accounts import views
-from tenants.admin_base import KeepsNoLog, TenantAdmin
+from tenants.accounts.repeats import once
+from tenants.admin_base import KeepsNoLog, MergesEdits, TenantAdmin
 
 
 class TenantAdminSite(UnfoldAdminSite):
@@ -20,9 +21,12 @@ class TenantAdminSite(UnfoldAdminSite):
         if model_or_iterable in (Group, (Group,)):
             return  # roles live on members
         if not issubclass(admin_class or ModelAdmin, TenantAdmin):  # another package's, as beat's
-            bases = [KeepsNoLog, *filter(None, [admin_class]), ModelAdmin]
+            bases = [KeepsNoLog, *filter(None, [admin_class]), MergesEdits]
             admin_class = type("InstallationAdmin", tuple(bases), {})
         super().register(model_or_iterable, admin_class, **options)
+
+    def admin_view(self, view: Any, cacheable: bool = False) -> Any:
+        return super().admin_view(once(view), cacheable)
 
     def password_change(self, request: HttpRequest, extra_context: Any = None) -> Any:
         return redirect(reverse("profile", fragment="password"))

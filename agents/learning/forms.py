@@ -2,11 +2,15 @@ from dataclasses import asdict
 from typing import Any
 
 from django import forms
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from agents.learning.articles import MAX_TEXT_LENGTH, Article
-from retrieval.models import MAX_TITLE_LENGTH
+from retrieval.access import widens
+from retrieval.actions import AUDIENCE_FIELDS
+from retrieval.models import MAX_TITLE_LENGTH, Document
 from tenants.api.fields import LARGEST_ID
+from tenants.lib.stale_forms import KeepsOthersChanges
 from tenants.models import Grant
 
 
@@ -22,7 +26,7 @@ class LongText(forms.CharField):
         return (super().to_python(value) or "").replace("\r\n", "\n")
 
 
-class ArticleForm(forms.Form):
+class ArticleForm(KeepsOthersChanges, forms.Form):
     title = forms.CharField(label=_("title"), max_length=MAX_TITLE_LENGTH)
     text = LongText(
         label=_("text"), max_length=MAX_TEXT_LENGTH, widget=forms.Textarea({"rows": 10})
@@ -31,6 +35,7 @@ class ArticleForm(forms.Form):
     site_id = forms.TypedChoiceField(label=_("site"), coerce=int, empty_value=None)
     document_id = id_field(required=False)
     revision_id = id_field(required=False)
+    is_published = forms.BooleanField(required=False, widget=forms.HiddenInput)
 
     def __init__(
         self, grant: Grant, data: Any = None, *, article: Article | None = None, **options: Any
@@ -44,10 +49,30 @@ class ArticleForm(forms.Form):
             *((s.pk, s) for s in grant.sites().order_by("id")),
         ]
         fields["site_id"].required = not every_site
+        named = str(self["document_id"].value() or "")
+        documents = Document.objects.visible_to(grant).values(*AUDIENCE_FIELDS)
+        self.audience = documents.filter(id=named[:18]).first() if named.isdecimal() else None
+        self.initial = {**self.initial, **(self.audience or {})}
+
+    def merged_fields(self) -> list[forms.BoundField]:
+        """`revision_id` guards the title and the text."""
+        return [self[name] for name in self.audience or ()]
+
+    def may_take_present_value(self, field: forms.BoundField) -> bool:
+        """The text must not reach more readers than the page said, nor be published unawares."""
+        if field.name == "is_published":
+            return bool(field.initial)
+        return not widens(field.name, field.data or None, field.initial)
+
+    def describe_conflict(self, field: forms.BoundField) -> str:
+        if field.name == "is_published":
+            return gettext("This article was unpublished meanwhile. Send it again to publish it.")
+        return super().describe_conflict(field)
 
     @property
     def article(self) -> Article:
-        return Article(**{name: self.cleaned_data[name] for name in ArticleForm.base_fields})
+        names = ArticleForm.base_fields.keys() - {"is_published"}  # sending always publishes
+        return Article(**{name: self.cleaned_data[name] for name in names})
 
 
 class GapArticleForm(ArticleForm):

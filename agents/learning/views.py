@@ -16,6 +16,7 @@ from agents.learning.sources import Source, sources_of
 from agents.models import Gap, GapState, Question
 from inbox.models import Author, Message, Status
 from retrieval.access import may_change
+from tenants.accounts.repeats import once
 from tenants.accounts.views import member_required
 from tenants.errors import NotFound, Refused
 from tenants.middleware import MemberRequest
@@ -42,6 +43,7 @@ def unmark_wrong(request: MemberRequest, message_id: int) -> HttpResponse:
 
 @require_POST
 @member_required
+@once
 def change_source(
     request: MemberRequest, message_id: int, action: Callable[..., None], **arguments: Any
 ) -> HttpResponse:
@@ -51,6 +53,7 @@ def change_source(
 
 @require_POST
 @member_required
+@once
 def correct_source(request: MemberRequest, message_id: int) -> HttpResponse:
     _require_admin(request, message_id)
     form = ArticleForm(request.member, request.POST)

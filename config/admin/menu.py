@@ -29,6 +29,7 @@ UNFOLD = {
     "DASHBOARD_CALLBACK": "config.admin.dashboard.page.front_page",
     "SHOW_HISTORY": False,
     "STYLES": [lambda request: static("admin.css")],
+    "SCRIPTS": [lambda request: static("submit_once.js")],
     "ACCOUNT": {"navigation": [{"title": _("Your profile"), "link": reverse_lazy("profile")}]},
     "COLORS": {
         "primary": {

@@ -1,11 +1,14 @@
+from datetime import timedelta
 from typing import Any
 
 from django import forms
 from django.contrib import admin
-from django.db.models import OuterRef, QuerySet, Subquery
+from django.db.models import Case, Exists, OuterRef, QuerySet, Subquery, When
+from django.db.models.functions import Coalesce
 from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 from unfold.decorators import display
@@ -22,6 +25,9 @@ from inbox.webhooks import actions
 from tenants.admin_base import member_of, pill
 from tenants.lib.forms import refusals_on
 from tenants.models import Member
+
+# A delivery that has been due for this long is not being sent.
+OVERDUE = timedelta(minutes=2)
 
 
 class WebhookForm(forms.ModelForm[Webhook]):
@@ -80,10 +86,19 @@ class WebhookAdmin(DestinationAdmin):
     ordering = ["-id"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Webhook]:
-        last = Dispatch.objects.filter(webhook=OuterRef("id"), attempts__gt=0).order_by("-id")
-        latest = {f"last_{name}": Subquery(last.values(name)[:1]) for name in ("status", "code")}
-        visible = Webhook.objects.visible_to(member_of(request))
-        return visible.annotate(last_cause=Subquery(last.values("problem")[:1]), **latest)
+        """Each conversation has its own queue, so one can be stuck while the newest get through."""
+        theirs = Dispatch.objects.filter(webhook=OuterRef("id"))
+        last = theirs.filter(attempts__gt=0).order_by("-id")
+        waiting = theirs.filter(due_at__isnull=False)
+        retried = waiting.exclude(problem="").order_by("id")
+        return Webhook.objects.visible_to(member_of(request)).annotate(
+            last_status=Subquery(last.values("status")[:1]),
+            last_cause=Coalesce(retried.values("problem")[:1], last.values("problem")[:1]),
+            last_code=Case(
+                When(Exists(retried), retried.values("code")[:1]), default=last.values("code")[:1]
+            ),
+            is_overdue=Exists(waiting.filter(due_at__lt=timezone.now() - OVERDUE)),
+        )
 
     def get_fields(self, request: HttpRequest, obj: Webhook | None = None) -> Any:
         fields = ["url", "events", "sites"]
@@ -95,12 +110,16 @@ class WebhookAdmin(DestinationAdmin):
             return pill(_("Turned off"))
         if webhook.last_cause:
             return pill(_("Failing"), "danger")
+        if webhook.is_overdue:
+            return pill(_("Delayed"), "warning")
         if webhook.last_status == Delivery.DELIVERED:
             return pill(_("Working"), "success")
         return pill(_("Sending") if webhook.last_status else _("Waiting for an event"), "info")
 
     @display(description=_("problem"))
     def last_problem(self, webhook: Any) -> str:
+        if webhook.is_overdue and not webhook.last_cause:
+            return str(_("Deliveries are waiting to be sent. Check that the outbox worker runs."))
         return explain(webhook.last_cause or "", webhook.last_code) or "-"
 
     @display(description=_("deliveries"))

@@ -7,9 +7,11 @@ from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldBooleanSwitchWidget
 
 from retrieval import actions
+from retrieval.access import widens
 from retrieval.extraction import SUPPORTED_SUFFIXES
 from retrieval.models import Document
 from tenants.errors import Refused
+from tenants.lib.stale_forms import KeepsOthersChanges
 from tenants.models import Member
 
 PICKER = {"accept": ",".join(sorted(SUPPORTED_SUFFIXES)), "class": "file-picker"}
@@ -31,7 +33,7 @@ class SeveralFilesField(forms.FileField):
         return [clean_one(file) for file in data or [None]]
 
 
-class DocumentForm(forms.ModelForm[Document]):
+class DocumentForm(KeepsOthersChanges, forms.ModelForm[Document]):
     member: Member
 
     uploads = SeveralFilesField(
@@ -66,6 +68,16 @@ class DocumentForm(forms.ModelForm[Document]):
             site.empty_label = None if site.required else _("Every site")
             classification: Any = self.fields["classification"]
             classification.choices = self.member.classification_choices()
+
+    def may_take_present_value(self, field: forms.BoundField) -> bool:
+        """A new file must not reach more readers than the page said it would."""
+        if not self["replacement"].data:
+            return True
+        if field.name == "classification":
+            return not widens("classification", field.data, field.initial)
+        if field.name == "site":
+            return not widens("site_id", field.data or None, field.initial)
+        return field.name != "is_withheld" or bool(field.initial)
 
     def clean_replacement(self) -> UploadedFile | None:
         file = self.cleaned_data["replacement"]

@@ -10,6 +10,7 @@ from django.utils.translation import gettext_lazy as _
 
 from tenants.accounts.sessions import first_member, record_failed_login
 from tenants.accounts.throttle import TooManyGuesses, guess
+from tenants.lib.stale_forms import KeepsOthersChanges
 from tenants.models import Member, User
 from tenants.models.settings import time_zone_choices
 
@@ -133,7 +134,7 @@ class JoinForm(NewPasswordForm):
             self.proven = user
 
 
-class ProfileForm(AccountForm):
+class ProfileForm(KeepsOthersChanges, AccountForm):
     name = _name()
     language = forms.ChoiceField(
         label=_("Language"),

@@ -11,27 +11,44 @@ from django.views.decorators.cache import never_cache
 
 from tenants.accounts import links
 from tenants.accounts.forms import JoinForm, NewPasswordForm
+from tenants.accounts.repeats import forgives_old_token, once
 from tenants.accounts.sessions import log_in
-from tenants.errors import Refused
-from tenants.models import Member
+from tenants.errors import NotFound, Refused
+from tenants.models import ApiKey, Member, Organization
 from tenants.scope import tenant
+
+USED_LINK_SESSION_KEY = "used_link"
 
 
 def address_of(request: HttpRequest, url_name: str, token: str) -> str:
     return request.build_absolute_uri(reverse(url_name, query={"token": token}))
 
 
+def _after_using_link(request: HttpRequest) -> str | None:
+    """Whoever is still logged in through this link has no need of it."""
+    was_used_here = request.session.get(USED_LINK_SESSION_KEY) == _link_digest(request)
+    return "inbox" if was_used_here and getattr(request, "member", None) else None
+
+
+def _link_digest(request: HttpRequest) -> str:
+    return ApiKey.digest_of(request.GET.get("token", ""))
+
+
 def behind_link(view: Callable[[HttpRequest, str], HttpResponse]) -> Callable[..., HttpResponse]:
     @functools.wraps(view)
     def opened(request: HttpRequest) -> HttpResponse:
         token = request.GET.get("token", "")
+        if destination := _after_using_link(request):
+            return redirect(destination)
         try:
             with tenant(links.organization_id_in(token)):
-                return view(request, token)
+                if not Organization.objects.exists():  # `once` stores a row in it
+                    raise NotFound
+                return once(view)(request, token)
         except Refused:
             return render(request, "accounts/dead_link.html", status=HTTPStatus.NOT_FOUND)
 
-    return never_cache(opened)
+    return forgives_old_token(_after_using_link)(never_cache(opened))
 
 
 @behind_link
@@ -59,4 +76,5 @@ def reset_password(request: HttpRequest, token: str) -> HttpResponse:
 def _enter(request: HttpRequest, member: Member) -> HttpResponse:
     response = redirect("inbox")
     log_in(request, response, member, request.POST.get("time_zone", ""))
+    request.session[USED_LINK_SESSION_KEY] = _link_digest(request)
     return response

@@ -1,6 +1,6 @@
 from django.contrib import messages
 from django.contrib.auth import update_session_auth_hash
-from django.http import HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
@@ -9,7 +9,8 @@ from django.views.decorators.http import require_POST
 
 from tenants.accounts.forms import AccountForm, PasswordChangeForm, ProfileForm, SwitchForm
 from tenants.accounts.profiles import change_profile, set_password
-from tenants.accounts.sessions import organizations_open_to, switch_organization
+from tenants.accounts.repeats import forgives_old_token, once
+from tenants.accounts.sessions import is_working_in, organizations_open_to, switch_organization
 from tenants.accounts.throttle import remember_browser
 from tenants.accounts.views import member_required
 from tenants.errors import NotFound
@@ -20,7 +21,7 @@ from tenants.middleware import MemberRequest
 def profile(request: MemberRequest) -> HttpResponse:
     if request.method != "POST":
         return _page(request)
-    form = ProfileForm(request, request.POST)
+    form = ProfileForm(request, request.POST, initial=_profile_of(request))
     if not form.is_valid():
         return _page(request, profile_form=form)
     member = request.member
@@ -32,6 +33,7 @@ def profile(request: MemberRequest) -> HttpResponse:
 
 @sensitive_post_parameters()
 @member_required
+@once
 def change_password(request: MemberRequest) -> HttpResponse:
     if request.method != "POST":
         return redirect("profile")
@@ -46,6 +48,13 @@ def change_password(request: MemberRequest) -> HttpResponse:
     return response
 
 
+def _after_switching(request: HttpRequest) -> str | None:
+    if not is_working_in(request, request.POST.get("organization")):
+        return None
+    return "admin:index" if request.POST.get("to_admin") else "inbox"
+
+
+@forgives_old_token(_after_switching)
 @require_POST
 @member_required
 def switch(request: MemberRequest) -> HttpResponse:
@@ -57,13 +66,15 @@ def switch(request: MemberRequest) -> HttpResponse:
     return redirect("admin:index" if wants_admin else "inbox")
 
 
-def _page(request: MemberRequest, **bound_forms: AccountForm) -> HttpResponse:
-    user = request.user
+def _profile_of(request: MemberRequest) -> dict[str, str]:
     zone = timezone.get_current_timezone_name()
-    initial = {"name": user.name, "language": user.language, "time_zone": zone}
+    return {"name": request.user.name, "language": request.user.language, "time_zone": zone}
+
+
+def _page(request: MemberRequest, **bound_forms: AccountForm) -> HttpResponse:
     context = {
-        "profile_form": ProfileForm(request, initial=initial),
+        "profile_form": ProfileForm(request, initial=_profile_of(request)),
         "password_form": PasswordChangeForm(request),
-        "organizations": organizations_open_to(user),
+        "organizations": organizations_open_to(request.user),
     }
     return render(request, "accounts/profile.html", context | bound_forms)

@@ -65,6 +65,11 @@ def organizations_open_to(user: User) -> list[Organization]:
     return [member.organization for member in memberships(user)]
 
 
+def is_working_in(request: HttpRequest, slug: str | None) -> bool:
+    member = getattr(request, "member", None)
+    return member is not None and member.organization.slug == slug
+
+
 def switch_organization(request: HttpRequest, user: User, slug: str) -> Member:
     member = _member_at(user, slug)
     with tenant(member.organization_id):

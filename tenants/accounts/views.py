@@ -12,6 +12,7 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
 from tenants.accounts.forms import LoginForm
+from tenants.accounts.repeats import forgives_old_token
 from tenants.accounts.sessions import log_in, log_out
 from tenants.actions import choose_language
 from tenants.errors import NotFound
@@ -36,6 +37,17 @@ def member_required(view: Callable[..., HttpResponse]) -> Callable[..., HttpResp
 class LoginView(auth_views.LoginView):
     template_name = "login.html"
     form_class: Any = LoginForm
+
+    @classmethod
+    def as_view(cls, **options: Any) -> Any:
+        return forgives_old_token(cls._after_logging_in)(super().as_view(**options))
+
+    @classmethod
+    def _after_logging_in(cls, request: HttpRequest) -> str | None:
+        member = getattr(request, "member", None)
+        if member and member.user.email == request.POST.get("username", "").strip().lower():
+            return cls(request=request).get_success_url()
+        return None
 
     def form_valid(self, form: Any) -> HttpResponse:
         response = redirect(self.get_success_url())

@@ -11,7 +11,8 @@ from django.urls import reverse
 from django.utils import translation
 from django.utils.translation import gettext_lazy as _
 
-from tenants.accounts.sessions import organizations_open_to, switch_organization
+from tenants.accounts.repeats import forgives_old_token
+from tenants.accounts.sessions import is_working_in, organizations_open_to, switch_organization
 from tenants.actions import create_organization
 from tenants.admin_base import member_of
 from tenants.errors import Refused
@@ -24,10 +25,21 @@ class OrganizationForm(forms.Form):
     language = forms.ChoiceField(label=_("Language"), choices=settings.LANGUAGES)
 
 
+def _after_creating(request: HttpRequest) -> str | None:
+    """Creating one enters it, so a repeat of the form arrives inside it."""
+    is_entered = is_working_in(request, request.POST.get("slug", "").strip())
+    if is_entered and member_of(request).organization.name == request.POST.get("name", "").strip():
+        return _first_invitation()
+    return None
+
+
+@forgives_old_token(_after_creating)
 def organizations(request: HttpRequest) -> HttpResponse:
     user = member_of(request).user
     if request.method == "POST" and not user.is_superuser:
         raise PermissionDenied
+    if destination := _after_creating(request):
+        return redirect(destination)
     form = OrganizationForm(request.POST or None, label_suffix="")
     if form.is_valid():
         try:
@@ -50,4 +62,8 @@ def _create_and_enter(request: HttpRequest, values: dict[str, str]) -> HttpRespo
     with translation.override(member.user.language or organization.language):
         text = _("You are now in %(name)s. Invite its first admin.")
         messages.success(request, text % {"name": organization.name})
-    return redirect(reverse("admin:tenants_invitation_add", query={"first": 1}))
+    return redirect(_first_invitation())
+
+
+def _first_invitation() -> str:
+    return reverse("admin:tenants_invitation_add", query={"first": 1})

@@ -28,8 +28,9 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> HttpResponse 
         return Response(_body(error.code, error.message, error.field), error.status, headers=wait)
     if isinstance(error, APIException):
         path, detail = _first_problem(error.detail, [])
-        field = ".".join(path) or None
-        message = f"{field}: {detail}" if field else str(detail)
+        field = ".".join(name for name in path if isinstance(name, str)) or None
+        place = "".join(f".{step}" if isinstance(step, str) else f"[{step}]" for step in path)
+        message = f"{place.removeprefix('.')}: {detail}" if field else str(detail)
         headers = {"WWW-Authenticate": "Bearer"} if error.status_code == 401 else {}
         body = _body(getattr(detail, "code", None) or "invalid", message, field)
         return Response(body, error.status_code, headers=headers)
@@ -57,11 +58,12 @@ def unknown_route(request: HttpRequest) -> JsonResponse:
     )
 
 
-def _first_problem(detail: Any, path: list[str]) -> tuple[list[str], Any]:
+def _first_problem(detail: Any, path: list[str | int]) -> tuple[list[str | int], Any]:
+    """The path holds the names of fields and the positions in lists."""
     if isinstance(detail, dict):
         name, inner = next(iter(detail.items()))
-        is_field = isinstance(name, str) and name != api_settings.NON_FIELD_ERRORS_KEY
-        return _first_problem(inner, [*path, name] if is_field else path)
+        is_step = name != api_settings.NON_FIELD_ERRORS_KEY
+        return _first_problem(inner, [*path, name] if is_step else path)
     if isinstance(detail, list):
         return _first_problem(next(filter(None, detail)), path)
     return path, detail

@@ -4,6 +4,7 @@ from tenants.models.links import Invitation, PasswordReset
 from tenants.models.login_failure import LoginFailure
 from tenants.models.organization import Organization, Site, TenantModel
 from tenants.models.settings import AgentMode, RagBackend
+from tenants.models.submission import Submission
 from tenants.models.user import User
 
 __all__ = [
@@ -19,6 +20,7 @@ __all__ = [
     "RagBackend",
     "Role",
     "Site",
+    "Submission",
     "TenantModel",
     "User",
 ]

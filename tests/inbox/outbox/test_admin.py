@@ -1,5 +1,9 @@
 import re
+from datetime import timedelta
 
+from django.db.models import F
+
+from inbox.models import Dispatch
 from tests.inbox.outbox.worker import run_outbox
 from tests.standins.script import HttpError
 
@@ -58,3 +62,26 @@ def test_outsiders_see_and_resend_nothing(acme, rival, receiver):
         browser.post(f"{DELIVERIES}{delivery['id']}/resend/")
     run_outbox()
     assert len(receiver.requests) == 1
+
+
+def test_a_webhook_is_not_called_working_while_a_delivery_is_stuck(acme, receiver):
+    acme.configure(language="en")
+    receiver.script = [HttpError(502, retry_after=600)]
+    for contact in ("ana", "bia"):
+        acme.say("oi", contact)
+        run_outbox()
+    page = acme.browser().get(WEBHOOKS).text
+    assert receiver.texts == ["oi"]
+    assert "Failing" in page and "(Code 502)" in page and "Working" not in page
+
+
+def test_a_webhook_is_delayed_while_no_worker_sends_its_deliveries(acme, receiver):
+    acme.configure(language="en")
+    acme.say("oi")
+    run_outbox()
+    acme.say("tchau")
+    assert "Working" in acme.browser().get(WEBHOOKS).text
+    with acme.scope():
+        Dispatch.objects.update(due_at=F("due_at") - timedelta(minutes=3))
+    page = acme.browser().get(WEBHOOKS).text
+    assert "Delayed" in page and "outbox worker" in page and "Working" not in page
