@@ -79,6 +79,12 @@ class DocumentForm(KeepsOthersChanges, forms.ModelForm[Document]):
             return not widens("site_id", field.data or None, field.initial)
         return field.name != "is_withheld" or bool(field.initial)
 
+    def full_clean(self) -> None:
+        super().full_clean()
+        # A browser forgets the file, and saving again without it could publish the old text.
+        if self.errors and self.cleaned_data.get("replacement"):
+            self.add_error("replacement", _("Nothing was saved. Choose the file again."))
+
     def clean_replacement(self) -> UploadedFile | None:
         file = self.cleaned_data["replacement"]
         try:

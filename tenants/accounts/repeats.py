@@ -34,12 +34,17 @@ POLL_SECONDS = 0.05
 View = Callable[..., Any]
 
 
+def is_from_a_page(request: HttpRequest) -> bool:
+    """A script may send one token many times over, and mean each of them."""
+    return bool(request.POST.get("csrfmiddlewaretoken")) and "HX-Request" not in request.headers
+
+
 def once(view: View) -> View:
     """For a view inside an organization that acts and then redirects, or shows an admin page."""
 
     @functools.wraps(view)
     def guarded(request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
-        if not request.POST.get("csrfmiddlewaretoken") or request.headers.get("HX-Request"):
+        if not is_from_a_page(request):
             return view(request, *args, **kwargs)
         digest, cipher = _identify(request)
         deadline = time.monotonic() + PATIENCE_SECONDS
@@ -91,7 +96,7 @@ def _claim(request: HttpRequest, digest: str) -> tuple[Submission, bool]:
         unwanted |= Q(user_id=request.user.pk) & ~Q(digest=digest) & ~Q(answer="")
     Submission.objects.filter(unwanted).delete()
     return Submission.objects.get_or_create(
-        organization_id=current_organization_id(),
+        organization_id=current_organization_id() or 0,
         digest=digest,
         defaults={"user_id": request.user.pk},
     )

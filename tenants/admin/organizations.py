@@ -11,7 +11,7 @@ from django.urls import reverse
 from django.utils import translation
 from django.utils.translation import gettext_lazy as _
 
-from tenants.accounts.repeats import forgives_old_token
+from tenants.accounts.repeats import forgives_old_token, is_from_a_page
 from tenants.accounts.sessions import is_working_in, organizations_open_to, switch_organization
 from tenants.actions import create_organization
 from tenants.admin_base import member_of
@@ -27,10 +27,9 @@ class OrganizationForm(forms.Form):
 
 def _after_creating(request: HttpRequest) -> str | None:
     """Creating one enters it, so a repeat of the form arrives inside it."""
-    is_entered = is_working_in(request, request.POST.get("slug", "").strip())
-    if is_entered and member_of(request).organization.name == request.POST.get("name", "").strip():
-        return _first_invitation()
-    return None
+    slug, name = (request.POST.get(field, "").strip() for field in ("slug", "name"))
+    is_entered = is_working_in(request, slug) and member_of(request).organization.name == name
+    return _first_invitation() if is_entered and is_from_a_page(request) else None
 
 
 @forgives_old_token(_after_creating)

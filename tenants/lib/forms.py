@@ -31,7 +31,7 @@ class ListField(SimpleArrayField):
         if entry_validators:
             self.base_field.validators = list(entry_validators)
 
-    def to_python(self, value: Any) -> list[Any]:
+    def to_python(self, value: Any) -> Any:
         typed = value if isinstance(value, list) else re.split(r"[,\r\n]", value or "")
         entries, errors = [], []
         for entry in filter(None, (str(each).strip() for each in typed)):

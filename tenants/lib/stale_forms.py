@@ -104,9 +104,10 @@ def _as_posted(widget: Any, name: str, value: Any) -> Posted:
     if isinstance(widget, forms.CheckboxInput):
         return {name: ["on"] if widget.check_test(value) else []}
     if isinstance(widget, forms.MultiWidget):
-        parts = value if isinstance(value, list | tuple) else widget.decompress(value)
+        parts: Any = value if isinstance(value, list | tuple) else widget.decompress(value)
+        suffixes = widget.widgets_names  # type: ignore[attr-defined]
         posted: Posted = {}
-        for inner, suffix, part in zip(widget.widgets, widget.widgets_names, parts, strict=False):
+        for inner, suffix, part in zip(widget.widgets, suffixes, parts, strict=False):
             posted |= _as_posted(inner, name + suffix, part)
         return posted
     text = widget.format_value(value)

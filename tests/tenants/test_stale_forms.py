@@ -11,7 +11,10 @@ from tests.agents.learning.loop import a_gap, publish, work
 from tests.api import DELIVERY, RETURNS
 from tests.cast import run_background
 from tests.forms import Form
+from tests.inbox.outbox.worker import finish_requests
+from tests.inbox.whatsapp.number import Number
 from tests.retrieval.helpers import file
+from tests.standins.whatsapp import WhatsAppStandIn
 from tests.tenants.people import hire, make_superuser
 
 
@@ -71,7 +74,8 @@ def test_a_new_file_reaches_no_more_readers_than_the_page_said(acme, browser, wi
     id = acme.learn(*RETURNS, classification="internal", site="default", published=False)
     form = document_form(browser, id)
     acme.patch(f"documents/{id}", **widening)
-    assert "this was changed to" in form.send(replacement=file("new.txt", "Segredo.")).text
+    refused = form.send(replacement=file("new.txt", "Segredo.")).text
+    assert "this was changed to" in refused and "Choose the file again" in refused
     run_background()
     assert "Segredo" not in acme.get(f"documents/{id}")["text"]
 
@@ -149,6 +153,18 @@ def test_plain_pages_need_nothing_of_their_own(acme, browser, model, values, our
     assert {name: str(value).replace("\r", "") for name, value in saved.items()} == {
         name: str(value) for name, value in (ours | theirs).items()
     }
+
+
+def test_a_channel_stays_on_the_site_given_meanwhile(acme, browser, settings):
+    with WhatsAppStandIn() as meta:
+        for name, value in meta.environment.items():
+            setattr(settings, name, value)
+        id = Number(acme, meta).id
+        form = Form(browser, f"/admin/inbox/channelaccount/{id}/change/", "#channelaccount_form")
+        acme.patch(f"channels/{id}", site=acme.post("sites", slug="north")["slug"])
+        assert form.send().status_code == 302
+        finish_requests()
+    assert acme.get(f"channels/{id}")["site"] == "north"
 
 
 def test_a_scheduled_task_stays_off(acme, request):
