@@ -114,36 +114,57 @@ def _put(document: Document, upload: Upload, audience: dict[str, Any], actor: Ac
     digest = _digest(upload.file)
     newest = None if is_new else document.newest_revision()
     is_same_text = newest and newest.digest == digest and upload.title in ("", document.title)
-    if is_same_text and document.status == Status.READY:
+    if is_same_text and document.status != Status.FAILED:
         _change_audience(document, audience, actor)
         return document
-    changes = apply_changes(document, audience)
-    if is_same_text and not changes and document.status == Status.PROCESSING:
-        return document
 
+    at_once, waiting = _split_audience(document, audience, newest, digest)
+    changes = apply_changes(document, at_once)
     if upload.title:
         document.title, document.title_was_given = upload.title, True
     elif is_new:
         document.title = PurePath(upload.filename).stem[:MAX_TITLE_LENGTH]
     document.status, document.problem = Status.PROCESSING, None
     if changes and not is_new:
-        # The old text was written for another audience, so it must not be served to the new one.
-        document.live, document.passage_count = None, 0
-        copies.withdraw(document)
+        copies.refresh(document)
     document.save()
     retire(document.revisions.exclude(id=document.live_id or 0))
-    _add_revision(document, upload, digest)
-    record("document.added" if is_new else "document.replaced", document, actor=actor, **changes)
+    _add_revision(document, upload, digest, waiting)
+    details = {**changes, "once_ready": waiting} if waiting else changes
+    record("document.added" if is_new else "document.replaced", document, actor=actor, **details)
     return document
 
 
 def _change_audience(document: Document, audience: dict[str, Any], actor: Actor) -> None:
+    if newest := document.newest_revision():
+        audience, waiting = _split_audience(document, audience, newest, newest.digest)
+        if waiting != newest.audience:
+            Revision.objects.filter(id=newest.pk).update(audience=waiting)
+            record("document.changed", document, actor=actor, changes={}, once_ready=waiting)
     if changes := apply_changes(document, audience):
         record("document.changed", document, actor=actor, changes=changes)
         if not document.is_published:
             copies.settle(document)  # it may have been waiting for its upload to Google
         copies.refresh(document)
         document.save()
+
+
+def _split_audience(
+    document: Document, wanted: dict[str, Any], newest: Revision | None, digest: str
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """What holds at once, and what waits until the text with this digest is live.
+
+    The live text was written for its own readers, so a replacement gives it no new ones.
+    """
+    wanted = (newest.audience if newest else {}) | wanted
+    if not Revision.objects.filter(id=document.live_id or 0).exclude(digest=digest).exists():
+        return wanted, {}
+    waiting = {
+        name: value
+        for name, value in wanted.items()
+        if access.widens(name, getattr(document, name), value)
+    }
+    return {name: value for name, value in wanted.items() if name not in waiting}, waiting
 
 
 def _rename(document: Document, title: str, actor: Actor) -> None:
@@ -158,13 +179,16 @@ def _rename(document: Document, title: str, actor: Actor) -> None:
         _put(document, Upload(File(stored.file, newest.filename), title), {}, actor)
 
 
-def _add_revision(document: Document, upload: Upload, digest: str) -> None:
+def _add_revision(
+    document: Document, upload: Upload, digest: str, audience: dict[str, Any]
+) -> None:
     revision = Revision(
         organization_id=document.organization_id,
         document=document,
         filename=upload.filename,
         size=upload.file.size,
         digest=digest,
+        audience=audience,
         work_due_at=timezone.now(),
     )
     revision.file.save("upload", upload.file)

@@ -151,7 +151,7 @@ class DocumentView(KnowledgeView):
 
     @extend_schema(request=DocumentChangeSerializer)
     def patch(self, request: Request, id: int) -> Response:
-        """A new classification or site, or unpublishing, holds from the next search on."""
+        """Holds from the next search on, but adds no readers until a replacement is ready."""
         values = self.with_site_id(self.body(DocumentChangeSerializer))
         return self.one(actions.change_document(self.key, id, values))
 

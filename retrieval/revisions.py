@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from audit.trail import SYSTEM, record
+from audit.trail import SYSTEM, apply_changes, record
 from retrieval.models import Document, Revision, Status
 from tenants.lib.after_commit import enqueue
 
@@ -31,6 +31,14 @@ def lock_document_of(revision: Revision) -> Document | None:
     """None if the document was deleted or replaced while this revision was worked on."""
     document = Document.objects.select_for_update().filter(id=revision.document_id or 0).first()
     return document if document and document.revisions.filter(id=revision.pk).exists() else None
+
+
+def widen_audience(document: Document, revision: Revision) -> None:
+    """Gives a locked document the readers that waited for this revision. The caller saves it."""
+    revision.refresh_from_db(fields=["audience"])  # it may have changed until the lock was taken
+    if changes := apply_changes(document, revision.audience):
+        record("document.changed", document, actor=SYSTEM, changes=changes)
+    Revision.objects.filter(id=revision.pk).update(audience={})
 
 
 def fail(revision: Revision, problem: dict[str, Any]) -> None:

@@ -23,6 +23,7 @@ from tenants.lib.text import storable
 PREVIEW_LENGTH = 20_000
 PASSAGES_PER_PAGE = 25
 EVERY_SITE = "*"
+FORM_FIELDS = {"site": "site_id", "is_withheld": "is_published"}
 STATUS_COLOURS: dict[str, str] = {
     Status.READY: "success",
     Status.PROCESSING: "info",
@@ -121,6 +122,9 @@ class DocumentAdmin(Introduced, TenantAdmin):
         remarks = [document.error, *document.warning_messages]
         if document.error and document.live_id:
             remarks.append(str(_("The earlier version is still in use.")))
+        newest = document.newest_revision() if document.status == Status.PROCESSING else None
+        if newest and newest.audience:
+            remarks.append(str(_("It reaches its new readers once the new file is ready.")))
         if not document.is_published:
             remarks.append(str(_("Unpublished: no search reads it.")))
         if document.was_redacted:
@@ -159,6 +163,9 @@ class DocumentAdmin(Introduced, TenantAdmin):
             "is_published": not data["is_withheld"],
             **_audience(data),
         }
+        if not data["replacement"]:  # or an untouched field would cancel a change that is waiting
+            touched = {FORM_FIELDS.get(name, name) for name in form.changed_data}
+            values = {name: value for name, value in values.items() if name in touched}
         actions.change_document(member_of(request), obj.pk, values, data["replacement"])
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
