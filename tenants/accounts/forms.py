@@ -1,18 +1,20 @@
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from django import forms
 from django.conf import settings
-from django.contrib.auth import authenticate
 from django.contrib.auth.password_validation import validate_password
 from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext_lazy as _
 
+from tenants.accounts.logins import find_login, logins_with
 from tenants.accounts.sessions import first_member, record_failed_login
-from tenants.accounts.throttle import TooManyGuesses, guess
+from tenants.accounts.throttle import TooManyGuesses, count_new_password, guess, known_login
 from tenants.lib.stale_forms import KeepsOthersChanges
 from tenants.models import Member, User
 from tenants.models.settings import time_zone_choices
+from tenants.scope import current_organization_id
 
 
 def _password(label: Any, autocomplete: str, **options: Any) -> forms.CharField:
@@ -36,14 +38,27 @@ class AccountForm(forms.Form):
         self.request, self.label_suffix = request, ""
 
     def check(self, email: str, is_right: Callable[[], bool]) -> bool:
-        try:
+        """For the password of whoever is logged in."""
+        with self.within_limits():
             was_right = guess(self.request, email, is_right)
+        if not was_right:
+            record_failed_login(email, User.objects.filter(id=self.request.user.pk or 0).first())
+        return was_right
+
+    def login_with(self, email: str, password: str) -> User | None:
+        with self.within_limits():
+            login = find_login(self.request, email, password)
+        if login is None:
+            record_failed_login(email, known_login(self.request, email))
+        return login
+
+    @contextmanager
+    def within_limits(self) -> Iterator[None]:
+        try:
+            yield
         except TooManyGuesses as refusal:
             self.refusal = refusal
             raise forms.ValidationError(refusal.message) from refusal
-        if not was_right:
-            record_failed_login(email)
-        return was_right
 
     def with_retry_after(self, response: HttpResponse) -> HttpResponse:
         if self.refusal:
@@ -63,17 +78,14 @@ class LoginForm(AccountForm):
     def clean(self) -> None:
         if self.errors:
             return
-        if not self.check(self.cleaned_data["username"].lower(), self._authenticate):
+        data = self.cleaned_data
+        self.user = self.login_with(data["username"].lower(), data["password"])
+        if self.user is None:
             raise forms.ValidationError(_("That e-mail and password do not match."))
         member = first_member(self.user)
         if member is None:
             raise forms.ValidationError(_("This login belongs to no organization. Ask an admin."))
         self.member = member
-
-    def _authenticate(self) -> bool:
-        credentials = {name: self.cleaned_data[name] for name in ("username", "password")}
-        self.user = authenticate(self.request, **credentials)
-        return self.user is not None
 
 
 class NewPasswordForm(AccountForm):
@@ -84,6 +96,24 @@ class NewPasswordForm(AccountForm):
         validators=[validate_password],
     )
     repeated_password = _password(_("New password again"), "new-password")
+
+    def __init__(
+        self, request: HttpRequest, *args: Any, login: User | None = None, **kwargs: Any
+    ) -> None:
+        super().__init__(request, *args, **kwargs)
+        self.login = login
+
+    def clean(self) -> None:
+        if self.login and not self.errors:
+            self.require_own_password(self.login.email, self.login)
+
+    def require_own_password(self, email: str, login: User | None) -> None:
+        """Only their passwords tell an address's logins apart."""
+        with self.within_limits():
+            count_new_password(current_organization_id(), email)
+        if any(each != login for each in logins_with(email, self.cleaned_data["new_password"])):
+            message = _("You use this password for another login with this e-mail. Choose another.")
+            self.add_error("new_password", message)
 
     def clean_repeated_password(self) -> str:
         repeated = self.cleaned_data["repeated_password"]
@@ -104,7 +134,7 @@ class PasswordChangeForm(NewPasswordForm):
 
 
 class JoinForm(NewPasswordForm):
-    """The same for an address that has a login and one that has none."""
+    """Makes a new login, whatever others the address has, unless it is given one's password."""
 
     name = _name()
     current_password = _password(
@@ -121,17 +151,18 @@ class JoinForm(NewPasswordForm):
         self.email = email
 
     def clean(self) -> None:
-        user = User.objects.filter(email=self.email).first()
-        if self.errors or user is None:
-            return
-        current = self.cleaned_data["current_password"]
-        if not self.check(self.email, lambda: user.is_active and user.check_password(current)):
-            message = _("If you already have a login with this e-mail, give its current password.")
+        if not self.errors and (current := self.cleaned_data["current_password"]):
+            self._prove(current)
+        if not self.errors:
+            self.require_own_password(self.email, self.proven)
+
+    def _prove(self, current: str) -> None:
+        self.proven = self.login_with(self.email, current)
+        if self.proven is None:
+            message = _("That e-mail and password do not match. Leave this empty for a new login.")
             self.add_error("current_password", message)
         elif current == self.cleaned_data["new_password"]:
             self.add_error("new_password", _("Choose one that differs from the current one."))
-        else:
-            self.proven = user
 
 
 class ProfileForm(KeepsOthersChanges, AccountForm):

@@ -66,10 +66,10 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
 @behind_link
 def reset_password(request: HttpRequest, token: str) -> HttpResponse:
     reset = links.open_reset(token)
-    form = NewPasswordForm(request, request.POST or None)
+    form = NewPasswordForm(request, request.POST or None, login=reset.member.user)
     if not form.is_valid():
         context = {"form": form, "email": reset.member.user.email}
-        return render(request, "accounts/reset.html", context)
+        return form.with_retry_after(render(request, "accounts/reset.html", context))
     return _enter(request, links.finish_reset(token, form.cleaned_data["new_password"]))
 
 

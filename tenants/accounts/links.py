@@ -52,14 +52,14 @@ def open_invitation(token: str) -> Invitation:
 
 @transaction.atomic
 def accept_invitation(token: str, *, name: str, password: str, proven: User | None) -> Member:
-    """`proven` is the login that the address already has, once its password has been given."""
+    """`proven` is a login of the address whose password was given. Otherwise a new one is made."""
     invitation = _find(Invitation, token)
     _lock(invitation.organization_id, invitation.email)
     invitation = open_invitation(token)
-    user = User.objects.filter(email=invitation.email).first()
-    if user is None:
+    if proven is None:
         user = User.objects.create_user(invitation.email, password, name=name)
-    elif proven and proven.password == user.password:
+    elif User.objects.filter(id=proven.pk, email=invitation.email, password=proven.password):
+        user = proven
         # The other organization's admin may have chosen the old one, through a link like this.
         set_password(user, password, actor=Actor("user", user.pk))
     else:

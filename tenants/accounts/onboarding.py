@@ -8,6 +8,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from audit.trail import SYSTEM
+from tenants.accounts.logins import logins_with
 from tenants.actions import add_member, create_key, create_organization
 from tenants.errors import Conflict
 from tenants.models import Classification, Organization, Role, User
@@ -38,9 +39,9 @@ def onboard(
     is_superuser: bool = False,
 ) -> Onboarded:
     organization = create_organization(slug, name=name or slug, language=language, actor=SYSTEM)
-    email = (email or _unused_admin_email(slug)).lower()
+    email = (email or admin_email_for(slug)).lower()
     validate_email(email)
-    if User.objects.filter(email=email).exists():
+    if password and logins_with(email, password):
         raise Conflict("email_taken", _("%(email)s already has a login.") % {"email": email})
     password = password or secrets.token_urlsafe(15)
     admin = User.objects.create_user(email, password, name="Admin", is_superuser=is_superuser)
@@ -56,9 +57,3 @@ def onboard(
             actor=SYSTEM,
         )
     return Onboarded(organization, admin, password, api_key)
-
-
-def _unused_admin_email(slug: str) -> str:
-    """Addresses are not verified, so any admin could have invited the usual one."""
-    is_taken = User.objects.filter(email=admin_email_for(slug)).exists()
-    return admin_email_for(f"{slug}.{secrets.token_hex(3)}" if is_taken else slug)

@@ -37,7 +37,7 @@ def profile(request: MemberRequest) -> HttpResponse:
 def change_password(request: MemberRequest) -> HttpResponse:
     if request.method != "POST":
         return redirect("profile")
-    form = PasswordChangeForm(request, request.POST)
+    form = PasswordChangeForm(request, request.POST, login=request.user)
     if not form.is_valid():
         return form.with_retry_after(_page(request, password_form=form))
     set_password(request.user, form.cleaned_data["new_password"], actor=request.member.actor)

@@ -1,5 +1,7 @@
 """Logging in, logging out, and moving between organizations."""
 
+from itertools import chain
+
 from django.contrib import auth
 from django.http import HttpRequest, HttpResponse
 from django.middleware.csrf import rotate_token
@@ -43,9 +45,10 @@ def log_in(request: HttpRequest, response: HttpResponse, member: Member, browser
     remember_browser(request, response, user.email)
 
 
-def record_failed_login(email: str) -> None:
-    user = User.objects.filter(email=email).first()
-    for member in memberships(user) if user else ():
+def record_failed_login(email: str, meant: User | None = None) -> None:
+    """Against every login of the address, unless it is known which one was `meant`."""
+    logins = [meant] if meant else list(User.objects.filter(email=email))
+    for member in chain.from_iterable(map(memberships, logins)):
         with tenant(member.organization_id):
             record("member.login_failed", member, actor=ANONYMOUS)
 

@@ -25,6 +25,7 @@ WINDOW = timedelta(minutes=15)
 PER_ACCOUNT_AT_ADDRESS = PER_KNOWN_BROWSER = 5
 PER_ACCOUNT = 30
 PER_ADDRESS = 100
+NEW_PASSWORDS = 10
 
 BROWSER_COOKIE = "known_browser"
 BROWSER_MEMORY = timedelta(days=365)
@@ -45,26 +46,43 @@ class TooManyGuesses(Refused):
 
 
 @transaction.atomic
-def guess(request: HttpRequest, email: str, is_right: Callable[[], bool]) -> bool:
+def guess(
+    request: HttpRequest, email: str, is_right: Callable[[], bool], *, as_stranger: bool = False
+) -> bool:
     """Runs a check of the account's password, unless too many have failed."""
-    allowances = _allowances(request, email)
-    lock(f"login:{email}")  # or guesses sent together would all pass the count
-    if wait := max(_wait(allowance, limit) for allowance, limit in allowances.items()):
-        raise TooManyGuesses(wait)
+    known = None if as_stranger else known_login(request, email)
+    allowances = _own_allowance(request, known) if known else _shared_allowances(request, email)
+    _require_room(email, allowances)
     was_right = is_right()
-    if was_right:
-        LoginFailure.objects.filter(allowance=next(iter(allowances))).delete()
-    else:
+    if not was_right:
         LoginFailure.objects.bulk_create(LoginFailure(allowance=name) for name in allowances)
+    elif known:  # the shared ones stay: those guesses may have been at another login of the address
+        LoginFailure.objects.filter(allowance__in=allowances).delete()
     _forget_old_failures()
     return was_right
 
 
+@transaction.atomic
+def count_new_password(organization_id: int | None, email: str) -> None:
+    """A new password is compared with the address's other logins, which makes it a guess too."""
+    allowance = _digest("new password", f"{organization_id} {email}")
+    _require_room(email, {allowance: NEW_PASSWORDS})
+    LoginFailure.objects.create(allowance=allowance)
+
+
+def known_login(request: HttpRequest, email: str) -> User | None:
+    """The login of this address that the browser last used, if its password is still the same."""
+    logins = User.objects.filter(email=email)
+    return next((login for login in logins if _browser_id(request, login)), None)
+
+
 def remember_browser(request: HttpRequest, response: HttpResponse, email: str) -> None:
+    """For the login that the request has just entered."""
+    login = User.objects.get(id=request.user.pk or 0, email=email)
     response.set_signed_cookie(
         BROWSER_COOKIE,
         secrets.token_hex(16),
-        salt=_salt(email),
+        salt=_salt(login),
         max_age=BROWSER_MEMORY,
         secure=request.is_secure(),
         httponly=True,
@@ -72,15 +90,20 @@ def remember_browser(request: HttpRequest, response: HttpResponse, email: str) -
     )
 
 
-def _salt(email: str) -> str:
+def _salt(login: User) -> str:
     """Whoever knew an earlier password may have collected cookies, each with its allowance."""
-    return f"{email} {User.objects.filter(email=email).values_list('password').first()}"
+    return f"{login.email} {(login.password,)}"
 
 
-def _allowances(request: HttpRequest, email: str) -> dict[str, int]:
-    """Narrowest first: that is the one that a right password clears."""
-    if browser := request.get_signed_cookie(BROWSER_COOKIE, "", _salt(email), BROWSER_MEMORY):
-        return {_digest("browser", browser): PER_KNOWN_BROWSER}
+def _browser_id(request: HttpRequest, login: User) -> str:
+    return request.get_signed_cookie(BROWSER_COOKIE, "", _salt(login), BROWSER_MEMORY) or ""
+
+
+def _own_allowance(request: HttpRequest, login: User) -> dict[str, int]:
+    return {_digest("browser", _browser_id(request, login)): PER_KNOWN_BROWSER}
+
+
+def _shared_allowances(request: HttpRequest, email: str) -> dict[str, int]:
     address = network_of(request.META.get("REMOTE_ADDR", ""))
     return {
         _digest("both", f"{address} {email}"): PER_ACCOUNT_AT_ADDRESS,
@@ -91,6 +114,12 @@ def _allowances(request: HttpRequest, email: str) -> dict[str, int]:
 
 def _digest(kind: str, value: str) -> str:
     return salted_hmac(f"login.{kind}", value, algorithm="sha256").hexdigest()
+
+
+def _require_room(email: str, allowances: dict[str, int]) -> None:
+    lock(f"login:{email}")  # or guesses sent together would all pass the count
+    if wait := max(_wait(allowance, limit) for allowance, limit in allowances.items()):
+        raise TooManyGuesses(wait)
 
 
 def _wait(allowance: str, limit: int) -> timedelta:

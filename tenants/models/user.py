@@ -12,7 +12,7 @@ from tenants.postgres.functions import across_tenants
 
 class UserManager(BaseUserManager["User"]):
     def get_by_natural_key(self, username: str | None) -> "User":
-        return self.get(email=(username or "").strip().lower())
+        return self.filter(email=(username or "").strip().lower()).earliest("id")
 
     def create_user(self, email: str, password: str | None, **fields: Any) -> "User":
         user = self.model(email=email.strip().lower(), **fields)
@@ -27,7 +27,8 @@ class UserManager(BaseUserManager["User"]):
 class User(AbstractBaseUser):
     """A person who logs in. What they may do in an organization is on their `Member`."""
 
-    email = models.EmailField(_("e-mail"), unique=True)
+    # Not unique: nobody confirms it, so whoever came first must not keep its owner out.
+    email = models.EmailField(_("e-mail"), db_index=True)
     name = models.CharField(_("name"), max_length=200, blank=True)
     language = models.CharField(_("language"), max_length=5, choices=settings.LANGUAGES, blank=True)
     time_zone = models.CharField(_("time zone"), max_length=64, blank=True)
