@@ -1,6 +1,7 @@
 """The agent's part in retention and erasure: what does not go with a conversation by itself."""
 
 import re
+from collections.abc import Callable
 from datetime import datetime
 from typing import Any
 
@@ -14,6 +15,7 @@ from tenants.models import Organization
 
 FEWEST_WORDS = 3
 SHARE_OF_WORDS = 0.8
+LONG_NUMBER = re.compile(r"\d{7,}")
 
 
 def runs_without_conversation(
@@ -33,16 +35,8 @@ def erase_trials(conversations: list[Conversation], **kwargs: Any) -> None:
     """
     if not conversations:
         return
-    said = Message.objects.filter(conversation__in=conversations, author=Author.CUSTOMER)
-    their_words = _words(" ".join(said.values_list("text", flat=True)))
+    is_theirs = _recogniser(conversations)
     since = min(conversation.created_at for conversation in conversations)
-
-    def is_theirs(query: str) -> bool:
-        words = _words(query)
-        return len(words) >= FEWEST_WORDS and len(words & their_words) >= SHARE_OF_WORDS * len(
-            words
-        )
-
     runs = Run.objects.filter(conversation=None, made_from=None, started_at__gte=since)
     searched = runs.values_list("id", "steps__0__query")
     runs.filter(id__in=[id for id, query in searched if is_theirs(str(query or ""))]).delete()
@@ -52,6 +46,28 @@ def erase_trials(conversations: list[Conversation], **kwargs: Any) -> None:
     searches.filter(
         id__in=[id for id, query in searches.values_list("id", "query") if is_theirs(query)]
     ).delete()
+
+
+def _recogniser(conversations: list[Conversation]) -> Callable[[str], bool]:
+    """A query is theirs if it is mostly their words, or holds a message or a detail of theirs."""
+    said = Message.objects.filter(conversation__in=conversations, author=Author.CUSTOMER)
+    messages = [_words(text) for text in said.values_list("text", flat=True)]
+    everything = set().union(*messages)
+    contact = conversations[0].contact
+    wholes = [words for words in messages if len(words) >= FEWEST_WORDS]
+    wholes += filter(None, map(_words, [contact.name, contact.email]))
+    numbers = {word for word in everything if LONG_NUMBER.fullmatch(word)}
+    numbers |= set(LONG_NUMBER.findall(contact.phone_ending))
+
+    def is_theirs(query: str) -> bool:
+        words, digits = _words(query), re.sub(r"\D", "", query)
+        return (
+            len(words & everything) >= max(FEWEST_WORDS, SHARE_OF_WORDS * len(words))
+            or any(whole <= words for whole in wholes)
+            or any(number in digits for number in numbers)
+        )
+
+    return is_theirs
 
 
 def articles_written_from(conversations: list[Conversation], **kwargs: Any) -> list[int]:

@@ -94,6 +94,9 @@ MOVED = {
     "inbox.channels.whatsapp.loose": "tenants.lib.lenient_json",
     "inbox.channels.whatsapp.loose:LONGEST_ID": "tenants.lib.text:LONGEST_ID",
     "inbox.channels.whatsapp.loose:Loose": "tenants.lib.lenient_json:LenientJson",
+    "inbox.channels.whatsapp.markup:LITERAL": "compat.retired:LITERAL",
+    "inbox.channels.whatsapp.markup:SHIELD": "compat.retired:SHIELD",
+    "inbox.channels.whatsapp.markup:UNSHIELD": "compat.retired:UNSHIELD",
     "inbox.channels.whatsapp.templates:FIXED_BUTTONS": "inbox.channels.whatsapp.templates:BUTTONS",
     "inbox.chat.standing": "inbox.chat.status",
     "inbox.chat.standing:Standing": "inbox.chat.status:ChatStatus",
@@ -143,6 +146,10 @@ MOVED = {
     "retrieval.chunking:MAX_PASSAGE_LENGTH": "compat.retired:MAX_PASSAGE_LENGTH",
     "retrieval.encoders.manifest:ModelUnavailable": "retrieval.providers:ModelUnavailable",
     "retrieval.evaluation": "retrieval.checks.evaluation",
+    "retrieval.extraction.html.chrome:COLLAPSIBLE": (
+        "retrieval.extraction.html.appearance:COLLAPSIBLE"
+    ),
+    "retrieval.extraction.markdown:COMMENT": "retrieval.extraction.markdown_unseen:COMMENT",
     "retrieval.extraction.sandbox:INHERITED_VARIABLES": "tenants.lib.sandbox:INHERITED_VARIABLES",
     "retrieval.extraction.wire:OUT_OF_MEMORY": "tenants.lib.sandbox:OUT_OF_MEMORY",
     "retrieval.ingestion.revisions": "retrieval.revisions",

@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+import regex
 from django.conf import settings
 from django.http import HttpRequest
 
@@ -22,6 +23,12 @@ from tenants.postgres.functions import install_functions
 COUNTED = "balcao.counted"
 DELIVERY_STATES = Delivery.values
 MAX_PASSAGE_LENGTH = 1701
+LITERAL = regex.compile(
+    r"(?<!\]\(|[<\[])https?://[^\s<>()\[\]]*[^\s<>()\[\]*_~.,;:!?]"
+    r"|(?<=[\w.])\*{3,}+(?=[.-]?[\w*])|(?<!\*)\*{3}(?=\.\d)|(?<=[\d*]{3}-)\*\*(?!\*)"
+)
+SHIELD = str.maketrans("*_~", "\ufdd0\ufdd1\ufdd2")
+UNSHIELD = str.maketrans("\ufdd0\ufdd1\ufdd2", "*_~")
 
 
 class Adapter(ChannelAdapter, ReceivesPosts, HasTemplates):

@@ -1,6 +1,8 @@
 """Files that come and go with messages: what is accepted, and how one is served."""
 
+import re
 import unicodedata
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Sequence
 from pathlib import PurePath
 from typing import Any
@@ -21,6 +23,7 @@ MAX_ATTACHED_BYTES = MAX_ATTACHED_MEGABYTES * 1024 * 1024
 MAX_NAME_LENGTH = 200
 UNKNOWN_TYPE = "application/octet-stream"
 SIGNATURE_BYTES = 8192
+BINARY = re.compile(rb"[\x00-\x08\x0e-\x19]")
 
 
 def check_message(text: str, files: Sequence[Upload]) -> None:
@@ -66,7 +69,14 @@ def start_of(file: Upload) -> bytes:
 
 
 def type_of(start: bytes) -> str:
+    # Signatures are short, so a text that begins with "BMW" or "GIFT" would pass for a picture.
+    if is_text(start) and start[:2].isalpha():
+        return UNKNOWN_TYPE
     return filetype.guess_mime(start) or UNKNOWN_TYPE
+
+
+def is_text(start: bytes) -> bool:
+    return start.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) or not BINARY.search(start)
 
 
 def _store(message: Message, file: Upload) -> Attachment:

@@ -23,17 +23,18 @@ LINK_SCHEMES = ("http://", "https://", "mailto:", "tel:")
 BARE_DOMAIN_ENDINGS = "com net org gov edu io co app dev shop store br pt uk example".split()  # noqa: SIM905
 
 # How a line must begin to be one of these, and not "+ R$ 20", "> 5 kg" or "# 1234".
-LIST_ITEM = regex.compile(r"[-*\d]")
+LIST_ITEM = regex.compile(r"\d|[-*](?!\h+\p{Lu}{0,2}\p{Sc})")
+FENCE = regex.compile(r"```[a-z]*\h*\n(?s:.*?)^\h*```", regex.MULTILINE)
 QUOTE = regex.compile(r">(?:\h*$|\h+(?!\p{Lu}{0,2}\p{Sc}|[\d=]))", regex.MULTILINE)
-HEADING = regex.compile(r"(?:##+\h|#\h+\D)(?!.*#$)", regex.MULTILINE)
+HEADING = regex.compile(r"(?:##+\h|#\h+[^\d\p{Ll}])(?!.*#$)", regex.MULTILINE)
 
 # A single mark must stand at the edge of a word, give or take brackets and punctuation.
 WORD_START = regex.compile(r"""(?<=(?:^|[\s—–])[(\[{"'“‘*_~]{0,6})""")
 WORD_END = regex.compile(r"""[)\]}"'”’.,;:!?…*_~]{0,9}(?:$|[\s—–\p{So}])""")
 # A doubled one may touch any sign, as in "**R$ 10**/mês", but no letter or digit.
-BOLD_START = regex.compile(r"(?<![\p{L}\d\\\u2060])(?![*~]+[.-])")
+BOLD_START = regex.compile(r"(?<![\p{L}\d\\\u2060])(?![*~]+\.[\d*]{3}|\*{3}(?:[.-]|\d{4}))")
 BOLD_END = regex.compile(r"(?<![-@][*~]+)(?![\p{L}\d#])")
-SINGLE_AROUND_NO_WORD = regex.compile(r"([*_])[^\p{L}\n]{1,100}?\1(?!\1)")
+SINGLE_AROUND_CODE = regex.compile(r"([*_])(?:[^\p{L}\n]{1,100}?|[^\s\d]{0,30}\d\S{0,30}?)\1(?!\1)")
 
 WORD_JOINER = "\u2060"
 
@@ -51,8 +52,10 @@ def parser() -> MarkdownIt:
         ("list", rules_block.list_block, LIST_ITEM, interrupts),
         ("blockquote", rules_block.blockquote, QUOTE, [*interrupts, "list"]),
         ("heading", rules_block.heading, HEADING, interrupts),
+        ("fence", rules_block.fence, FENCE, [*interrupts, "list"]),
     ]:
         markdown.block.ruler.at(name, _only_if_line_starts(start, rule), {"alt": alt})
+    markdown.block.ruler.at("table", _table_that_fits_its_header, {"alt": ["paragraph"]})
     markdown.inline.ruler.at("emphasis", _only_at_word_edges(rules_inline.emphasis.tokenize))
     markdown.inline.ruler.at(
         "strikethrough", _only_at_word_edges(rules_inline.strikethrough.tokenize)
@@ -82,6 +85,19 @@ def _only_if_line_starts(start: "regex.Pattern[str]", rule: BlockRule) -> BlockR
     return read
 
 
+def _table_that_fits_its_header(state: StateBlock, line: int, end_line: int, silent: bool) -> bool:
+    """Markdown would drop the cells of a row that has too many."""
+    if not rules_block.table(state, line, end_line, True):
+        return False
+    header, *rows = state.src[state.bMarks[line] :].partition("\n\n")[0].splitlines()
+    fits = all(_cells_in(row) <= _cells_in(header) for row in rows)
+    return fits and rules_block.table(state, line, end_line, silent)
+
+
+def _cells_in(row: str) -> int:
+    return row.strip().removeprefix("|").removesuffix("|").count("|") + 1
+
+
 def _only_at_word_edges(rule: InlineRule) -> InlineRule:
     def read(state: StateInline, silent: bool) -> bool:
         start, earlier = state.pos, len(state.delimiters)
@@ -98,7 +114,7 @@ def _only_at_word_edges(rule: InlineRule) -> InlineRule:
 
 def _may_open_and_close(text: str, start: int, end: int) -> tuple[bool, bool]:
     if end - start == 1:
-        opens = WORD_START.match(text, start) and not SINGLE_AROUND_NO_WORD.match(text, start)
+        opens = WORD_START.match(text, start) and not SINGLE_AROUND_CODE.match(text, start)
         return bool(opens), bool(WORD_END.match(text, end))
     if text[start] == "_":  # as in __init__
         return False, False

@@ -116,6 +116,8 @@ class Revision(TenantModel):
     filename = models.CharField(max_length=255)
     size = models.PositiveBigIntegerField()
     digest = models.CharField(max_length=64)
+    # The document's wider classification, site or publication, which waits until this is live.
+    audience = models.JSONField(default=dict, db_default={})
 
     title = models.CharField(max_length=MAX_TITLE_LENGTH, blank=True)
     text = models.TextField(blank=True)

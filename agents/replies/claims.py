@@ -18,6 +18,7 @@ from agents.replies.limits import limit_reached
 from audit.trail import SYSTEM, current_request_id
 from inbox.actions import ai, state
 from inbox.actions.agent_mode import send_to_people
+from inbox.channels.arrivals import has_unstored_echo
 from inbox.live.events import announce
 from inbox.models import Conversation, HandoffReason, Owner
 from inbox.outbox import publishing
@@ -63,7 +64,9 @@ class Claim:
             release_connection()
 
     def is_overtaken(self, conversation: Conversation) -> bool:
-        """Whether a newer message has come, and the longest wait has not yet passed."""
+        """By the team's reply, or by a newer message until the longest wait has passed."""
+        if has_unstored_echo(conversation):
+            return True
         wrote_again = conversation.asked_through > self.run.through
         # Sending a draft answers everything before it, so a draft must have read it all.
         is_draft = conversation.organization.agent_mode == AgentMode.DRAFT
@@ -80,7 +83,8 @@ def claim(conversation_id: int) -> Claim | None:
         .filter(Q(lease_token=None) | Q(lease_expires_at__lt=now))
         .first()
     )
-    if conversation is None or not _may_run(conversation):
+    # The sweep comes back for one that had an echo, if the AI still has it once that is stored.
+    if conversation is None or has_unstored_echo(conversation) or not _may_run(conversation):
         return None
     organization = conversation.organization
     assert conversation.reply_due_at

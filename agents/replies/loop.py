@@ -1,7 +1,7 @@
 """The tool loop, which every model runs in."""
 
 import asyncio
-from typing import Annotated, Literal
+from typing import Annotated
 
 import pydantic_ai
 from django.utils import translation
@@ -12,7 +12,7 @@ from pydantic_ai.exceptions import UsageLimitExceeded
 from pydantic_ai.models import Model
 
 from agents.llm import prompt
-from agents.llm.arguments import HandoffPriority, PassageNumbers
+from agents.llm.arguments import HandoffPriority, PassageNumbers, Reason, Summary
 from agents.llm.event_loop import wait_for
 from agents.llm.metering import Metered
 from agents.llm.providers import model_for
@@ -41,8 +41,8 @@ class Reply(BaseModel):
 class HandoffToHuman(BaseModel):
     """Passes the conversation to a person, and ends your turn. The customer is told."""
 
-    reason: Literal["CUSTOMER_REQUEST", "FRUSTRATION", "NO_ANSWER", "NEEDS_ACTION"]
-    summary: Annotated[str, Field(min_length=1, description="For the operator who takes over.")]
+    reason: Reason
+    summary: Summary = Field(description="For the operator who takes over.")
     priority: HandoffPriority = "normal"
 
 

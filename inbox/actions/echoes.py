@@ -35,6 +35,7 @@ def record_echo(organization: Organization, site: Site, echo: Incoming) -> Messa
         external_id=echo.external_id,
         sent_at=sent_at,
         delivery=Delivery.SENT.value,
+        particulars={"is_echo": True},
     )
     record("message.replied", message, actor=SYSTEM, conversation_id=conversation.pk)
     state.save_and_announce(conversation)

@@ -10,8 +10,8 @@ from django.db.models import BooleanField, Exists, F, Func, JSONField, OuterRef,
 from django.utils import timezone
 
 from inbox.channels.accounts import ask_for_templates, note_breakage
-from inbox.channels.events import Event, Inbound, Receipt, RemoteFile, Renumbering, Update
-from inbox.models import Arrival, Breakage, ChannelAccount
+from inbox.channels.events import Echo, Event, Inbound, Receipt, RemoteFile, Renumbering, Update
+from inbox.models import Arrival, Breakage, ChannelAccount, Conversation, Identity, Route
 from inbox.outbox.queue import LEASE, LEASE_WITH_FILE
 from tenants.lib.after_commit import enqueue
 from tenants.postgres.locks import lock
@@ -86,6 +86,19 @@ def is_behind(arrival: Arrival, lanes: list[str]) -> bool:
     """Whether an earlier arrival in one of those queues is yet to be stored."""
     unstored = Arrival.objects.filter(account_id=arrival.account_id, message=None)
     return unstored.filter(lane__in=lanes, id__lt=arrival.pk, is_stuck=False).exists()
+
+
+def has_unstored_echo(conversation: Conversation) -> bool:
+    """Whether the team has written to this customer elsewhere, and it is not in the thread yet."""
+    echoes = Arrival.objects.filter(
+        account__in=Route.objects.filter(conversation=conversation).values("account"),
+        event__type=Echo.__name__,
+        message=None,
+        is_stuck=False,
+    )
+    sender_ids = {id for ids in echoes.values_list("event__sender_ids", flat=True) for id in ids}
+    theirs = Identity.objects.filter(contact_id=conversation.contact_id)
+    return theirs.filter(channel=conversation.channel, external_id__in=sender_ids).exists()
 
 
 def event_of(arrival: Arrival) -> Event:

@@ -15,7 +15,7 @@ from inbox.channels.adapter import (
     WrongSetting,
 )
 from inbox.channels.registry import ADAPTERS
-from inbox.models import Attachment, Breakage, ChannelAccount, Delivery, Dispatch, Route
+from inbox.models import Attachment, Author, Breakage, ChannelAccount, Delivery, Dispatch, Route
 from inbox.outbox.outcomes import Outcome, Problem
 from inbox.outbox.publishing import window_is_closed
 from tenants.lib.secrets import Unreadable
@@ -30,6 +30,8 @@ def send(dispatch: Dispatch) -> Outcome:
     part = dict(dispatch.payload)
     if "template" not in part and window_is_closed(dispatch.conversation):
         return Outcome(Delivery.FAILED, Problem.WINDOW)
+    if _was_overtaken(dispatch):
+        return Outcome(Delivery.FAILED, Problem.OVERTAKEN)
     if "attachment_id" in part:
         part["attachment"] = Attachment.objects.get(id=part["attachment_id"])
     recipient = dispatch.conversation.route.recipient
@@ -41,6 +43,16 @@ def send(dispatch: Dispatch) -> Outcome:
     if dispatch.account.breakage == Breakage.PERMISSION:
         _note_after_call(dispatch.account, "")
     return Outcome(Delivery.SENT, external_id=external_id)
+
+
+def _was_overtaken(dispatch: Dispatch) -> bool:
+    """An echo does not wait in the outbox, so an AI answer that did would come after it."""
+    message = dispatch.message
+    if message is None or message.author != Author.AI or message.member_id:
+        return False
+    return dispatch.conversation.messages.filter(
+        id__gt=message.pk, created_at__gt=dispatch.queued_at, particulars__is_echo=True
+    ).exists()
 
 
 def download(account: ChannelAccount, media_id: str) -> bytes:
@@ -76,7 +88,7 @@ def check_account(account_id: int) -> None:
     except CallFailed as failure:
         log.warning("account_not_checked", account_id=account_id, problem=failure.outcome.problem)
     else:
-        if account.breakage == Breakage.APP_SECRET:
+        if account.breakage in (Breakage.APP_SECRET, Breakage.NO_ACCESS):
             note_breakage(account, "")
         fetch_templates_quietly(account_id)
 

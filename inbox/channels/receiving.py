@@ -89,7 +89,7 @@ def _note_what_it_is_about(message: Message, inbound: Inbound) -> None:
         words = _("[An earlier message, which is not here]")
     about = {"quote": " ".join((words or "").split())[:QUOTE_LENGTH], "origin": inbound.origin}
     if any(about.values()):
-        message.particulars = about
+        message.particulars = (message.particulars or {}) | about
         message.save(update_fields=["particulars"])
 
 

@@ -83,10 +83,7 @@ def _identities(contact: Contact, channel: str, ids: Sequence[str]) -> list[Iden
 
 
 def _lock_same_phone(organization: Organization, site: Site, sender: Sender) -> Contact | None:
-    """Someone known on this site by another channel. Two ids from a program are two people.
-
-    Two WhatsApp numbers are one person, if a program has told us that theirs changed.
-    """
+    """Someone known on this site by another channel. Two ids on one channel are two people."""
     if sender.channel not in TRUSTED_WITH_PHONES or not sender.phone:
         return None
     number = phones.as_typed(sender.phone, organization.language)
@@ -96,9 +93,7 @@ def _lock_same_phone(organization: Organization, site: Site, sender: Sender) -> 
         organization=organization,
         phone_ending=number[-PHONE_ENDING_DIGITS:],
         identities__channel__in=TRUSTED_WITH_PHONES - {sender.channel},
-    )
-    if sender.channel == Channel.API:
-        others = others.exclude(identities__channel=Channel.API)
+    ).exclude(identities__channel=sender.channel)
     same = {one.pk for one in others if phones.as_typed(one.phone, organization.language) == number}
     if len(same) != 1:  # several would be a shared phone
         return None

@@ -23,7 +23,6 @@ MATCHING = """
     UNION ALL
     SELECT id FROM inbox_conversation WHERE contact_id = ANY(%s::bigint[])
 """
-PHONE = re.compile(r"[+(]*[0-9][0-9\s().+\u2010-\u2015-]+")
 # Bounded, since every message that it reads is split into words again.
 NEWEST_MATCH = """
     SELECT text FROM (
@@ -35,7 +34,7 @@ NEWEST_MATCH = """
 
 def matching(conversations: QuerySet[Conversation], words: str) -> QuerySet[Conversation]:
     """Notes are searched too, so this is for operators alone."""
-    contacts = ids_with_phone(words) if PHONE.fullmatch(words) else ids_shown_as(words)
+    contacts = [*ids_with_phone(re.sub(r"[^0-9+]", "", words)), *ids_shown_as(words)]
     parameters: list[object]
     ids, parameters = MATCHING, [words, words, contacts]
     if number := number_in(words):

@@ -24,6 +24,10 @@ class Breakage(models.TextChoices):
         "permission",
         _("The access token lacks a permission. Grant it, or enter another token."),
     )
+    NO_ACCESS = (
+        "no_access",
+        _("The access token does not reach this number or its account. Check its permissions."),
+    )
     APP_SECRET = (
         "app_secret",
         _("The app secret is wrong or was reset, so no message can come in. Enter it again."),

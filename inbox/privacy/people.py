@@ -7,7 +7,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from inbox.contacts import phones
 from inbox.contacts.identities import TRUSTED_WITH_PHONES
-from inbox.models import Arrival, Channel, Contact, Conversation
+from inbox.models import Arrival, Channel, Contact, Conversation, Identity
 from tenants.errors import NotFound
 from tenants.models import Grant
 
@@ -37,7 +37,10 @@ def arrivals_of(grant: Grant, contact: Contact) -> QuerySet[Arrival]:
         each.external_id for each in identities if each.channel not in (Channel.API, Channel.CHAT)
     ]
     if contact.phone and any(identity.channel in TRUSTED_WITH_PHONES for identity in identities):
-        ids += phones.spellings(phones.as_typed(contact.phone, grant.organization.language))
+        numbers = phones.spellings(phones.as_typed(contact.phone, grant.organization.language))
+        on_whatsapp = Identity.objects.filter(channel=Channel.WHATSAPP, external_id__in=numbers)
+        if not on_whatsapp.exclude(contact=contact).exists():  # or the phone is shared
+            ids += numbers
     theirs = reduce(or_, (Q(**{f"event__{name}__has_any_keys": ids}) for name in IDS_IN_EVENTS))
     arrivals = Arrival.objects.filter(theirs, organization_id=grant.organization_id)
     return arrivals if grant.site_ids is None else arrivals.filter(account__site__in=grant.site_ids)

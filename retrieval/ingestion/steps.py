@@ -19,7 +19,7 @@ from retrieval.extraction import ExtractionError, extract
 from retrieval.file_search import copies
 from retrieval.ingestion import indexing
 from retrieval.models import MAX_TITLE_LENGTH, Chunk, Document, Embedding, Revision, Status
-from retrieval.revisions import fail, lock_document_of, retire
+from retrieval.revisions import fail, lock_document_of, retire, widen_audience
 from retrieval.sanitizing import would_redact
 from tenants.lib.storage import StorageUnavailable, on_disk
 from tenants.models import Organization
@@ -127,6 +127,7 @@ def _publish(revision: Revision) -> None:
         return
     retire(document.revisions.exclude(id=revision.pk))
     document.live, document.status = revision, Status.READY
+    widen_audience(document, revision)
     document.embedding_model = embedder.name
     for name in ("title", "passage_count", "warnings", "was_redacted"):
         setattr(document, name, getattr(revision, name))

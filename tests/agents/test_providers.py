@@ -100,7 +100,7 @@ def test_a_server_may_have_its_own_word_for_a_whole_reply(desk, model):
 
 @pytest.mark.parametrize("provider", ["openai"])
 def test_optional_arguments_are_read_however_a_small_model_writes_them(stocked, model):
-    citing = ["[1]", "1", 1, ["1"], ["[1]"], "1, 99", [1.0, None], '["1"]']
+    citing = ["[1]", "1", 1, ["1"], ["[1]"], "1, 99", [1.0, None], '["1"]', ["#1"], [{"id": 1}]]
     for number, sources in enumerate([*citing, None, "", "null", "[]", [-1, 1.5], {"page": 1}]):
         model.script += [call("reply", {"text": ANSWER, "sources": sources})]
         id = stocked.ask(QUESTION, f"asks {number}")
@@ -111,7 +111,7 @@ def test_optional_arguments_are_read_however_a_small_model_writes_them(stocked, 
         "medium": "normal",
         "HIGH": "high",
     }.items():
-        model.script += [handoff(priority=written)]
+        model.script += [handoff("customer_request", None, priority=written)]
         conversation = stocked.conversation(stocked.ask(QUESTION, f"leaves {written}."))
         assert conversation["handoff"]["reason"] == "CUSTOMER_REQUEST"
         assert conversation["priority"] == meant

@@ -63,7 +63,7 @@ def test_queued_tasks_find_their_function_and_their_worker():
 
 
 def test_the_old_way_in_for_a_message_uses_the_one_intake(acme):
-    from compat.retired import receive_usual_message
+    from inbox.actions.express import receive_usual_message  # isort: skip
     from inbox.actions.intake import Incoming, Sender
     from tenants.access import find_key
 

@@ -137,7 +137,14 @@ def test_a_client_key_cannot_search_or_see_how_the_team_sorts(acme):
 def test_search_finds_a_phone_however_either_is_written(acme, admin, stored):
     id = acme.say("oi", {"external_id": "a", "phone": stored})
     acme.say("oi", {"external_id": "b", "phone": "+5511987654321"})
-    for words in ("(21) 98765-4321", "+55 21 98765-4321", "21 8765-4321", "021 98765 4321"):
+    pasted = "\u202a+55 21 98765\u20114321\u202c", "0xx21 98765-4321", "wa.me/5521987654321"
+    for words in (
+        *pasted,
+        "(21) 98765-4321",
+        "+55 21 98765-4321",
+        "21 8765-4321",
+        "021 98765 4321",
+    ):
         assert ids("row", admin.get("/inbox/", {"q": words})) == [id], words
 
 

@@ -14,6 +14,8 @@ TYPED = [
     *("2*3*4", "*222*1#", "Disque *144# ou *8000#", r"k\#7_p", r"C:\Users\_ana_", "snake_case_id"),
     *("loja.example/__promo__/x", "https://loja.example/*a*/b_c_d", "__init__", "&amp; &copy;"),
     *("d`água e d`Oeste", "Total\n---", "Total\n===", "~10 a ~20 dias", "***.456.789-**", "<b>"),
+    *("~~~ Promoção ~~~\nok", "```senha", "* R$ 20", "- R$ 20 de desconto", "senha: *Ab3xZ*"),
+    *("# do pedido: 123", "CPF ***456789**", "a | b\n--|--\n1 | 2 | 3"),
 ]
 
 
@@ -42,3 +44,8 @@ def test_bare_addresses_are_links_whoever_wrote_them(acme, admin, text, links):
 
 def test_a_list_keeps_its_numbers():
     assert re.findall(r'value="(\d)"', markdown("1. a\n3. b")) == ["1", "3"]
+
+
+@pytest.mark.parametrize("words", ["-10%", "...e mais", "R$ 10", "10 dias"])
+def test_bold_may_begin_with_a_sign(words):
+    assert from_markdown(f"**{words}**") == f"*{words}*"

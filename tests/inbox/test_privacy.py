@@ -164,7 +164,9 @@ def test_a_test_case_is_not_saved_from_a_conversation_erased_meanwhile(acme, adm
 def test_erasure_reaches_trials_that_were_given_their_words(acme, admin):
     words, site = "o abajur da Zuleica veio quebrado", acme.get("sites")["results"][0]["id"]
     id = acme.say(words)
-    for text in words, "qual o prazo de entrega?":
+    acme.say("12345678900")
+    pasted = f"Como responder a uma cliente irritada que escreveu isto ontem: {words}"
+    for text in words, pasted, "Zuleica 123.456.789-00", "qual o prazo de entrega?":
         admin.post("/admin/playground/", {"site": site, "text": text})
     assert acme.ok("DELETE", f"contacts/{contact_of(acme, id)}") is None
     with acme.scope():

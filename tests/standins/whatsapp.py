@@ -52,6 +52,7 @@ class WhatsAppStandIn(StandIn):
         self.files, self.uploads, self.numbers = {}, {}, {NUMBER_ID}
         self.token, self.files_url = self.key, self.url
         self.app_secret, self.subscribed = APP_SECRET, set()
+        self.callback_override = None
 
     @property
     def environment(self):
@@ -91,7 +92,13 @@ class WhatsAppStandIn(StandIn):
                 return Response({"id": node, "display_phone_number": "+55 88 3000-0000"})
             case "POST", ["subscribed_apps"] if node == ACCOUNT_ID:
                 self.subscribed.add(node)
+                self.callback_override = None
                 return Response({"success": True})
+            case "GET", ["subscribed_apps"] if node == ACCOUNT_ID:
+                app = {"whatsapp_business_api_data": {"id": "77"}}
+                if self.callback_override:
+                    app["override_callback_uri"] = self.callback_override
+                return Response({"data": [app] if node in self.subscribed else []})
             case "POST", ["messages"] if node in self.numbers:
                 require(request.headers["content-type"] == "application/json", "not JSON")
                 return self._message(node, request.body)

@@ -1,10 +1,8 @@
 """Files to and from WhatsApp."""
 
 import hashlib
-import re
 import secrets
 from base64 import b64encode
-from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from pathlib import PurePath
 from typing import Any
 from urllib.parse import quote, urlsplit
@@ -17,6 +15,7 @@ from inbox.attachments import (
     SIGNATURE_BYTES,
     UNKNOWN_TYPE,
     Upload,
+    is_text,
     shown_name,
     start_of,
     type_of,
@@ -51,7 +50,6 @@ DOCUMENTS = {
 }
 # How Office's files begin, when their first bytes do not say which program made them.
 OFFICE_CONTAINERS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-BINARY = re.compile(rb"[\x00-\x08\x0e-\x19]")
 
 
 def check(file: Upload, wanted: str = "") -> None:
@@ -65,7 +63,8 @@ def check(file: Upload, wanted: str = "") -> None:
     if kind == "document" and file_type not in DOCUMENTS.values():
         message = _(
             "WhatsApp does not take files like “%(name)s”. It takes JPEG and PNG pictures, "
-            "PDF, text, Word, Excel and PowerPoint files, MP4 video, and MP3, OGG or M4A audio."
+            "PDF, text, Word, Excel and PowerPoint files, MP4 video, "
+            "and MP3, OGG (Opus) or M4A audio."
         )
     elif file.size > limit:
         message = _("“%(name)s” is too large for WhatsApp, which takes %(limit)d MB of this kind.")
@@ -84,8 +83,9 @@ def _upload_type(name: str, start: bytes) -> str:
     if by_name.startswith("application/") and start.startswith(OFFICE_CONTAINERS):
         return by_name
     file_type = type_of(start)
-    is_text = start.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) or not BINARY.search(start)
-    return "text/plain" if file_type == UNKNOWN_TYPE and is_text else file_type
+    if file_type == "audio/ogg" and b"OpusHead" not in start:  # the only codec that it plays there
+        return UNKNOWN_TYPE
+    return "text/plain" if file_type == UNKNOWN_TYPE and is_text(start) else file_type
 
 
 def kind_of(attachment: Attachment) -> str:

@@ -3,7 +3,7 @@
 import hashlib
 import hmac
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from urllib.parse import quote
 
 from django.utils.translation import gettext as _
@@ -23,7 +23,16 @@ def check(credentials: Credentials) -> None:
     if credentials.parent_id:
         with _blaming("parent_id"):
             path = f"{quote(credentials.parent_id, safe='')}/subscribed_apps?{proof}"
-            graph.post_json(credentials, path, {})
+            if not _has_own_callback(credentials, path):
+                graph.post_json(credentials, path, {})
+
+
+def _has_own_callback(credentials: Credentials, path: str) -> bool:
+    """Subscribing again would erase a callback URL that was set for this account alone."""
+    with suppress(CallFailed):
+        apps = graph.get(credentials, path)["data"].items()
+        return any(app["override_callback_uri"].text() for app in apps)
+    return False
 
 
 @contextmanager
@@ -41,9 +50,9 @@ def _blaming(id_field: str) -> Iterator[None]:
             raise WrongSetting(f"{message} {said}", "access_token", Breakage.TOKEN) from None
         if problem == Problem.PERMISSION:
             message = _("This access token lacks a permission.")
-            raise WrongSetting(f"{message} {said}", "access_token", Breakage.PERMISSION) from None
+            raise WrongSetting(f"{message} {said}", "access_token", Breakage.NO_ACCESS) from None
         # Meta has the same code for this as for any bad parameter.
         if "does not exist" in details:
             message = _("There is no such id, or the access token may not use it.")
-            raise WrongSetting(message, id_field, Breakage.PERMISSION) from None
+            raise WrongSetting(message, id_field, Breakage.NO_ACCESS) from None
         raise

@@ -112,7 +112,8 @@ def test_an_admin_connects_repairs_and_disconnects_a_number(acme, meta):
     repair = {"site": site, "access_token": meta.token, "parent_id": ACCOUNT_ID}
     assert admin.post(f"{ADMIN}{made['id']}/change/", repair).status_code == 302
     assert meta.subscribed == {ACCOUNT_ID}
-    assert check_hourly(acme, made["id"]) == "ok"
+    meta.callback_override = made["webhook_url"]
+    assert check_hourly(acme, made["id"]) == "ok" and meta.callback_override
     admin.post(f"{ADMIN}{made['id']}/delete/", {"post": "yes"})
     assert acme.get("channels")["results"] == []
 
@@ -152,3 +153,10 @@ def test_a_missing_permission_breaks_the_channel_until_a_reply_goes(acme, number
     assert "No permission for" in page and meta.token not in page
     number.reply(id, "hi")
     assert acme.get(f"channels/{number.id}")["status"] == "ok"
+
+
+def test_a_number_that_is_within_reach_again_mends_itself(acme, number, meta):
+    numbers, meta.numbers = meta.numbers, set()
+    assert check_hourly(acme, number.id) != "ok"
+    meta.numbers = numbers
+    assert check_hourly(acme, number.id) == "ok"

@@ -2,10 +2,10 @@
 
 import pytest
 
-from tests.inbox.outbox.worker import run_outbox
+from tests.inbox.outbox.worker import let_pass, run_outbox
 from tests.inbox.whatsapp.number import ANA
 from tests.standins.script import reply
-from tests.standins.whatsapp import Person
+from tests.standins.whatsapp import GraphError, Person
 
 pytest_plugins = ["tests.standins.fixtures"]
 
@@ -70,3 +70,32 @@ def test_an_echo_may_begin_a_conversation_but_opens_no_window(acme, number, meta
     assert number.hear(ANA.says("thanks")) == id
     number.reply(id, "hi")
     assert meta.texts == ["hi"]
+
+
+def test_the_ai_waits_for_an_echo_that_is_not_stored_yet(acme, number, meta):
+    id = number.hear(ANA.says("price?", ago=5))
+    number.tell(ANA.is_told_from_the_app("*R$ 90* in `cash`"))
+    acme.run_agent(id)
+    run_outbox()
+    assert number.texts(id, "ai") == meta.sent == []
+    assert "*R$ 90* in `cash`" in acme.browser().get(f"/inbox/{id}/").text.split('"bubble"')[-1]
+
+
+def test_an_answer_that_had_not_left_does_not_follow_an_echo(acme, number, meta):
+    id = number.hear(ANA.says("hello", ago=5))
+    meta.script = [GraphError(130429)]
+    acme.run_agent(id)
+    run_outbox()
+    number.hear(ANA.is_told_from_the_app("Hi, this is the owner"))
+    let_pass(acme, minutes=2)
+    assert meta.sent == [] and acme.messages(id, "ai")[0]["delivery"] == "failed"
+
+
+def test_erasure_spares_the_arrivals_of_someone_who_shares_the_phone(acme, number):
+    hers = number.hear(ANA.says("hello", ago=5))
+    for who in "mother", "daughter":
+        id = acme.say("oi", {"external_id": who, "phone": f"+{ANA.wa_id}"})
+    number.tell(ANA.says("zebra"))
+    acme.ok("DELETE", f"contacts/{acme.conversation(id)['contact']['id']}")
+    run_outbox()
+    assert "zebra" in number.texts(hers, "customer")

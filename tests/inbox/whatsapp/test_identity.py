@@ -183,8 +183,11 @@ def test_a_message_from_before_a_change_of_number_joins_the_same_person(acme, nu
     assert number.hear(old.says("a stranger has it now")) != id
 
 
-def test_a_number_that_a_program_changed_is_the_same_person(acme, number):
-    for phone in "558888887777", "5511955554444":
-        acme.say("oi", {"external_id": "crm-1", "phone": f"+{phone}"})
-        number.hear(Person(phone).says("oi"))
-    assert len(contacts(number)) == 1
+def test_a_phone_that_a_program_changed_joins_no_two_whatsapp_users(acme, number, meta):
+    people = Person("5588988887777", "BR.1"), Person("5511955554444", "BR.2")
+    ids = []
+    for person in people:
+        acme.say("oi", {"external_id": "crm-1", "phone": f"+{person.wa_id}"})
+        ids.append(number.hear(person.says("oi")))
+    number.reply(ids[0], "your balance")
+    assert len(set(ids)) == 2 and meta.sent[-1]["to"].lstrip("+") == people[0].wa_id

@@ -103,6 +103,8 @@ def test_files_go_as_their_kind_with_the_text_as_a_caption(acme, number, meta, i
     [
         ("nota.xml", b'<?xml version="1.0"?><nfeProc/>'),
         ("lista.csv", "a;b".encode("utf-16")),
+        ("carros.csv", b"BMW;X1;2020\n"),
+        ("codigos.txt", b"ID3,GIFT\n"),
         ("pedido.docx", b"PK\3\4" + bytes(40)),
     ],
 )
@@ -118,6 +120,7 @@ def test_a_file_goes_under_its_name_in_a_type_that_meta_takes(
     ("name", "start", "size", "why"),
     [
         ("fotos.zip", b"PK\3\4", 50, "does not take files like"),
+        ("som.ogg", b"OggS\0\2\1vorbis", 50, "does not take files like"),
         ("gato.gif", b"GIF89a", 50, "does not take files like"),
         ("foto.heic", b"\0\0\0\x18ftypheic", 50, "does not take files like"),
         ("foto.jpg", b"\xff\xd8\xff\xe0", 6 * 2**20, "takes 5 MB of this kind"),
