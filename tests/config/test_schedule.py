@@ -13,7 +13,8 @@ def test_tasks_are_listed_in_the_superusers_language(acme):
     acme.admin.is_superuser = True
     acme.admin.save()
     interval = IntervalSchedule.objects.create(every=1, period="days")
-    PeriodicTask.objects.create(name=TASK_NAMES[0], interval=interval)
+    # A stack that other tests share may have stored it already.
+    PeriodicTask.objects.get_or_create(name=TASK_NAMES[0], defaults={"interval": interval})
     page = acme.browser().get("/admin/django_celery_beat/periodictask/").text
     interval.delete()
     with translation.override("pt-br"):

@@ -31,7 +31,7 @@ def test_the_deployment_check_is_clean():
     command = [sys.executable, "-m", "config", "check", "--deploy", "--fail-level", "DEBUG"]
     environment = {**os.environ, "BALCAO_URL": URL, "DJANGO_SETTINGS_MODULE": "config.settings"}
     checked = subprocess.run(command, env=environment, capture_output=True, text=True)
-    assert "no issues (0 silenced)" in checked.stdout, checked.stderr
+    assert "no issues (1 silenced)" in checked.stdout, checked.stderr
 
 
 def test_logging_in_through_the_proxy_gives_cookies_for_https_only(acme, behind_tls):

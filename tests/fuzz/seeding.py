@@ -72,6 +72,7 @@ class Seeds:
     def _spares(self, meta):
         """What DELETE gets, so that the other routes keep theirs."""
         post, conversation = self.tenant.post, self.tenant.say("oi", "spare")
+        meta.numbers.add("2")
         return {
             "channels": post("channels", **meta.credentials(phone_number_id="2"))["id"],
             "contacts": self.tenant.conversation(conversation)["contact"]["id"],

@@ -1,6 +1,7 @@
 """Files to and from WhatsApp."""
 
 import hashlib
+import re
 import secrets
 from base64 import b64encode
 from pathlib import PurePath
@@ -51,6 +52,9 @@ DOCUMENTS = {
 # How Office's files begin, when their first bytes do not say which program made them.
 OFFICE_CONTAINERS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
+# The other codecs that an Ogg file may hold. WhatsApp plays none of them.
+NOT_OPUS = re.compile(rb"vorbis|FLAC|Speex|theora")
+
 
 def check(file: Upload, wanted: str = "") -> None:
     """`wanted` is the kind that a template's header needs."""
@@ -83,7 +87,7 @@ def _upload_type(name: str, start: bytes) -> str:
     if by_name.startswith("application/") and start.startswith(OFFICE_CONTAINERS):
         return by_name
     file_type = type_of(start)
-    if file_type == "audio/ogg" and b"OpusHead" not in start:  # the only codec that it plays there
+    if file_type == "audio/ogg" and NOT_OPUS.search(start[:64]):
         return UNKNOWN_TYPE
     return "text/plain" if file_type == UNKNOWN_TYPE and is_text(start) else file_type
 

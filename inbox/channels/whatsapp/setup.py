@@ -30,7 +30,7 @@ def check(credentials: Credentials) -> None:
 def _has_own_callback(credentials: Credentials, path: str) -> bool:
     """Subscribing again would erase a callback URL that was set for this account alone."""
     with suppress(CallFailed):
-        apps = graph.get(credentials, path)["data"].items()
+        apps = graph.get(credentials, path)["data"].each()
         return any(app["override_callback_uri"].text() for app in apps)
     return False
 

@@ -102,6 +102,7 @@ def test_disconnecting_keeps_what_was_accepted_and_reconnecting_resumes(acme, nu
 
 
 def test_an_admin_connects_repairs_and_disconnects_a_number(acme, meta):
+    acme.configure(language="en")
     admin, site = acme.browser(), acme.get("sites")["results"][0]["id"]
     form = meta.credentials(site=site)
     page = admin.post(f"{ADMIN}add/", form, follow=True).text
@@ -129,6 +130,7 @@ def test_a_wrong_setting_is_refused_by_name(acme, meta, field):
 
 
 def test_settings_are_saved_with_a_warning_while_meta_is_down(acme, meta, settings):
+    acme.configure(language="en")
     with WhatsAppStandIn() as gone:
         settings.WHATSAPP_API_BASE_URL = gone.url
     form = meta.credentials(site=acme.get("sites")["results"][0]["id"])
