@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from inbox.actions.ai import Choice
+
 
 @dataclass(frozen=True)
 class Turn:
@@ -12,6 +14,8 @@ class Turn:
     text: str  # Empty for a voice note or an image.
     pending: bool = False  # A customer message that has not been answered yet.
     about: str = ""  # The message that it quotes, or the ad or product that it came from.
+    files: tuple[str, ...] = ()  # Their names.
+    choices: tuple[Choice, ...] = ()  # What the AI offered in it.
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,8 @@ class Source:
     section: str
     text: str
     score: float
+    is_public: bool = True
+    matched_question: str = ""  # See `Hit`.
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,11 @@ from decimal import Decimal
 from typing import Any
 
 from agents.turns import Chat, Found, Source
-from inbox.actions.ai import Handoff
+from inbox.actions.ai import Choice, Handoff
 from inbox.models import Citation
 from retrieval.chunking import HEADING_SEPARATOR
 from retrieval.search import Audience, Hit, SearchRequest, SearchResult, search
+from tenants.models import Classification
 
 PASSAGES_PER_SEARCH = 5
 
@@ -18,6 +19,9 @@ PASSAGES_PER_SEARCH = 5
 class Answer:
     text: str
     cited: tuple[Hit, ...] = ()
+    choices: tuple[Choice, ...] = ()  # with these, it cites nothing
+    # The document of the choice that the customer had just picked, and that this answers from.
+    picked_document_id: int | None = None
 
 
 Decision = Answer | Handoff
@@ -61,7 +65,16 @@ class Work:
         numbered = list(enumerate(result.used, len(self.passages) + 1))
         self.passages += result.used
         sources = [
-            Source(number, hit.document_id, hit.title, hit.section, hit.text, hit.score or 0)
+            Source(
+                number,
+                hit.document_id,
+                hit.title,
+                hit.section,
+                hit.text,
+                hit.score or 0,
+                is_public=hit.classification == Classification.PUBLIC,
+                matched_question=hit.matched_question,
+            )
             for number, hit in numbered
         ]
         self.searches.append(Found(result.query, tuple(sources)))

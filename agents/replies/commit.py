@@ -59,10 +59,11 @@ def _apply(
             run.awaits_collection = True
             wake_learner()
         return Outcome.HANDED_OFF
+    text, citations, choices = result.text, citations_of(result), result.choices
     if conversation.organization.agent_mode == AgentMode.DRAFT:
-        ai.propose(conversation, result.text, citations_of(result), run_id=run.pk)
+        ai.propose(conversation, text, citations, run_id=run.pk, choices=choices)
         return Outcome.DRAFTED
-    ai.answer(conversation, result.text, citations_of(result), through=run.through, run_id=run.pk)
+    ai.answer(conversation, text, citations, through=run.through, run_id=run.pk, choices=choices)
     return Outcome.REPLIED
 
 

@@ -1,6 +1,7 @@
 from django.db.models import QuerySet
 
 from agents.turns import Chat, Turn
+from inbox.actions.ai import Choice
 from inbox.channels.registry import reply_style_of
 from inbox.models import Activity, Author, Conversation, Message
 from inbox.notices import customer_language
@@ -11,7 +12,7 @@ PENDING_MESSAGES = 50
 
 def chat_of(conversation: Conversation, through: int) -> Chat:
     """The public part of the conversation, as far as the customer message `through`."""
-    pending = conversation.unanswered().filter(id__lte=through)
+    pending = conversation.unanswered().filter(id__lte=through).prefetch_related("attachments")
     newest_pending = list(pending.reverse()[:PENDING_MESSAGES])
     earlier = (
         _spoken(conversation)
@@ -39,10 +40,13 @@ def turns_through(conversation: Conversation, through: int) -> list[Turn]:
 def _spoken(conversation: Conversation) -> QuerySet[Message]:
     # A failure's notice is left out: nobody has dealt with what the customer said before it,
     # which may be a request for a person.
-    return conversation.messages.filter(private=False).exclude(activity=Activity.AI_GAVE_UP)
+    public = conversation.messages.filter(private=False).prefetch_related("attachments")
+    return public.exclude(activity=Activity.AI_GAVE_UP)
 
 
 def _turn(message: Message, *, pending: bool) -> Turn:
     # The only public system message is a handoff's notice. Since the AI is running, that is over.
     author = "handoff" if message.author == Author.SYSTEM else message.author
-    return Turn(author, message.text, pending, message.about)  # type: ignore[arg-type]
+    files = tuple(attachment.name for attachment in message.attachments.all())
+    choices = tuple(Choice(each["label"], each["document_id"]) for each in message.choices)
+    return Turn(author, message.text, pending, message.about, files, choices)  # type: ignore[arg-type]

@@ -1,7 +1,7 @@
 """What the AI does to a conversation. The caller holds its lock and has checked its lease."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
@@ -30,6 +30,15 @@ class Handoff:
     priority: Priority = Priority.NORMAL
     # The model's own words for the customer, in place of the default notice.
     text: str = ""
+    # What the documents say of such a case. It is sent as an answer, before the notice.
+    policy: str = ""
+    citations: Sequence[Citation] = ()
+
+
+@dataclass(frozen=True)
+class Choice:
+    label: str
+    document_id: int | None
 
 
 def answer(
@@ -39,24 +48,29 @@ def answer(
     *,
     through: int,
     run_id: int,
+    choices: Sequence[Choice] = (),
 ) -> None:
-    message = state.add_message(conversation, Author.AI, text, run_id=run_id)
-    _attach(citations, conversation, message=message)
+    _say(conversation, text, citations, run_id, choices)
     state.release_lease(conversation)
     state.mark_answered(conversation, through)
     state.schedule_reply(conversation)
-    record("message.answered", message, actor=AI, conversation_id=conversation.pk, run_id=run_id)
     state.save_and_announce(conversation)
 
 
 def propose(
-    conversation: Conversation, text: str, citations: Sequence[Citation], *, run_id: int
+    conversation: Conversation,
+    text: str,
+    citations: Sequence[Citation],
+    *,
+    run_id: int,
+    choices: Sequence[Choice] = (),
 ) -> None:
     state.stop_ai(conversation)
     draft = Draft.objects.create(
         organization_id=conversation.organization_id,
         conversation=conversation,
         text=text,
+        choices=_numbered(choices),
         run_id=run_id,
     )
     _attach(citations, conversation, draft=draft)
@@ -74,8 +88,10 @@ def hand_off(conversation: Conversation, handoff: Handoff, *, run_id: int | None
     conversation.raise_priority(handoff.priority)
 
     # In draft mode, none of the model's words reach a customer unapproved.
-    words = handoff.text if conversation.organization.agent_mode == AgentMode.AUTO else ""
-    notice = handoff_notice(conversation, words)
+    may_speak = conversation.organization.agent_mode == AgentMode.AUTO
+    if handoff.policy and may_speak:
+        _say(conversation, handoff.policy, handoff.citations, run_id)
+    notice = handoff_notice(conversation, handoff.text if may_speak else "")
     was_decided = handoff.reason not in (HandoffReason.AI_ERROR, HandoffReason.LIMIT)
     activity = Activity.HANDED_OFF if was_decided else Activity.AI_GAVE_UP
     state.add_message(conversation, Author.SYSTEM, notice, kind=Kind.NOTICE, activity=activity)
@@ -91,6 +107,24 @@ def hand_off(conversation: Conversation, handoff: Handoff, *, run_id: int | None
     publishing.conversation_handed_off(conversation)
     record("conversation.handed_off", conversation, actor=AI, reason=handoff.reason, run_id=run_id)
     state.save_and_announce(conversation)
+
+
+def _say(
+    conversation: Conversation,
+    text: str,
+    citations: Sequence[Citation],
+    run_id: int | None,
+    choices: Sequence[Choice] = (),
+) -> None:
+    message = state.add_message(
+        conversation, Author.AI, text, run_id=run_id, choices=_numbered(choices)
+    )
+    _attach(citations, conversation, message=message)
+    record("message.answered", message, actor=AI, conversation_id=conversation.pk, run_id=run_id)
+
+
+def _numbered(choices: Sequence[Choice]) -> list[dict[str, object]]:
+    return [{"number": number, **asdict(choice)} for number, choice in enumerate(choices, 1)]
 
 
 def _attach(citations: Sequence[Citation], conversation: Conversation, **holder: object) -> None:

@@ -80,6 +80,8 @@ class Message(TenantModel):
     particulars = models.JSONField(null=True, encoder=DjangoJSONEncoder)
     member = models.ForeignKey(Member, models.SET_NULL, null=True, related_name="+", db_index=False)
     text = models.TextField(blank=True)
+    # What the AI offers when it is unsure: [{"number", "label", "document_id"}]. `text` lists them.
+    choices = models.JSONField(default=list, db_default=[])
     private = models.BooleanField(default=False)
     # Imported long after it was sent: kept, and never answered by the AI.
     is_history = models.BooleanField(default=False)
@@ -117,6 +119,7 @@ class Draft(TenantModel):
 
     conversation = models.OneToOneField(Conversation, models.CASCADE, related_name="draft")
     text = models.TextField()
+    choices = models.JSONField(default=list, db_default=[])  # as on a message
     run_id = models.BigIntegerField(null=True)
 
 

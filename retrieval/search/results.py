@@ -17,6 +17,8 @@ class Hit:
     section: str = ""
     page: int | None = None
     score: float | None = None  # Google File Search gives none
+    # One of its document's `questions`, if the query is that or a near wording of it.
+    matched_question: str = ""
 
 
 @dataclass

@@ -25,7 +25,13 @@ def groups(chat_help: str) -> list[tuple[Any, dict[str, Any]]]:
         _group(
             _("Agent"),
             _("The AI that answers first. When it cannot help, it calls your team."),
-            ["agent_mode", "agent_model", "agent_instructions", "agent_classifications"],
+            [
+                "agent_mode",
+                "agent_model",
+                "agent_instructions",
+                "agent_offer_choices",
+                "agent_classifications",
+            ],
         ),
         _group(_("Customer chat"), chat_help, _named("chat_")),
         _group(

@@ -190,6 +190,12 @@ class Settings(models.Model):
         validators=[MaxLengthValidator(8000)],
         help_text=_("Tone and house rules for a generative model. The local model ignores them."),
     )
+    agent_offer_choices = models.BooleanField(
+        _("offer choices when unsure"),
+        default=True,
+        db_default=True,
+        help_text=_("The local model lists up to three subjects. Without this, it calls a person."),
+    )
     agent_timeout_ms = _whole_number(
         _("time limit per attempt (ms)"),
         30_000,
