@@ -1,6 +1,6 @@
 """A labelled set, ingested into an organization of its own."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from django.conf import settings
@@ -17,6 +17,7 @@ from retrieval.search import Audience
 from tenants.actions import create_organization
 from tenants.models import Classification, Organization
 from tenants.scope import tenant
+from collections.abc import Callable
 
 
 @dataclass(frozen=True)
@@ -26,8 +27,12 @@ class Corpus:
     organization: Organization
 
     @classmethod
-    def load(cls, data: Path, name: str) -> "Corpus":
+    def load(cls, data: Path, name: str, keeps: Callable[[str], bool] | None = None) -> "Corpus":
+        """`keeps` says by its id whether a document is loaded. Its questions stay either way."""
         dataset = read_beir(folder_of(data, name))
+        if keeps:
+            dataset = replace(dataset, corpus=[each for each in dataset.corpus if keeps(each.id)])
+            name = f"{name}-part"
         loaded = settings.HOME.path / f"{name}.loaded"
         organization = Organization.objects.using("owner").filter(slug=name).first()
         organization = organization or create_organization(
