@@ -156,7 +156,8 @@ def _split_audience(
 
     The live text was written for its own readers, so a replacement gives it no new ones.
     """
-    wanted = (newest.audience if newest else {}) | wanted
+    if newest and newest.digest == digest:  # readers who were waiting, waited for that text alone
+        wanted = newest.audience | wanted
     if not Revision.objects.filter(id=document.live_id or 0).exclude(digest=digest).exists():
         return wanted, {}
     waiting = {

@@ -1,5 +1,6 @@
 """A labelled set, ingested into an organization of its own."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -17,7 +18,6 @@ from retrieval.search import Audience
 from tenants.actions import create_organization
 from tenants.models import Classification, Organization
 from tenants.scope import tenant
-from collections.abc import Callable
 
 
 @dataclass(frozen=True)

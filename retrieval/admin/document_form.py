@@ -9,7 +9,7 @@ from unfold.widgets import UnfoldBooleanSwitchWidget
 from retrieval import actions
 from retrieval.access import widens
 from retrieval.extraction import SUPPORTED_SUFFIXES
-from retrieval.models import Document
+from retrieval.models import Document, Status
 from tenants.errors import Refused
 from tenants.lib.stale_forms import KeepsOthersChanges
 from tenants.models import Member
@@ -60,7 +60,7 @@ class DocumentForm(KeepsOthersChanges, forms.ModelForm[Document]):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.initial["is_withheld"] = not self.instance.is_published
+        self._show_planned_audience()
         self.fields["uploads"].required = self.instance.pk is None
         if "site" in self.fields:
             site: Any = self.fields["site"]
@@ -68,6 +68,14 @@ class DocumentForm(KeepsOthersChanges, forms.ModelForm[Document]):
             site.empty_label = None if site.required else _("Every site")
             classification: Any = self.fields["classification"]
             classification.choices = self.member.classification_choices()
+
+    def _show_planned_audience(self) -> None:
+        """Readers who wait for a new file are shown too, or they could not be taken back."""
+        is_waiting = self.instance.pk and self.instance.status == Status.PROCESSING
+        newest = self.instance.newest_revision() if is_waiting else None
+        planned = {"is_published": self.instance.is_published} | (newest.audience if newest else {})
+        self.initial["is_withheld"] = not planned.pop("is_published")
+        self.initial.update({name.removesuffix("_id"): value for name, value in planned.items()})
 
     def may_take_present_value(self, field: forms.BoundField) -> bool:
         """A new file must not reach more readers than the page said it would."""

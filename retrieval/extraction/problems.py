@@ -69,6 +69,14 @@ MESSAGES = {
         "Text that is struck through, invisible or slanted like a watermark was left out. "
         "Check that nothing current is missing from these pages: %(pages)s."
     ),
+    "marked_text": _(
+        "Lines or other words are drawn over some of the text, which was kept. "
+        "Check that it is current on these pages: %(pages)s."
+    ),
+    "hidden_text": _(
+        "Text that the page's styles hide was left out, such as “%(example)s”. "
+        "If visitors can open it, add it as text."
+    ),
     "unread_objects": _(
         "Charts, diagrams, equations or embedded files were left out. "
         "If the agent needs what they say, add it as text."

@@ -6,6 +6,7 @@ values are one form sent twice, and no form needs a field of its own for this.
 
 import base64
 import functools
+import hashlib
 import json
 import time
 from collections.abc import Callable
@@ -83,11 +84,17 @@ def forgives_old_token(destination: Callable[[HttpRequest], str | None]) -> Call
 
 def _identify(request: HttpRequest) -> tuple[str, Fernet]:
     """The answer may hold a secret, so its key comes from the request, which is not stored."""
-    files = [(file.name, file.size) for _name, each in request.FILES.lists() for file in each]
+    files = [(file.name, _digest(file)) for _name, each in request.FILES.lists() for file in each]
     sent = json.dumps([request.user.pk, request.get_full_path(), [*request.POST.lists()], files])
     digest = salted_hmac("submission.digest", sent, algorithm="sha256").hexdigest()
     key = salted_hmac("submission.key", sent, algorithm="sha256").digest()
     return digest, Fernet(base64.urlsafe_b64encode(key))
+
+
+def _digest(file: Any) -> str:
+    digest = hashlib.file_digest(file.open().file, "sha256").hexdigest()
+    file.seek(0)
+    return digest
 
 
 def _claim(request: HttpRequest, digest: str) -> tuple[Submission, bool]:

@@ -58,6 +58,8 @@ def guess(
         LoginFailure.objects.bulk_create(LoginFailure(allowance=name) for name in allowances)
     elif known:  # the shared ones stay: those guesses may have been at another login of the address
         LoginFailure.objects.filter(allowance__in=allowances).delete()
+    elif User.objects.filter(email=email).count() == 1:
+        LoginFailure.objects.filter(allowance=_account_at_address(request, email)).delete()
     _forget_old_failures()
     return was_right
 
@@ -104,12 +106,19 @@ def _own_allowance(request: HttpRequest, login: User) -> dict[str, int]:
 
 
 def _shared_allowances(request: HttpRequest, email: str) -> dict[str, int]:
-    address = network_of(request.META.get("REMOTE_ADDR", ""))
     return {
-        _digest("both", f"{address} {email}"): PER_ACCOUNT_AT_ADDRESS,
+        _account_at_address(request, email): PER_ACCOUNT_AT_ADDRESS,
         _digest("account", email): PER_ACCOUNT,
-        _digest("address", address): PER_ADDRESS,
+        _digest("address", _network(request)): PER_ADDRESS,
     }
+
+
+def _account_at_address(request: HttpRequest, email: str) -> str:
+    return _digest("both", f"{_network(request)} {email}")
+
+
+def _network(request: HttpRequest) -> str:
+    return network_of(request.META.get("REMOTE_ADDR", ""))
 
 
 def _digest(kind: str, value: str) -> str:

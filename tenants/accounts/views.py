@@ -1,3 +1,4 @@
+import contextlib
 import functools
 from collections.abc import Callable
 from typing import Any
@@ -12,8 +13,10 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
 from tenants.accounts.forms import LoginForm
+from tenants.accounts.logins import find_login
 from tenants.accounts.repeats import forgives_old_token
 from tenants.accounts.sessions import log_in, log_out
+from tenants.accounts.throttle import TooManyGuesses
 from tenants.actions import choose_language
 from tenants.errors import NotFound
 from tenants.middleware import MemberRequest
@@ -45,8 +48,12 @@ class LoginView(auth_views.LoginView):
     @classmethod
     def _after_logging_in(cls, request: HttpRequest) -> str | None:
         member = getattr(request, "member", None)
-        if member and member.user.email == request.POST.get("username", "").strip().lower():
-            return cls(request=request).get_success_url()
+        email = request.POST.get("username", "").strip().lower()
+        if member and member.user.email == email:
+            # The password says which of the address's logins was meant.
+            with contextlib.suppress(TooManyGuesses):
+                if find_login(request, email, request.POST.get("password", "")) == member.user:
+                    return cls(request=request).get_success_url()
         return None
 
     def form_valid(self, form: Any) -> HttpResponse:

@@ -2,6 +2,7 @@ from typing import Any, ClassVar
 
 from django.conf import settings
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
+from django.core.exceptions import ValidationError
 from django.db import models
 from django.db.models.functions import Lower
 from django.utils import timezone
@@ -21,6 +22,9 @@ class UserManager(BaseUserManager["User"]):
         return user
 
     def create_superuser(self, email: str, password: str | None, **fields: Any) -> "User":
+        others = self.filter(email=email.strip().lower())
+        if password and any(other.check_password(password) for other in others):
+            raise ValidationError("Another login with this e-mail has that password.")
         return self.create_user(email, password, is_superuser=True, **fields)
 
 

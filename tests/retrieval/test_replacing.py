@@ -87,3 +87,31 @@ def test_publishing_a_broken_file_in_the_admin_keeps_the_old_one(acme, outsider)
     Form(browser, page).send()
     run_background()
     assert texts(outsider) == [NEW]
+
+
+def test_readers_meant_for_one_text_are_not_given_another(acme, outsider):
+    acme.upload(file("a.txt", OLD), external_id="x", classification="internal")
+    run_background()
+    acme.upload(file("b.txt", NEW), external_id="x", classification="public")
+    acme.upload(file("a.txt", OLD), external_id="x")
+    run_background()
+    assert texts(outsider) == []
+
+
+def test_the_admin_takes_back_readers_who_wait_for_a_file(acme, outsider):
+    id = acme.learn("Loja", OLD, classification="internal")
+    browser, page = acme.browser(), f"/admin/retrieval/document/{id}/change/"
+    Form(browser, page).send(replacement=file("b.txt", NEW), classification="public")
+    Form(browser, page).send(classification="internal")
+    run_background()
+    assert acme.get(f"documents/{id}")["text"] == NEW
+    assert texts(outsider) == []
+
+
+def test_a_corrected_file_of_the_same_name_and_size_is_no_double_click(acme):
+    id = acme.learn("Loja", OLD)
+    form = Form(acme.browser(), f"/admin/retrieval/document/{id}/change/")
+    for text in ("Frete R$ 10.", "Frete R$ 25."):
+        form.send(replacement=file("frete.txt", text))
+        run_background()
+    assert acme.get(f"documents/{id}")["text"] == "Frete R$ 25."

@@ -8,6 +8,7 @@ from django.test import Client
 
 from tenants.accounts import throttle
 from tenants.accounts.onboarding import onboard
+from tests.forms import Form
 from tests.tenants.people import PASSWORD, events, hire, is_in, logged_in, try_login
 from tests.tenants.test_links import invite, link_in, reset_link
 
@@ -93,3 +94,25 @@ def test_changepassword_asks_which_login(acme, claimed, monkeypatch):
     call_command("changepassword", "bia@example.com", organization="acme", stdout=io.StringIO())
     assert member_in(logged_in("bia", "typed at the console")).organization == acme.organization
     assert is_in(claimed)
+
+
+def test_a_second_login_page_is_not_taken_for_a_repeat_if_it_means_the_other_login(acme, rival):
+    join(rival, THEIRS)
+    join(acme, PASSWORD)
+    browser = Client(enforce_csrf_checks=True)
+    first, second = (Form(browser, "/login/", "form[method=post]") for _tab in range(2))
+    first.send(username="bia@example.com", password=THEIRS)
+    assert second.send(username="bia@example.com", password=PASSWORD).status_code == 403
+
+
+def test_a_superuser_cannot_hide_behind_a_login_with_the_same_password(acme, monkeypatch):
+    hire(acme, "bia")
+    monkeypatch.setenv("DJANGO_SUPERUSER_PASSWORD", PASSWORD)
+    with pytest.raises(CommandError, match="Another login"):
+        call_command("createsuperuser", interactive=False, email="bia@example.com")
+
+
+def test_the_right_password_forgives_the_typos_before_it(acme):
+    hire(acme, "bia")
+    tries = ["x", "x", "x", "x", PASSWORD, "x", PASSWORD]
+    assert [try_login("bia", each).status_code for each in tries][-1] == 302

@@ -19,6 +19,8 @@ from retrieval.extraction.docx.styles import Styles
 # A field's own marks stay, or its beginning would lose its end.
 FIELD_PARTS = {f"{W}fldChar", f"{W}instrText"}
 DRAWINGS = {f"{W}pict", f"{W}drawing", f"{W}object"}
+# In half points. Less is a typesetter's nudge, and makes no footnote mark.
+SMALLEST_LIFT = 4
 NO_FILL = (None, "auto", "FFFFFF", "ffffff")
 
 
@@ -91,4 +93,5 @@ def _has(settings: dict[str, Element], name: str) -> bool:
 
 
 def _is_lifted(settings: dict[str, Element]) -> bool:
-    return (_setting(settings, "position") or "0")[0] not in "-0"
+    position = _setting(settings, "position") or ""
+    return position.isdecimal() and int(position[:4]) >= SMALLEST_LIFT

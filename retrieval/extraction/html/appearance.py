@@ -4,10 +4,13 @@ import re
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from retrieval.extraction.cleaning import one_line
 from retrieval.extraction.html.css import Style, Styles
 
 # Answers that a click reveals are hidden too, and they are the point of a FAQ page.
-COLLAPSIBLE = re.compile(r"answer|resposta|accordion|collaps|panel|faq|\btab|region|until-found")
+COLLAPSIBLE = re.compile(
+    r"answer|resposta|accordion|collaps|panel|faq|\btab(?:s|content|pane)?(?![a-z])|region|until-found"
+)
 ZERO = re.compile(r"(?:0+\.?0*|\.0+)[a-z%]*")
 TINY = re.compile(r"(?:0+\.?0*|\.0+)[a-z%]*|(?:0?\.\d+|1)p[xt]")
 COLOURLESS = re.compile(r"white|transparent|#f{3}|#f{6}|rgb\(255,? *255,? *255\)")
@@ -16,16 +19,23 @@ LIST_TYPES = {
     **{"decimal": "1", "lower-roman": "i", "upper-roman": "I"},
     **{"lower-alpha": "a", "lower-latin": "a", "upper-alpha": "A", "upper-latin": "A"},
 }
+SENTENCE = re.compile(r"\w \w+ \w+[.!?](?!\w)")
 # Set on an element that CSS lifts above the line, as <sup> is.
 RAISED = "data-raised"
 
 
 def parse(html: str) -> LexborHTMLParser:
+    return parse_with_doubts(html)[0]
+
+
+def parse_with_doubts(html: str) -> tuple[LexborHTMLParser, list[str]]:
+    """Also gives the sentences that a style sheet hid, since a script may show them."""
     page = LexborHTMLParser(html)
     styles = Styles(page)
     controlled = {node.attrs.get("aria-controls") for node in page.css("[aria-controls]")}
     emptied = page.css("s, strike, del")
     removed: list[LexborNode] = []
+    doubts = []
     for node, style in styles:
         _note_in_attributes(node, style)
         if "line-through" in style.get("text-decoration", ""):
@@ -33,16 +43,25 @@ def parse(html: str) -> LexborHTMLParser:
         if _is_colourless(node, style, styles):
             emptied.append(node)
         if _is_hidden(node, style) and not (
-            (node.id and node.id in controlled) or styles.may_be_shown(node) or _is_revealed(node)
+            (node.id and node.id in controlled)
+            or styles.may_be_shown(node)
+            or _is_revealed(node, styles)
         ):
             (removed if style.get("display") == "none" else emptied).append(node)
+            if _is_doubtful(node):
+                doubts.append(one_line(node.text(separator=" ")))
     # An emptied cell keeps its column, and an emptied item its number.
     for node in emptied:
         removed += _contents(node)
     # Only detached, since the list may also hold their descendants.
     for node in removed:
         node.decompose(recursive=False)
-    return page
+    return page, doubts
+
+
+def _is_doubtful(node: LexborNode) -> bool:
+    is_hidden_by_hand = "hidden" in node.attributes or "style" in node.attributes
+    return not is_hidden_by_hand and bool(SENTENCE.search(node.text()))
 
 
 def _contents(node: LexborNode) -> list[LexborNode]:
@@ -62,7 +81,7 @@ def _note_in_attributes(node: LexborNode, style: Style) -> None:
 
 def _is_hidden(node: LexborNode, style: Style) -> bool:
     if style.get("display") == "none" or style.get("visibility") in ("hidden", "collapse"):
-        return True
+        return style.get("display") == "none" or not _is_scripted(node)
     is_far_off = any(FAR_OFF.fullmatch(style.get(side, "")) for side in ("left", "top"))
     if is_far_off and style.get("position") in ("absolute", "fixed"):
         return True
@@ -88,21 +107,42 @@ def _is_colourless(node: LexborNode, style: Style, styles: Styles) -> bool:
 
 
 def _fades_in(node: LexborNode, style: Style) -> bool:
-    is_scripted = any(name.startswith("data-") for name in node.attributes)
-    return is_scripted or not style.keys().isdisjoint(("animation", "transition", "transform"))
+    return _is_scripted(node) or not style.keys().isdisjoint(
+        ("animation", "transition", "transform")
+    )
 
 
-def _is_revealed(node: LexborNode) -> bool:
+def _is_scripted(node: LexborNode) -> bool:
+    return any(name.startswith("data-") for name in node.attributes)
+
+
+def _is_revealed(node: LexborNode, styles: Styles) -> bool:
     """By a click, or by a script once the page has loaded."""
     if node.tag in ("html", "body") or node.css_first("main, [role=main]"):
         return True
     attributes = {**node.attributes, "style": ""}, {**(node.parent or node).attributes, "style": ""}
     names = " ".join(value for each in attributes for value in each.values() if value)
-    return bool(COLLAPSIBLE.search(names.lower())) or _follows_a_question(node)
+    return bool(COLLAPSIBLE.search(names.lower())) or _is_the_only_answer(node, styles)
 
 
-def _follows_a_question(node: LexborNode) -> bool:
-    before = node.prev
-    while before is not None and not (before.text() or "").strip():
-        before = before.prev
-    return before is not None and (before.tag == "button" or before.text().rstrip().endswith("?"))
+def _is_the_only_answer(node: LexborNode, styles: Styles) -> bool:
+    """It follows something to click, or a question that no visible text answers."""
+    before, after = _neighbour(node, "prev"), _neighbour(node, "next")
+    if before is None:
+        return False
+    if before.tag == "button" or (before.is_element_node and "onclick" in before.attributes):
+        return True
+    is_answered = not (
+        after is None
+        or after.tag == before.tag
+        or re.fullmatch(r"h\d", after.tag or "")
+        or (after.is_element_node and _is_hidden(after, styles.of(after)))
+    )
+    return before.text().rstrip().endswith("?") and not is_answered
+
+
+def _neighbour(node: LexborNode, side: str) -> LexborNode | None:
+    near: LexborNode | None = getattr(node, side)
+    while near is not None and not (near.text() or "").strip():
+        near = getattr(near, side)
+    return near

@@ -17,8 +17,9 @@ PROPERTIES = re.compile(
     r"|color|(?:-webkit-)?background(?:-color|-image|-clip)?"
     r"|transition|animation(?:-name)?|text-decoration(?:-line)?|list-style(?:-type)?"
 )
+ALWAYS = ("all", "screen")
 SELECTOR_PARTS = (r"#[\w-]", r"[.:][\w-]|\[", r"(?:^|[\s>+~])[a-zA-Z]")
-LAST_NAMES = re.compile(r"([.#][\w-]+)(?=[^\s>+~]*$)")
+LAST_NAMES = re.compile(r"([.#](?:[\w-]|\\.)+)(?=[^\s>+~]*$)")
 
 
 class Styles:
@@ -29,7 +30,8 @@ class Styles:
         # Classes and ids that a rule shows only after a click, or at another screen size.
         self.shown_at_times: set[str] = set()
         for sheet in page.css("style:not([media=print i], noscript style)"):
-            for selector, content, is_conditional in _rules(sheet.text()):
+            media = (sheet.attrs.get("media") or "all").strip().lower()
+            for selector, content, is_conditional in _rules(sheet.text(), media not in ALWAYS):
                 self._add_rule(page, selector, _declarations(content), is_conditional)
         for node in page.css("[style]"):
             self._add(node, (1,), _declarations(node.attrs.get("style") or ""))
@@ -64,7 +66,9 @@ class Styles:
         names = LAST_NAMES.findall(selector)
         depends_on_state = is_conditional or names != [selector]
         if depends_on_state and any(_shows(name, value) for _, name, value in declarations):
-            self.shown_at_times.update(names)
+            self.shown_at_times.update(
+                name.replace("\\", "") for name in names
+            )  # as in ".md\:block"
 
     def _add(self, node: LexborNode, rank: Rank, declarations: list[tuple[bool, str, str]]) -> None:
         self.nodes[node.mem_id] = node
@@ -82,7 +86,7 @@ def _rules(sheet: Any, is_conditional: bool = False) -> Iterator[tuple[str, Any,
                 yield selector.strip(), rule.content, is_conditional
         elif rule.type == "at-rule" and rule.content:
             condition = tinycss2.serialize(rule.prelude).strip().lower()
-            always = rule.lower_at_keyword == "layer" or condition in ("all", "screen")
+            always = rule.lower_at_keyword == "layer" or condition in ALWAYS
             yield from _rules(rule.content, is_conditional or not always)
 
 

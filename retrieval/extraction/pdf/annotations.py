@@ -12,6 +12,7 @@ from retrieval.extraction.pdf.boxes import Box
 
 NOT_SHOWN = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
 TICKED_FIELDS = (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON)
+TALLEST_STRIKE = 14  # in points; a hand-drawn one wavers
 CHOICE_FIELDS = (raw.FPDF_FORMFIELD_COMBOBOX, raw.FPDF_FORMFIELD_LISTBOX)
 
 
@@ -20,6 +21,7 @@ class Annotations:
     links: list[tuple[Box, str]] = field(default_factory=list)
     values: list[tuple[Box, str]] = field(default_factory=list)
     strikes: list[Box] = field(default_factory=list)
+    covers: list[Box] = field(default_factory=list)
 
 
 def read_annotations(source: pdfium.PdfPage) -> Annotations:
@@ -42,11 +44,28 @@ def _add(found: Annotations, handle: Any, source: pdfium.PdfPage) -> None:
             found.links += [(box, address) for box in _marked_boxes(handle)]
         case raw.FPDF_ANNOT_STRIKEOUT:
             found.strikes += _marked_boxes(handle)
+        case raw.FPDF_ANNOT_INK | raw.FPDF_ANNOT_LINE | raw.FPDF_ANNOT_POLYLINE:
+            found.strikes += [box for box in [_box(handle)] if _is_flat(box)]
+        case raw.FPDF_ANNOT_REDACT:
+            found.covers += _marked_boxes(handle)
+        case raw.FPDF_ANNOT_SQUARE | raw.FPDF_ANNOT_CIRCLE if _is_opaque(handle):
+            found.covers.append(_box(handle))
         case raw.FPDF_ANNOT_FREETEXT:
             text = _string(raw.FPDFAnnot_GetStringValue, handle, b"Contents")
             found.values.append((_box(handle), text))
         case raw.FPDF_ANNOT_WIDGET:
             found.values.append((_box(handle), _field_value(handle, source.pdf.formenv)))
+
+
+def _is_flat(box: Box) -> bool:
+    return box.top - box.bottom < min(TALLEST_STRIKE, box.right - box.left)
+
+
+def _is_opaque(shape: Any) -> bool:
+    """IC is its interior colour, and CA its opacity."""
+    opacity = ctypes.c_float(1)
+    raw.FPDFAnnot_GetNumberValue(shape, b"CA", opacity)
+    return bool(raw.FPDFAnnot_HasKey(shape, b"IC")) and opacity.value > 0.9
 
 
 def _box(handle: Any) -> Box:

@@ -38,7 +38,7 @@ def read(path: Path) -> Extraction:
     items: list[Paragraph | Table] = []
     faults: dict[int, str] = {}
     margins: dict[str, int] = {}
-    unseen: list[int] = []
+    doubts: dict[str, list[int]] = {"unseen_text": [], "marked_text": []}
     stamped, previous = 0, Page(0)
     for page in without_margins(load_pages(path, total), total):
         if fault := _fault(page):
@@ -48,7 +48,8 @@ def read(path: Path) -> Extraction:
             _add_items(items, page, previous)
         for text in page.margins:
             margins.setdefault(text, page.number)
-        unseen += [page.number] * page.has_unseen_text
+        doubts["unseen_text"] += [page.number] * page.has_unseen_text
+        doubts["marked_text"] += [page.number] * page.has_marked_text
         previous = page
     if (faults or stamped) and (not items or len(faults) + stamped == total):
         cause = min(faults.values(), key=("garbled", "scanned", "corrupt").index, default="scanned")
@@ -62,7 +63,7 @@ def read(path: Path) -> Extraction:
     return assemble(
         (replace(piece, text=repair(hyphenation.resolve(piece.text))) for piece in pieces),
         repair(hyphenation.resolve(headings.title(stated_title))),
-        _warnings(list(faults), unseen, total),
+        _warnings(list(faults), doubts, total),
     )
 
 
@@ -122,12 +123,13 @@ def _pieces(items: list[Paragraph | Table], headings: Headings) -> Iterator[Piec
             yield Piece(LEADER.sub(" … ", item.text), headings.level(item), item.page)
 
 
-def _warnings(unreadable: list[int], unseen: list[int], total: int) -> Iterator[Problem]:
+def _warnings(unreadable: list[int], doubts: dict[str, list[int]], total: int) -> Iterator[Problem]:
     if unreadable:
         counts = {"count": len(unreadable), "total": total}
         yield Problem("unreadable_pages", {**counts, "pages": _listed(unreadable)})
-    if unseen:
-        yield Problem("unseen_text", {"pages": _listed(unseen)})
+    for code, pages in doubts.items():
+        if pages:
+            yield Problem(code, {"pages": _listed(pages)})
 
 
 def _listed(pages: list[int]) -> str:

@@ -66,6 +66,8 @@ class Page:
     margins: list[str] = field(default_factory=list)
     # Some of its text was struck through, invisible or slanted, and so left out.
     has_unseen_text: bool = False
+    # Something is drawn over text that was kept.
+    has_marked_text: bool = False
     is_picture: bool = False
     is_garbled: bool = False
     is_damaged: bool = False

@@ -11,7 +11,7 @@ from retrieval.extraction.pdf.drawings import add_drawings
 from retrieval.extraction.pdf.invisible import visible_text
 from retrieval.extraction.pdf.model import Page, Rule, turned
 from retrieval.extraction.pdf.overlays import add_addresses, value_spans
-from retrieval.extraction.pdf.strikes import remove_struck
+from retrieval.extraction.pdf.strikes import has_overprinting, remove_covered, remove_struck
 from retrieval.extraction.pdf.words import DIAGONAL
 from retrieval.extraction.problems import refusal
 
@@ -66,5 +66,7 @@ def _fill(page: Page, source: pdfium.PdfPage) -> None:
     for box in (each.as_read(turns) for each in on_top.strikes):
         strokes.append(Rule((box.top + box.bottom) / 2, box.left, box.right))
     remove_struck(page, strokes, text)
+    remove_covered(page, [box.as_read(turns) for box in on_top.covers])
+    page.has_marked_text |= has_overprinting(page.words)
     add_addresses(page.words, [(box.as_read(turns), address) for box, address in on_top.links])
     page.words += value_spans(page.words, [(box.as_read(turns), v) for box, v in on_top.values])

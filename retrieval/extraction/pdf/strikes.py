@@ -1,8 +1,10 @@
-"""Removes the words that a line is drawn through."""
+"""Removes the words that a line is drawn through, or that a reviewer covered."""
 
 from bisect import bisect
 from collections import defaultdict
+from itertools import pairwise
 
+from retrieval.extraction.pdf.boxes import Box
 from retrieval.extraction.pdf.model import Page, Rule, Span
 from retrieval.extraction.pdf.words import PageText
 
@@ -26,6 +28,8 @@ def remove_struck(page: Page, strokes: list[Rule], text: PageText) -> None:
         if max(left - stroke.start, stroke.end - right) < words[0].size:
             for word in words:
                 strikes[id(word)].append(stroke)
+        else:
+            page.has_marked_text |= any(_is_struck(word, [stroke]) for word in words)
     kept = []
     for word in page.words:
         # A strike may end inside a word, as where a new price touches the old one.
@@ -34,6 +38,30 @@ def remove_struck(page: Page, strokes: list[Rule], text: PageText) -> None:
         page.has_unseen_text |= len(rest) < len(letters)
         kept += rest if len(rest) < len(letters) else [word]
     page.words = kept
+
+
+def remove_covered(page: Page, covers: list[Box]) -> None:
+    def is_covered(word: Span) -> bool:
+        return any(
+            box.holds((word.left + word.right) / 2, word.y - 0.3 * word.size) for box in covers
+        )
+
+    kept = [word for word in page.words if not is_covered(word)]
+    page.has_unseen_text |= len(kept) < len(page.words)
+    page.words = kept
+
+
+def has_overprinting(words: list[Span]) -> bool:
+    """As when an editor types a new price over the old one. An accent may be a word of its own."""
+    placed = sorted(
+        (round(word.y), word.left, word.right, word.size)
+        for word in words
+        if word.text[0].isalnum()
+    )
+    return any(
+        y == next_y and min(right, next_right) - next_left > 0.4 * size
+        for (y, _, right, size), (next_y, next_left, next_right, _) in pairwise(placed)
+    )
 
 
 def _is_struck(letter: Span, strikes: list[Rule]) -> bool:

@@ -91,3 +91,8 @@ def test_a_text_is_repaired_once(name, monkeypatch):
 def test_other_escapes_are_left_to_the_parser():
     assert texts("a.md", "Type `&ccedil;&atilde;` for &ccedil;") == ["Type &ccedil;&atilde; for ç"]
     assert texts("a.json", r'["\u00c3\u00a9\u0022\r\n\\u00c3\\u00a9"]') == ['é"\n\\u00c3\\u00a9']
+
+
+def test_a_page_that_declares_nothing_is_not_taken_for_another_language():
+    said = "Horário: segunda à sexta, das 9h às 18h."
+    assert texts("a.html", f"<html><body><p>{said}</p></body></html>".encode("cp1252")) == [said]

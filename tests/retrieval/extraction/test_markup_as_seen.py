@@ -142,3 +142,33 @@ def test_a_mark_that_only_css_or_a_link_sets_apart_joins_no_number():
 def test_a_raised_digit_stays_in_the_text_and_apart_in_the_index():
     (text,) = texts("a.txt", "R$ 10¹ por m²")
     assert (text, fold(indexed_text("", text))) == ("R$ 10¹ por m²", "r$ 10 1 por m2")
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        f"<h2>Quanto custa?</h2><p hidden>{OLD}</p><p>Custa dez.</p>",
+        f"<div class=tabela-precos><p hidden>{OLD}</p><p>Custa dez.</p></div>",
+    ],
+)
+def test_hidden_text_beside_a_visible_answer_is_no_answer(html):
+    assert texts("a.html", html) == ["Custa dez."]
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        r"<style>.a{display:none}@media (min-width:9px){.md\:b{display:block}}</style>"
+        "<p class='a md:b'>",
+        "<style media='(max-width:600px)'>.a{display:none}</style><p class=a>",
+        "<style>.a{display:none}</style><h3 onclick='open(this)'>Frete</h3><p class=a>",
+        "<style>.a{visibility:hidden}</style><p class=a data-animation=fade>",
+    ],
+)
+def test_text_that_shows_on_a_wide_screen_or_after_a_script_stays(html):
+    assert texts("a.html", f"{html}Custa dez.</p>") == ["Custa dez."]
+
+
+def test_a_sentence_that_a_style_sheet_hides_is_named_in_a_warning():
+    page = read("a.html", f"<style>.a{{display:none}}</style><p>Custa dez.<p class=a>{OLD}")
+    assert [each.params for each in page.warnings] == [{"example": OLD}]

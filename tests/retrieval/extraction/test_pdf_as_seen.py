@@ -24,6 +24,8 @@ def line(*parts):
         [OLD, rule(72, 197, 150, 197)],
         [OLD, "72 645 78 0.6 re f"],
         [OLD, annotation("StrikeOut", 72, 191, 150, 203)],
+        [OLD, annotation("Ink", 70, 194, 155, 200, InkList=[[70, 645, 155, 645]])],
+        [OLD, annotation("Square", 70, 188, 200, 205, IC=[1, 1, 1])],
         ["1 g", OLD],
         ["3 Tr", OLD],
         [f"{AREA} f", OLD],
@@ -37,6 +39,8 @@ def line(*parts):
         "line",
         "bar",
         "review",
+        "pen",
+        "whited-out",
         "white",
         "unpainted",
         "black",
@@ -59,11 +63,10 @@ def test_struck_and_invisible_text_is_left_out_with_a_warning(unseen):
     "seen",
     [
         [OLD, rule(72, 202, 150, 202)],
-        [OLD, rule(20, 197, 500, 197)],
         [f"{AREA} f 1 g", OLD],
         [PICTURE, "3 Tr", OLD],
     ],
-    ids=["underlined", "grid", "white on black", "recognised scan"],
+    ids=["underlined", "white on black", "recognised scan"],
 )
 def test_text_that_shows_stays(seen):
     result = read("a.pdf", pdf(["q", *seen, "Q", text(BODY)]))
@@ -210,3 +213,15 @@ def test_a_repeated_header_over_roomy_rows_is_no_running_header():
     header = row(60, "City", "Zone", font="Bold")
     pages = ([header, row(96, a, "North"), row(132, b, "South")] for a, b in ("AB", "CD"))
     assert read("a.pdf", pdf(*pages)).blocks[-1] == Block("City: D | Zone: South", page=2)
+
+
+@pytest.mark.parametrize("mark", [rule(20, 197, 500, 197), text("Postage costs 20.", y=200)])
+def test_text_that_may_have_been_corrected_carries_a_warning(mark):
+    result = read("a.pdf", pdf([text(BODY), OLD, mark]))
+    assert "Shipping" in result.text
+    assert [each.code for each in result.warnings] == ["marked_text"]
+
+
+def test_a_frame_drawn_around_text_hides_nothing():
+    page = [OLD, annotation("Square", 70, 188, 200, 205, C=[1, 0, 0])]
+    assert texts("a.pdf", pdf(page)) == ["Shipping is free."]

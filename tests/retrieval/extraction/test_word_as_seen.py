@@ -203,3 +203,7 @@ def test_fields_and_breaks_lose_nothing():
 def test_an_embedded_file_gives_a_warning():
     result = read("a.docx", docx_of(paragraph("Dez.") + '<w:altChunk r:id="a"/>'))
     assert [each.code for each in result.warnings] == ["unread_objects"]
+
+
+def test_a_nudge_of_half_a_point_makes_no_footnote_mark():
+    assert lines(para(run("R$ 1"), run("50", tag("position", 1)))) == ["R$ 150"]
