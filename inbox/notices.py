@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from django.db.models import Q
 from django.utils import formats, timezone, translation
 from django.utils.translation import gettext as _
 
@@ -13,8 +14,11 @@ MESSAGES_READ_FOR_LANGUAGE = 10
 
 
 def customer_language(conversation: Conversation) -> str:
-    newest = conversation.messages.filter(author=Author.CUSTOMER).order_by("-id")
-    texts = list(newest.values_list("text", flat=True)[:MESSAGES_READ_FOR_LANGUAGE])
+    relevant = conversation.messages.filter(Q(author=Author.CUSTOMER) | ~Q(choices=[]))
+    newest = relevant.order_by("-id").values_list("text", "choices")[:MESSAGES_READ_FOR_LANGUAGE]
+    # A picked label is in its document's language, which may not be theirs.
+    labels = {choice["label"] for _text, choices in newest for choice in choices}
+    texts = [text for text, choices in newest if not choices and text not in labels]
     return detect_language(texts[::-1], conversation.organization.language)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from typing import Any
 
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
@@ -50,7 +51,9 @@ def answer(
     run_id: int,
     choices: Sequence[Choice] = (),
 ) -> None:
-    _say(conversation, text, citations, run_id, choices)
+    _say(conversation, text, citations, run_id, choices=_numbered(choices))
+    if choices or citations:  # small talk changes nothing
+        conversation.left_at_choices = bool(choices)
     state.release_lease(conversation)
     state.mark_answered(conversation, through)
     state.schedule_reply(conversation)
@@ -90,7 +93,7 @@ def hand_off(conversation: Conversation, handoff: Handoff, *, run_id: int | None
     # In draft mode, none of the model's words reach a customer unapproved.
     may_speak = conversation.organization.agent_mode == AgentMode.AUTO
     if handoff.policy and may_speak:
-        _say(conversation, handoff.policy, handoff.citations, run_id)
+        _say(conversation, handoff.policy, handoff.citations, run_id, activity=Activity.HANDED_OFF)
     notice = handoff_notice(conversation, handoff.text if may_speak else "")
     was_decided = handoff.reason not in (HandoffReason.AI_ERROR, HandoffReason.LIMIT)
     activity = Activity.HANDED_OFF if was_decided else Activity.AI_GAVE_UP
@@ -114,11 +117,9 @@ def _say(
     text: str,
     citations: Sequence[Citation],
     run_id: int | None,
-    choices: Sequence[Choice] = (),
+    **fields: Any,
 ) -> None:
-    message = state.add_message(
-        conversation, Author.AI, text, run_id=run_id, choices=_numbered(choices)
-    )
+    message = state.add_message(conversation, Author.AI, text, run_id=run_id, **fields)
     _attach(citations, conversation, message=message)
     record("message.answered", message, actor=AI, conversation_id=conversation.pk, run_id=run_id)
 

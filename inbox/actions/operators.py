@@ -12,6 +12,7 @@ from inbox.access import colleagues_on
 from inbox.actions import state
 from inbox.actions.changing import changing, external_id_taken, require_seen
 from inbox.actions.intake import repeated
+from inbox.answers.titles import title_named_by
 from inbox.attachments import Upload, check_message
 from inbox.models import Activity, Author, Conversation, Draft, Message, Owner, Status
 from inbox.outbox import publishing
@@ -90,6 +91,9 @@ def post_draft(
             message = _("That draft is out of date: it was sent, or the conversation moved on.")
             raise Conflict("stale_draft", message, "draft_id")
         publishing.require_open_window(conversation)
+        if title := title_named_by(draft, text or draft.text):
+            message = _("“%(title)s” is not a public document. Take its title out of the draft.")
+            raise Conflict("title_not_public", message % {"title": title}, "text")
         edited = bool(text) and text.split() != draft.text.split()
         sent = state.add_message(
             conversation,
@@ -97,6 +101,7 @@ def post_draft(
             text if edited else draft.text,
             member=state.member_or_none(grant),
             run_id=draft.run_id,
+            choices=[] if edited else draft.choices,
             external_id=external_id,
         )
         draft.citations.update(draft=None, message=sent)

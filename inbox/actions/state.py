@@ -51,10 +51,10 @@ def add_message(
     attachments = attach(message, files)
     if message.kind == Kind.TEXT and message.sent_at >= conversation.last_message_at:
         conversation.last_message_at = message.sent_at
-        if not message.private:
+        if not message.private and not message.activity:
             shown = text or ", ".join(attachment.name for attachment in attachments)
             conversation.preview = preview_of(shown)
-    if author in (Author.AI, Author.OPERATOR) and not message.private:
+    if message.is_an_answer:
         _note_first_response(conversation, message)
     publishing.message_created(conversation, message)
     return message
@@ -98,7 +98,7 @@ def mark_answered(conversation: Conversation, through: int) -> None:
 def revive_questions(conversation: Conversation) -> None:
     """Undoes what resolving or blocking did: a question that nobody replied to is waiting again."""
     public = conversation.messages.filter(private=False, kind=Kind.TEXT, is_history=False)
-    answers = public.exclude(author=Author.CUSTOMER)
+    answers = public.exclude(author=Author.CUSTOMER).filter(activity="")
     last_answer = answers.aggregate(id=Max("id", default=0))["id"]
     if conversation.asked_through > last_answer:
         mark_answered(conversation, last_answer)

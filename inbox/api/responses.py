@@ -44,6 +44,14 @@ class CitationSerializer(serializers.ModelSerializer[Citation]):
         fields = ["document_id", "title", "snippet", "section", "page"]
 
 
+class ChoiceSerializer(serializers.Serializer[Any]):
+    number = serializers.IntegerField(help_text="From 1, as in the text.")
+    label: Any = serializers.CharField(
+        help_text="Plain text. Post it as the customer's to pick it."
+    )
+    document_id = serializers.IntegerField(allow_null=True)
+
+
 class AttachmentSerializer(serializers.ModelSerializer[Attachment]):
     url = serializers.SerializerMethodField(help_text="A path on this server. It needs a key.")
 
@@ -57,7 +65,8 @@ class AttachmentSerializer(serializers.ModelSerializer[Attachment]):
 
 class MessageSerializer(serializers.ModelSerializer[Message]):
     conversation_id = serializers.IntegerField()
-    citations = CitationSerializer(many=True)
+    citations = CitationSerializer(many=True, help_text="Only public ones for a client key.")
+    choices = ChoiceSerializer(many=True, help_text="What the AI offers when unsure. At most 3.")
     attachments = AttachmentSerializer(many=True)
     delivery = serializers.SerializerMethodField(help_text="Null on the API and chat channels.")
     about = serializers.SerializerMethodField(
@@ -77,6 +86,7 @@ class MessageSerializer(serializers.ModelSerializer[Message]):
             "sent_at",
             "created_at",
             "citations",
+            "choices",
             "attachments",
             "run_id",
             "delivery",
@@ -108,9 +118,11 @@ class HandoffSerializer(serializers.Serializer[Any]):
 
 
 class DraftSerializer(serializers.ModelSerializer[Draft]):
+    choices = ChoiceSerializer(many=True, help_text="Sent only if the text is left as it is.")
+
     class Meta:
         model = Draft
-        fields = ["id", "text"]
+        fields = ["id", "text", "choices"]
 
 
 class MemberSerializer(serializers.ModelSerializer[Member]):

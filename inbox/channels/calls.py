@@ -15,7 +15,16 @@ from inbox.channels.adapter import (
     WrongSetting,
 )
 from inbox.channels.registry import ADAPTERS
-from inbox.models import Attachment, Author, Breakage, ChannelAccount, Delivery, Dispatch, Route
+from inbox.models import (
+    Attachment,
+    Author,
+    Breakage,
+    ChannelAccount,
+    Delivery,
+    Dispatch,
+    Owner,
+    Route,
+)
 from inbox.outbox.outcomes import Outcome, Problem
 from inbox.outbox.publishing import window_is_closed
 from tenants.lib.secrets import Unreadable
@@ -32,6 +41,8 @@ def send(dispatch: Dispatch) -> Outcome:
         return Outcome(Delivery.FAILED, Problem.WINDOW)
     if _was_overtaken(dispatch):
         return Outcome(Delivery.FAILED, Problem.OVERTAKEN)
+    if dispatch.conversation.owner != Owner.AI:  # as when a person resends buttons that failed
+        part.pop("choices", None)
     if "attachment_id" in part:
         part["attachment"] = Attachment.objects.get(id=part["attachment_id"])
     recipient = dispatch.conversation.route.recipient

@@ -5,9 +5,10 @@ from typing import Any
 from django.db.models import Prefetch, Q
 from django.template.loader import render_to_string
 
+from inbox.answers.offers import offer_in
+from inbox.answers.titles import without_titles
 from inbox.chat.visitors import Visitor
 from inbox.models import Author, Citation, Message
-from tenants.models import Classification
 
 PAGE_SIZE = 40
 
@@ -15,7 +16,7 @@ PAGE_SIZE = 40
 def page_of(visitor: Visitor, *, after: int | None, before: int | None) -> dict[str, Any]:
     """Oldest first. `more` looks forward from `after`, and backward otherwise."""
     messages = visitor.messages().select_related("member__user")
-    messages = messages.prefetch_related("attachments", _public_citations(visitor))
+    messages = messages.prefetch_related("attachments", *_citations(visitor))
     if before is not None:
         messages = messages.filter(id__lt=before)
     if after is None:
@@ -29,20 +30,24 @@ def page_of(visitor: Visitor, *, after: int | None, before: int | None) -> dict[
     }
 
 
-def _public_citations(visitor: Visitor) -> "Prefetch[str]":
+def _citations(visitor: Visitor) -> list["Prefetch[str]"]:
     """The agent may be allowed to read more than customers are."""
-    public = Citation.objects.filter(
-        Q(document__site=None) | Q(document__site=visitor.site),
-        classification=Classification.PUBLIC,
-        document__classification=Classification.PUBLIC,
-    )
-    return Prefetch("citations", public.only("message", "title").order_by("id"))
+    cited = Citation.objects.only("message", "title").order_by("id")
+    here = Q(document__site=None) | Q(document__site=visitor.site)
+    return [
+        Prefetch("citations", cited.public().filter(here, document__isnull=False)),
+        Prefetch("citations", cited.not_public(), to_attr="withheld"),
+    ]
 
 
 def _shown(message: Message, visitor: Visitor) -> dict[str, Any]:
     is_theirs = message.author == Author.CUSTOMER
+    offer = offer_in(message, visitor.site.organization.language)
+    withheld = {citation.title for citation in vars(message)["withheld"]}
     context = {
         "message": message,
+        "text": without_titles(offer.lead_in if offer else message.text, withheld),
+        "offer": offer,
         "operator_name": _first_name(message),
         "titles": list(dict.fromkeys(citation.title for citation in message.citations.all())),
     }

@@ -1,13 +1,13 @@
-"""What the chat shows besides messages: the typing indicator, the contact form and the rating."""
+"""What the chat shows besides messages: typing, live choices, the contact form and the rating."""
 
 from dataclasses import dataclass
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from inbox.chat.phones import spaced
 from inbox.chat.visitors import Visitor
-from inbox.models import Contact, Conversation, Owner, Status
+from inbox.models import Activity, Contact, Conversation, Owner, Status
 from tenants.models import AgentMode
 
 
@@ -20,6 +20,8 @@ class ChatStatus:
     is_rated: bool = False
     # The e-mail or phone that they left, as it was stored.
     reach: str = ""
+    # The id of the message whose choices can still be picked.
+    offer: int | None = None
 
 
 def status_of(visitor: Visitor) -> ChatStatus:
@@ -35,6 +37,7 @@ def status_of(visitor: Visitor) -> ChatStatus:
         is_resolved=looks_resolved(conversation, visitor.contact),
         is_rated=is_rated(conversation),
         reach=visitor.contact.email or spaced(visitor.contact.phone),
+        offer=_open_offer(conversation, visitor.contact),
     )
 
 
@@ -57,6 +60,16 @@ def is_rated(conversation: Conversation) -> bool:
     """A conversation that was reopened and resolved again may be rated again."""
     rated_at, resolved_at = conversation.rated_at, conversation.resolved_at
     return bool(rated_at and resolved_at and rated_at >= resolved_at)
+
+
+def _open_offer(conversation: Conversation, contact: Contact) -> int | None:
+    is_their_turn = conversation.owner == Owner.AI and not conversation.has_unanswered
+    if not is_their_turn or looks_resolved(conversation, contact):
+        return None
+    # A hand-back does not bring back an offer that a person had set aside.
+    turns = conversation.messages.filter(Q(private=False) | Q(activity=Activity.HANDED_BACK))
+    last = turns.only("conversation", "choices").last()
+    return last.pk if last and last.choices else None
 
 
 def _is_claimed_by_worker(conversation: Conversation) -> bool:

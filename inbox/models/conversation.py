@@ -136,6 +136,8 @@ class Conversation(TenantModel):
     first_responder = models.CharField(max_length=8, blank=True)
     first_response_ms = models.BigIntegerField(null=True)
     team_took_part = models.BooleanField(default=False)
+    # The AI offered choices, and has answered nothing from the documents since.
+    left_at_choices = models.BooleanField(default=False, db_default=False)
 
     rating = models.PositiveSmallIntegerField(null=True)  # from 1 to 5
     rating_comment = models.TextField(blank=True)

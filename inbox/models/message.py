@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
 from inbox.models.conversation import Conversation
-from tenants.models import Grant, Member, Role, TenantModel
+from tenants.models import Classification, Grant, Member, Role, TenantModel
 
 MAX_TEXT_LENGTH = 16_000
 
@@ -63,9 +63,10 @@ class Delivery(models.TextChoices):
 
 class MessageQuerySet(models.QuerySet["Message"]):
     def readable_by(self, grant: Grant) -> Self:
-        readable = self if grant.has_role(Role.OPERATOR) else self.filter(private=False)
-        citations = Prefetch("citations", Citation.objects.visible_to(grant))
-        return readable.prefetch_related(citations, "attachments")
+        readable, cited = self, Citation.objects.visible_to(grant)
+        if not grant.has_role(Role.OPERATOR):  # it passes on to customers what it reads
+            readable, cited = self.filter(private=False), cited.public()
+        return readable.prefetch_related(Prefetch("citations", cited), "attachments")
 
 
 class Message(TenantModel):
@@ -74,7 +75,8 @@ class Message(TenantModel):
     )
     author = models.CharField(max_length=8, choices=Author)
     kind = models.CharField(max_length=8, choices=Kind, default=Kind.TEXT.value)
-    # Lets each operator read an activity line in their own language.
+    # Lets each operator read an activity line in their own language. It also marks what a customer
+    # is told at a handoff, which answers nothing: the notice, and a policy quoted before it.
     activity = models.CharField(max_length=20, choices=Activity, blank=True)
     # What an activity line is about: {"assignee": "Bia"}, {"until": time} or {"rating": 5}.
     particulars = models.JSONField(null=True, encoder=DjangoJSONEncoder)
@@ -108,6 +110,12 @@ class Message(TenantModel):
         indexes = [models.Index(fields=["conversation", "id"])]
 
     @property
+    def is_an_answer(self) -> bool:
+        """Choices only ask what was meant, and a handoff's policy leaves the case to a person."""
+        is_a_reply = self.author in (Author.AI, Author.OPERATOR) and not self.private
+        return is_a_reply and not self.choices and not self.activity
+
+    @property
     def about(self) -> str:
         """What a customer's message points at: a message that it quotes, an ad or a product."""
         particulars = self.particulars or {}
@@ -123,7 +131,19 @@ class Draft(TenantModel):
     run_id = models.BigIntegerField(null=True)
 
 
+_IS_PUBLIC = Q(classification=Classification.PUBLIC) & (
+    Q(document=None) | Q(document__classification=Classification.PUBLIC)
+)
+
+
 class CitationQuerySet(models.QuerySet["Citation"]):
+    def public(self) -> Self:
+        """When it was cited, and still."""
+        return self.filter(_IS_PUBLIC)
+
+    def not_public(self) -> Self:
+        return self.exclude(_IS_PUBLIC)
+
     def visible_to(self, grant: Grant) -> Self:
         present = Q(document__classification__in=grant.classifications)
         if grant.site_ids is not None:

@@ -43,7 +43,7 @@ class Webhook(TenantModel):
     # For a day after the secret is replaced, requests are signed with the old one too.
     former_secret = models.TextField(blank=True, default="", db_default="")
     former_secret_until = models.DateTimeField(null=True)
-    # As on a key: null means every site, and the classifications decide which citations it gets.
+    # As on a key: null means every site, and without `public` it gets no citations.
     site_ids = ArrayField(models.BigIntegerField(), null=True)
     classifications = ArrayField(models.CharField(max_length=12))
     is_active = models.BooleanField(_("active"), default=True)

@@ -15,6 +15,7 @@ from inbox.models import Conversation, Dispatch, Message
 from inbox.outbox.outcomes import Outcome
 
 # One request's worth of a message, as JSON: "text", "attachment_id" or "template".
+# Beside its "text" it may have "choices", in the adapter's form, while the AI is there to answer.
 Part = dict[str, Any]
 
 

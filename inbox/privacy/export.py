@@ -12,7 +12,16 @@ from django.db import models
 from django.http import FileResponse
 from django.utils import timezone
 
-from inbox.models import Attachment, Contact, Conversation, Labelling, Message, ReadMark
+from inbox.answers.titles import titles_kept_from, without_titles
+from inbox.models import (
+    Attachment,
+    Author,
+    Contact,
+    Conversation,
+    Labelling,
+    Message,
+    ReadMark,
+)
 from inbox.privacy.people import arrivals_of
 from tenants.models import Grant
 
@@ -40,6 +49,7 @@ MESSAGE_FIELDS = [
     "sent_at",
     "created_at",
     "about",
+    "choices",
 ]
 # Written out in full above, or about an operator and not the customer.
 NOT_AMONG_RECORDS = {Message, Labelling, ReadMark}
@@ -61,9 +71,11 @@ def write_export(grant: Grant, contact: Contact) -> IO[bytes]:
         "conversations": list(theirs.select_related("site").order_by("id")),
     }
 
+    titles = titles_kept_from(contact)
+
     def unfold(value: Any) -> Any:
         if isinstance(value, Conversation):
-            return _conversation(value, grant)
+            return _conversation(value, grant, titles)
         if isinstance(value, Attachment):
             return _attachment(value)
         return DjangoJSONEncoder().default(value)
@@ -80,20 +92,27 @@ def as_download(file: IO[bytes], contact_id: int) -> FileResponse:
     return response
 
 
-def _conversation(conversation: Conversation, grant: Grant) -> dict[str, Any]:
+def _conversation(conversation: Conversation, grant: Grant, titles: set[str]) -> dict[str, Any]:
+    """The file is for the customer, so it names only public documents, whoever makes it."""
+    messages = conversation.messages.readable_by(grant).order_by("id")
     return {
         **_fields(conversation, CONVERSATION_FIELDS),
+        "handoff_summary": without_titles(conversation.handoff_summary, titles),
         "site": conversation.site.slug,
         "labels": [label.name for label in conversation.labels.all()],
-        "messages": [
-            {
-                **_fields(message, MESSAGE_FIELDS),
-                "sources": [citation.title for citation in message.citations.all()],
-                "attachments": list(message.attachments.all()),
-            }
-            for message in conversation.messages.readable_by(grant).order_by("id")
-        ],
+        "messages": [_message(message, titles) for message in messages],
         "records": _records(conversation),
+    }
+
+
+def _message(message: Message, titles: set[str]) -> dict[str, Any]:
+    is_theirs = message.author == Author.CUSTOMER
+    return {
+        **_fields(message, MESSAGE_FIELDS),
+        "text": message.text if is_theirs else without_titles(message.text, titles),
+        "about": without_titles(message.about, titles),
+        "sources": [each.title for each in message.citations.all() if each.title not in titles],
+        "attachments": list(message.attachments.all()),
     }
 
 

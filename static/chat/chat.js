@@ -1,4 +1,5 @@
 import "../js/double_click.js";
+import { followOffer, startChoices } from "./choices.js";
 import { complain, focusComposer, startComposer, takeBack } from "./composer.js";
 import { offerFiles } from "./files.js";
 import { isEmbedded, isWatched, meetHost, tellHost } from "./host.js";
@@ -17,6 +18,7 @@ async function fetchNews() {
   document.getElementById("writing").hidden = !status.ai_is_writing;
   welcome.hidden = Boolean(document.querySelector(".message"));
   ask(status);
+  followOffer(status.offer);
   countUnread();
   resumeUnsent();
   return status.conversation;
@@ -29,11 +31,11 @@ function countUnread() {
   tellHost("unread", { count });
 }
 
-function write(text, files) {
+function write(text, files, id) {
   // Until now there was nobody to remember.
   if (!token.get()) token.set(randomHex(32));
   welcome.hidden = true;
-  send(text, files);
+  send(text, files, id);
   toEnd();
 }
 
@@ -57,6 +59,7 @@ if (isEmbedded) offerClosing();
 if (parent === window) focusComposer();
 welcome.hidden = Boolean(token.get());
 startComposer(write);
+startChoices(write);
 startOutbox(takeBack);
 offerOlder(complain);
 offerFiles(complain);

@@ -23,8 +23,9 @@ export function startOutbox(onRefused) {
   resumeUnsent();
 }
 
-export function send(text, files) {
-  const entry = { id: randomHex(12), text, names: files.map(({ name }) => name) };
+export function send(text, files, id = randomHex(12)) {
+  if (isStored(id)) return resumeUnsent(); // another tab was first
+  const entry = { id, text, names: files.map(({ name }) => name) };
   unsent.set([...stored(), entry]);
   add({ ...entry, files, release: files.length ? holdLock(entry.id) : undefined });
   flush();

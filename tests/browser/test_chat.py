@@ -13,6 +13,7 @@ from playwright.sync_api import expect
 from inbox.chat.feed import PAGE_SIZE
 from tests.api import RETURNS, eventually
 from tests.inbox.chat.visitor import PNG
+from tests.inbox.offers import LABELS
 
 HOSTILE = "<img src=x onerror=alert(1)> **{{ 7 }}** </script>"
 PHONE = {"viewport": {"width": 375, "height": 667}, "is_mobile": True, "has_touch": True}
@@ -151,6 +152,48 @@ def test_from_an_answer_through_a_handoff_to_a_rating(shop, visit):
     expect(bubbles(page)).to_have_count(6)
     expect(page.get_by_text("Thank you for your rating")).to_be_visible()
     assert "only for the team" not in page.content()
+
+
+def test_a_choice_is_picked_once_whatever_is_pressed_in_however_many_tabs(shop, visit, live):
+    shop.configure(agent_mode="auto", inbox_debounce_ms=30_000)  # so that only this test answers
+    page = visit(f"/chat/{shop.slug}/", expected=["net::ERR_"], **PHONE)
+    id = start(page, shop, "what about that?")
+
+    def offer():
+        ((owner,),) = live.sql("SELECT organization_id FROM inbox_conversation WHERE id = %s", [id])
+        live.python(f"from tests.inbox.offers import offer; offer({owner}, {id})")
+
+    def button(tab, name):
+        return tab.get_by_role("group", name="Options").last.get_by_role("button", name=name)
+
+    offer()
+    expect(button(page, LABELS[0])).to_be_enabled()
+    assert_accessible(page)
+    other = page.context.new_page()
+    other.goto(page.url)
+    expect(button(other, "None of these")).to_be_enabled()
+    other.route("**/messages/*", lambda route: route.abort())  # it never learns of the first pick
+    button(page, LABELS[0]).dblclick()
+    expect(page.locator("#messages .plain").last).to_have_text(LABELS[0])
+    with other.expect_response("**/send/*") as second:
+        button(other, "None of these").click()
+    assert second.value.status == 200
+    other.close()
+
+    offer()
+    expect(page.locator(".offer:enabled")).to_have_count(1)
+    expect(page.locator(".offer").first.get_by_role("button").first).to_be_disabled()
+    page.route("**/send/*", lambda route: route.abort())
+    button(page, "None of these").press("Enter")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("Not sent yet")).to_be_visible()
+    page.reload()
+    expect(page.get_by_text("Not sent yet")).to_be_visible()
+    expect(button(page, LABELS[0])).to_be_disabled()
+    page.unroute("**/send/*")
+    expect(page.locator("#messages .plain").last).to_have_text("None of these")
+    said = [message["text"] for message in shop.messages(id, "customer")]
+    assert said[1:] == [LABELS[0], "None of these"]
 
 
 def test_a_bad_link_loses_nothing_and_repeats_nothing(shop, visit):

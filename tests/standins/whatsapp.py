@@ -150,6 +150,8 @@ class WhatsAppStandIn(StandIn):
             require(content["body"].strip() and len(content["body"]) <= 4096, "bad length")
         elif kind == "template":
             self._check_template(content)
+        elif kind == "interactive":
+            _check_interactive(content)
         else:
             require(re.fullmatch(MEDIA_TYPES[kind], self.uploads[content["id"]][0]), "wrong type")
             require(len(content.get("caption", "")) <= 1024, "caption too long")
@@ -207,6 +209,26 @@ class WhatsAppStandIn(StandIn):
         return Response({"data": self.templates[start : start + 2], "paging": paging})
 
 
+def _check_interactive(content):
+    def fits(text, limit):
+        return text == text.strip() and 0 < len(text.encode("utf-16-le")) // 2 <= limit
+
+    action = content["action"]
+    require(fits(content["body"]["text"], 1024), "bad body")
+    if content["type"] == "button":
+        require(all(button["type"] == "reply" for button in action["buttons"]), "not a reply")
+        options, most, id, title = [button["reply"] for button in action["buttons"]], 3, 256, 20
+    else:
+        require(content["type"] == "list" and fits(action["button"], 20), "bad list")
+        (section,) = action["sections"]
+        options, most, id, title = section["rows"], 10, 200, 24
+    require(0 < len(options) <= most, "too many options")
+    for key, limit in {"id": id, "title": title}.items():
+        require(all(fits(option[key], limit) for option in options), f"bad {key}")
+        require(len({option[key] for option in options}) == len(options), f"duplicate {key}")
+    require(all(fits(option.get("description", "-"), 72) for option in options), "bad description")
+
+
 class _ServesFiles(_Handler):
     def do_GET(self):
         stand_in = self.server.stand_in
@@ -237,6 +259,16 @@ class Person:
 
     def says(self, text, **options):
         return self.sends("text", {"body": text}, **options)
+
+    def taps(self, sent, place):
+        """A button or a row of an interactive message, counted from 0."""
+        kind, action = sent["interactive"]["type"], sent["interactive"]["action"]
+        is_list = kind == "list"
+        option = (
+            action["sections"][0]["rows"][place] if is_list else action["buttons"][place]["reply"]
+        )
+        reply = {"type": f"{kind}_reply", f"{kind}_reply": option}
+        return self.sends("interactive", reply, context={"id": sent["id"]})
 
     def is_told_from_the_app(self, text, **options):
         """What a number that also uses the WhatsApp Business app hears of a reply typed there."""

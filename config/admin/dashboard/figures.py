@@ -29,7 +29,9 @@ SEARCHES = """
 """
 
 RESOLVED = Q(status=Status.RESOLVED)
-BY_THE_AI_ALONE = RESOLVED & Q(first_responder=Author.AI, team_took_part=False)
+BY_THE_AI_ALONE = RESOLVED & Q(
+    first_responder=Author.AI, team_took_part=False, left_at_choices=False
+)
 
 
 class Median(Aggregate):

@@ -8,6 +8,7 @@ from typing import Any
 from django.http import HttpRequest
 from django.utils.crypto import constant_time_compare
 
+from inbox.answers.offers import offer_in
 from inbox.attachments import Upload
 from inbox.channels.adapter import (
     CallFailed,
@@ -18,7 +19,16 @@ from inbox.channels.adapter import (
 )
 from inbox.channels.events import Update
 from inbox.channels.serializers import SettingsSerializers
-from inbox.channels.whatsapp import graph, markup, media, reading, serializers, setup, templates
+from inbox.channels.whatsapp import (
+    graph,
+    interactive,
+    markup,
+    media,
+    reading,
+    serializers,
+    setup,
+    templates,
+)
 from inbox.channels.whatsapp.forms import AccountForm
 from inbox.models import Channel, Delivery, Message
 from inbox.outbox.destinations import Part
@@ -68,11 +78,21 @@ class WhatsApp(ChannelAdapter, ReceivesPosts, HasTemplates):
         if template := (message.particulars or {}).get("template"):
             return [{"template": template, **next(iter(files), {})}]
         text = markup.from_markdown(message.text)
+        offer = offer_in(message, message.conversation.organization.language)
+        if offer and (choices := interactive.to_send(offer, text)):
+            return [{"text": text, "choices": choices}, *files]
         if files and len(text) <= LONGEST_CAPTION and media.kind_of(attachments[0]) != "audio":
             return [files[0] | {"text": text}, *files[1:]]
         return [{"text": piece} for piece in markup.split(text, LONGEST_TEXT)] + files
 
     def send(self, credentials: Credentials, recipient: str, part: Part, reference: str) -> str:
+        if "choices" in part:
+            try:
+                return _send(credentials, recipient, "interactive", part["choices"], reference)
+            except CallFailed as failure:
+                # Only then is it sure that nothing left, and that plain text may do better.
+                if failure.outcome.problem != Problem.REFUSED:
+                    raise
         if "template" in part:
             header = part.get("attachment") and media.upload(credentials, part["attachment"], "")[1]
             kind, content = "template", templates.to_send(part["template"], header)
@@ -80,16 +100,7 @@ class WhatsApp(ChannelAdapter, ReceivesPosts, HasTemplates):
             kind, content = media.upload(credentials, part["attachment"], part.get("text", ""))
         else:
             kind, content = "text", {"body": part["text"], "preview_url": False}
-        body = {
-            "recipient_type": "individual",
-            "to" if recipient.startswith("+") else "recipient": recipient,
-            "type": kind,
-            kind: content,
-            "biz_opaque_callback_data": reference,
-        }
-        if external_id := _post_message(credentials, body)["messages"].first()["id"].id():
-            return external_id
-        raise CallFailed(Delivery.UNKNOWN, Problem.OUTAGE)
+        return _send(credentials, recipient, kind, content, reference)
 
     def download(self, credentials: Credentials, media_id: str) -> bytes:
         return media.download(credentials, media_id)
@@ -103,6 +114,21 @@ class WhatsApp(ChannelAdapter, ReceivesPosts, HasTemplates):
 
     def templates(self, credentials: Credentials) -> list[dict[str, Any]]:
         return templates.fetch(credentials)
+
+
+def _send(
+    credentials: Credentials, recipient: str, kind: str, content: dict[str, Any], reference: str
+) -> str:
+    body = {
+        "recipient_type": "individual",
+        "to" if recipient.startswith("+") else "recipient": recipient,
+        "type": kind,
+        kind: content,
+        "biz_opaque_callback_data": reference,
+    }
+    if external_id := _post_message(credentials, body)["messages"].first()["id"].id():
+        return external_id
+    raise CallFailed(Delivery.UNKNOWN, Problem.OUTAGE)
 
 
 def _post_message(credentials: Credentials, body: dict[str, Any]) -> LenientJson:

@@ -5,6 +5,7 @@ from urllib.parse import quote
 
 from django.utils.translation import gettext as _
 
+from inbox.channels.whatsapp.interactive import label_of
 from tenants.lib.lenient_json import LenientJson
 
 FILES = {"image", "audio", "video", "document", "sticker"}
@@ -38,6 +39,8 @@ def origin_of(message: LenientJson) -> str:
 
 def _interactive(content: LenientJson) -> str:
     choice = content[content["type"].text()]
+    if label := label_of(choice["id"].text()):
+        return label
     return _lines(choice["title"].text(), choice["description"].text()) or _lines(
         choice["body"].text(), choice["response_json"].text()
     )

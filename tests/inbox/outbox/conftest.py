@@ -4,13 +4,6 @@ from tests.standins.receiver import Receiver
 
 
 @pytest.fixture
-def receiver(acme, settings):
-    settings.ALLOW_PRIVATE_URLS = True
-    with Receiver() as receiver:
-        yield receiver.subscribe(acme)
-
-
-@pytest.fixture
 def other(settings):
     """A second receiver, not yet subscribed."""
     settings.ALLOW_PRIVATE_URLS = True

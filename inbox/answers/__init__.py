@@ -1,0 +1,1 @@
+"""What customers are shown of the AI's answers, whatever their channel."""
