@@ -22,6 +22,7 @@ MOVED = {
     "agents.loop": "agents.replies.loop",
     "agents.retention:loose_runs": "agents.retention:runs_without_conversation",
     "agents.suggestions": "agents.copilot.suggestions",
+    "agents.suggestions:FOR_AN_OPERATOR": "agents.llm.prompt:FOR_AN_OPERATOR",
     "agents.traces": "agents.copilot.traces",
     "agents.trial": "agents.replies.trial",
     # config

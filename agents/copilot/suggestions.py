@@ -20,10 +20,6 @@ from tenants.errors import Conflict
 from tenants.models import Classification, Grant
 
 BURSTS_TRIED = 3
-FOR_AN_OPERATOR = (
-    "[A person on the team now has this conversation, and will check and send your reply as "
-    "their own. Hand off only if the passages do not answer.]"
-)
 
 
 @dataclass(frozen=True)
@@ -80,7 +76,5 @@ def _quoted(work: Work) -> Answer | None:
 def _written(work: Work) -> Answer | None:
     from agents.replies.trial import try_agent  # the model libraries load only if they are used
 
-    # Otherwise the model would hand off again, to the person who is asking it.
-    work.opening_context = f"{work.opening_context}\n\n{FOR_AN_OPERATOR}"
     decision, _run = try_agent(work)
     return decision if isinstance(decision, Answer) else None

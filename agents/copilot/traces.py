@@ -29,6 +29,8 @@ def steps_for(run: Run, viewer: Grant) -> list[dict[str, Any]]:
         ]
         # A later query may repeat what the model read in a hidden passage.
         query = "…" if has_read_hidden else step.get("query")
+        if has_read_hidden and "invented" in step:  # and so may a refused reply
+            step = {**step, "invented": ["…"]}
         steps.append(
             {**step, "query": query, "passages": shown, "hidden": len(passages) - len(shown)}
         )

@@ -1,6 +1,7 @@
 """The tool loop, which every model runs in."""
 
 import asyncio
+import functools
 from typing import Annotated
 
 import pydantic_ai
@@ -11,12 +12,13 @@ from pydantic_ai import Agent, RunContext, ToolOutput, UsageLimits
 from pydantic_ai.exceptions import UsageLimitExceeded
 from pydantic_ai.models import Model
 
-from agents.llm import prompt
+from agents.llm import prompt, vetting
 from agents.llm.arguments import HandoffPriority, PassageNumbers, Reason, Summary
 from agents.llm.event_loop import wait_for
 from agents.llm.metering import Metered
+from agents.llm.passages import context_of
 from agents.llm.providers import model_for
-from agents.llm.screening import UnfitOutput, for_customer, without_reasoning
+from agents.llm.screening import UnfitOutput, without_reasoning
 from agents.local.policy import opening_query
 from agents.work import Answer, Decision, Work
 from inbox.actions.ai import Handoff
@@ -50,8 +52,10 @@ def search_knowledge(context: RunContext[Work], query: str) -> str:
     """Searches the organization's documents and returns the best 5 passages, numbered."""
     if len(context.deps.searches) >= MAX_SEARCHES:
         return "No more searches are allowed."
+    first_number = len(context.deps.passages) + 1
     try:
-        return context.deps.search(query) or "No passage was found."
+        context.deps.search(query)
+        return context_of(context.deps, first_number) or "No passage was found."
     finally:
         release_connection()
 
@@ -94,20 +98,23 @@ def decide(work: Work, seconds: float) -> Decision:
             summary = _("The AI used its %(steps)d steps without reaching an answer.")
         return Handoff(HandoffReason.LIMIT, summary % {"steps": organization.agent_max_steps})
     if isinstance(output, HandoffToHuman):
-        return _handoff(work, output, words)
+        return vetting.vetted(work, _handoff(work, output, words))
     reply = Reply(text=output) if isinstance(output, str) else output
-    return Answer(_screened(work, reply.text), work.cite(reply.sources))
+    return vetting.vetted(work, Answer(_screened(work, reply.text), work.cite(reply.sources)))
 
 
 async def _converse(work: Work, model: Model) -> tuple[Reply | HandoffToHuman | str, str]:
     organization = work.audience.organization
-    result = await _agent.run(
-        message_history=prompt.messages_for(work),
+    ask = functools.partial(
+        _agent.run,
         instructions=prompt.instructions_for(organization, work.chat.style),
         model=Metered(model, work),
         deps=work,
         usage_limits=UsageLimits(request_limit=organization.agent_max_steps),
     )
+    result = await ask(message_history=prompt.messages_for(work))
+    if corrected := await vetting.second_try(work, result):
+        result = await ask(message_history=corrected, usage=result.usage)
     output, words = result.output, result.response.text or ""
     # Told both to reply and to hand off, we hand off: the reply may promise a person.
     calls = {call.tool_name: call.args_as_dict for call in result.response.tool_calls}
@@ -131,10 +138,8 @@ def _handoff(work: Work, output: HandoffToHuman, words: str) -> Handoff:
 
 
 def _screened(work: Work, text: str) -> str:
-    organization = work.audience.organization
-    if organization.model_profile.writes_text:
-        passages = [hit.text for hit in work.passages]
-        text = for_customer(text, [organization.agent_instructions, *passages])
+    if work.audience.organization.model_profile.writes_text:
+        text = vetting.screened(work, text)
     # Dropping a link may leave only punctuation. An emoji counts as a word.
     if not any(character.isalnum() or character > "\u2000" for character in text):
         raise UnfitOutput("the reply was empty")

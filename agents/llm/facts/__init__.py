@@ -1,0 +1,1 @@
+"""The prices, dates and codes that a reply states, and whether any known text holds them."""
