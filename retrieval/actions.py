@@ -12,6 +12,7 @@ from retrieval import access
 from retrieval.extraction import ExtractionError, check_upload
 from retrieval.file_search import copies
 from retrieval.models import MAX_TITLE_LENGTH, Document, Revision, Status
+from retrieval.questions.storing import check_questions, set_questions
 from retrieval.revisions import retire, wake_worker
 from tenants.errors import Refused, TooLarge
 from tenants.lib.text import storable
@@ -46,7 +47,9 @@ class Upload:
             raise refusal(error.problem.code, error.problem.message, self.field) from error
 
 
-def put_document_as(grant: Grant, upload: Upload, **audience: Any) -> Document:
+def put_document_as(
+    grant: Grant, upload: Upload, *, questions: list[str] | None = None, **audience: Any
+) -> Document:
     """As `put_document`, within what this member or key may see."""
     with transaction.atomic():
         existing = _lock_by_external_id(grant.organization_id, upload.external_id)
@@ -55,7 +58,12 @@ def put_document_as(grant: Grant, upload: Upload, **audience: Any) -> Document:
         planned = existing or Document()
         apply_changes(planned, audience)
         access.check_may_give(grant, planned)
-        return put_document(grant.organization, upload, actor=grant.actor, **audience)
+        if questions is not None:
+            check_questions(planned, questions, grant.organization_id)  # before a file is stored
+        document = put_document(grant.organization, upload, actor=grant.actor, **audience)
+        if questions is not None:
+            set_questions(document, questions, grant.actor)
+        return document
 
 
 @transaction.atomic
@@ -76,10 +84,12 @@ def put_document(
 def change_document(
     grant: Grant, document_id: int, values: dict[str, Any], file: File[bytes] | None = None
 ) -> Document:
-    """Changes any of `title` and AUDIENCE_FIELDS and, given a file, the content."""
+    """Changes any of `title`, `questions` and AUDIENCE_FIELDS and, given a file, the content."""
     document = access.lock_for_change(grant, document_id)
     audience = {name: values[name] for name in AUDIENCE_FIELDS & values.keys()}
     access.check_may_move(grant, document, audience)
+    if "questions" in values:
+        set_questions(document, values["questions"], grant.actor)
     title = values.get("title", document.title)
     if file:
         upload = Upload(file, title if title != document.title else "")

@@ -7,7 +7,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from retrieval import actions
-from retrieval.models import MAX_TITLE_LENGTH, Document, Status
+from retrieval.models import (
+    MAX_QUESTION_LENGTH,
+    MAX_TITLE_LENGTH,
+    QUESTIONS_PER_DOCUMENT,
+    Document,
+    Status,
+)
 from tenants.access import site_for
 from tenants.api.base import ApiView
 from tenants.api.fields import Identifier, RefusesUnknownFields, Text
@@ -28,6 +34,12 @@ class DocumentChangeSerializer(RefusesUnknownFields):
         # A form leaves out a box that is not ticked, which must not read as false.
         allow_null=True,
         help_text="False keeps the document, and takes it out of every search.",
+    )
+    questions = serializers.ListField(
+        child=Text(max_length=MAX_QUESTION_LENGTH),
+        max_length=QUESTIONS_PER_DOCUMENT,
+        required=False,
+        help_text="Other ways in which customers ask for it. The list replaces the present one.",
     )
 
     def to_internal_value(self, data: Any) -> Any:
@@ -89,6 +101,7 @@ class DocumentSerializer(serializers.ModelSerializer[Document]):
             "classification",
             "site",
             "published",
+            "questions",
             "status",
             "error",
             "warnings",

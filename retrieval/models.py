@@ -1,6 +1,7 @@
 import uuid
 from typing import Self
 
+from django.contrib.postgres.fields import ArrayField
 from django.contrib.postgres.indexes import OpClass
 from django.db import models
 from django.db.models import Q
@@ -13,6 +14,9 @@ from retrieval.problems import describe
 from tenants.models import Classification, Grant, Site, TenantModel
 
 MAX_TITLE_LENGTH = 300
+MAX_QUESTION_LENGTH = 300
+QUESTIONS_PER_DOCUMENT = 100
+QUESTIONS_PER_ORGANIZATION = 20_000  # each search reads them
 # An index needs a fixed size. Vectors of any other size are scanned exactly.
 INDEXED_DIMENSIONS = (384, 768, 1024)
 
@@ -60,6 +64,14 @@ class Document(TenantModel):
         _("status"), max_length=10, choices=Status, default=Status.PROCESSING.value
     )
     problem = models.JSONField(null=True)
+    # Other ways in which customers ask for it. Nothing is derived from them and stored.
+    questions = ArrayField(
+        models.TextField(),
+        verbose_name=_("Other ways of asking"),
+        default=list,
+        db_default=[],
+        blank=True,
+    )
 
     live = models.OneToOneField("Revision", models.SET_NULL, null=True, related_name="+")
     # These describe the live revision.
@@ -76,6 +88,11 @@ class Document(TenantModel):
     class Meta:
         verbose_name = _("document")
         verbose_name_plural = _("documents")
+        indexes = [
+            models.Index(
+                fields=["organization"], condition=~Q(questions=[]), name="documents_with_questions"
+            )
+        ]
         constraints = [
             models.UniqueConstraint(
                 fields=["organization", "external_id"],

@@ -4,12 +4,13 @@ from django import forms
 from django.core.files.uploadedfile import UploadedFile
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext_lazy as _
-from unfold.widgets import UnfoldBooleanSwitchWidget
+from unfold.widgets import UnfoldAdminTextareaWidget, UnfoldBooleanSwitchWidget
 
 from retrieval import actions
 from retrieval.access import widens
 from retrieval.extraction import SUPPORTED_SUFFIXES
 from retrieval.models import Document, Status
+from retrieval.questions.storing import check_questions
 from tenants.errors import Refused
 from tenants.lib.stale_forms import KeepsOthersChanges
 from tenants.models import Member
@@ -31,6 +32,19 @@ class SeveralFilesField(forms.FileField):
     def clean(self, data: Any, initial: Any = None) -> list[UploadedFile]:
         clean_one = super().clean
         return [clean_one(file) for file in data or [None]]
+
+
+class LinesField(forms.CharField):
+    """A list with an entry on each line, since a question may hold commas."""
+
+    def prepare_value(self, value: Any) -> Any:
+        return "\n".join(value) if isinstance(value, list) else value
+
+    def has_changed(self, initial: Any, data: Any) -> bool:
+        return (initial or []) != (data or "").strip().splitlines()
+
+    def clean(self, value: Any) -> list[str]:
+        return super().clean(value).splitlines()
 
 
 class DocumentForm(KeepsOthersChanges, forms.ModelForm[Document]):
@@ -56,6 +70,15 @@ class DocumentForm(KeepsOthersChanges, forms.ModelForm[Document]):
         help_text=_("The document is kept, and no search reads it."),
         required=False,
         widget=UnfoldBooleanSwitchWidget,
+    )
+    questions = LinesField(
+        label=_("Other ways of asking"),
+        help_text=_(
+            "One question a line, in your customers’ words. The agent answers these, and near "
+            "wordings, from this document. It never quotes them."
+        ),
+        required=False,
+        widget=UnfoldAdminTextareaWidget({"rows": 4}),
     )
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -92,6 +115,15 @@ class DocumentForm(KeepsOthersChanges, forms.ModelForm[Document]):
         # A browser forgets the file, and saving again without it could publish the old text.
         if self.errors and self.cleaned_data.get("replacement"):
             self.add_error("replacement", _("Nothing was saved. Choose the file again."))
+
+    def clean_questions(self) -> list[str]:
+        if "questions" not in self.data:  # a page that did not show them
+            return list(self.instance.questions)
+        typed = self.cleaned_data["questions"]
+        try:
+            return check_questions(self.instance, typed, self.member.organization_id)
+        except Refused as error:
+            raise forms.ValidationError(error.message) from error
 
     def clean_replacement(self) -> UploadedFile | None:
         file = self.cleaned_data["replacement"]

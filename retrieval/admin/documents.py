@@ -80,7 +80,7 @@ class DocumentAdmin(Introduced, TenantAdmin):
             ["is_withheld", "replacement"] if self.has_change_permission(request, obj) else []
         )
         return [
-            (None, {"fields": ["title", "classification", "site", *editable]}),
+            (None, {"fields": ["title", "classification", "site", "questions", *editable]}),
             (None, {"fields": ["state", "remarks", "passage_count", "cited"]}),
             (_("Whole text"), {"fields": ["extracted_text"], "classes": ["collapse"]}),
         ]
@@ -161,6 +161,7 @@ class DocumentAdmin(Introduced, TenantAdmin):
         values = {
             "title": data["title"],
             "is_published": not data["is_withheld"],
+            "questions": data["questions"],
             **_audience(data),
         }
         if not data["replacement"]:  # or an untouched field would cancel a change that is waiting

@@ -13,6 +13,7 @@ from retrieval.providers import ModelUnavailable
 from retrieval.sanitizing import sanitize, sanitize_title
 from retrieval.search import context
 from retrieval.search.hybrid import hybrid_search
+from retrieval.search.questions import lead_with_taught
 from retrieval.search.remote import file_search
 from retrieval.search.request import SearchRequest
 from retrieval.search.results import Hit, Measurements, SearchResult
@@ -32,6 +33,8 @@ def search(request: SearchRequest) -> SearchResult:
     measured = Measurements()
     try:
         found = _find(query, request, top_k, measured)
+        with measured.stage("questions"):
+            found = lead_with_taught(request, query, found, min_score)
     except ModelUnavailable as error:
         if measured.provider_tokens:  # it was billed, so it is recorded
             measured.detours.append("file_search_blocked")
@@ -85,6 +88,7 @@ def _sanitized(hit: Hit) -> Hit:
         title=sanitize_title(hit.title),
         section=sanitize_title(hit.section),
         text=sanitize(hit.text),
+        matched_question=sanitize_title(hit.matched_question),
     )
 
 

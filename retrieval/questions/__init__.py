@@ -1,0 +1,1 @@
+"""A document's `questions`: other ways in which customers ask for it."""
