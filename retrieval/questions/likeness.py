@@ -1,7 +1,7 @@
 """Whether two questions ask the same thing.
 
 The embedder alone cannot tell: it finds the 8-litre fryer's power more like the 12-litre's than
-like its own paraphrase. So words decide, and it only judges the few that are left over.
+like its own paraphrase. So words decide, and the models judge only what those leave open.
 """
 
 import re
@@ -10,16 +10,20 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cache, lru_cache
 
-from retrieval.encoders.local import local_embedder
+import numpy as np
+from numpy.typing import NDArray
+
+from retrieval.encoders.local import local_embedder, local_reranker
 from retrieval.language.stems import stem
 from retrieval.language.stop_words import STOP_WORDS
 from retrieval.questions import vocabulary
 from tenants.lib.text import fold
 
-MIN_COSINE = 0.88
-# Between the words that one question has in place of the other's.
-MIN_COSINE_OF_REPLACEMENTS = 0.83
-SHARED_PER_LEFTOVER = 2
+MIN_COSINE = 0.75
+# The reranker's, reading each question as a passage for the other. A question that changes a
+# single word more often asks something else than one that is worded afresh.
+MIN_LOGIT = 3.0
+MIN_LOGIT_ONE_WORD_APART = 4.5
 MIN_SPELLING_RATIO = 0.9
 
 # What was redacted, and the number of the customer's own order, name no subject.
@@ -104,16 +108,29 @@ def likeness(one: Wording, other: Wording) -> float:
         return 1 if one.subjects or one.specifics else 0
     if ours.keys() | theirs.keys() <= vocabulary.IMPLIED and not (ours and theirs):
         return 0.99 if overlap(one, other) else 0
-    if ours.keys() & one.names or theirs.keys() & other.names:
+    if ours.keys() & one.names or theirs.keys() & other.names or len(ours) == len(one.subjects):
         return 0
-    shared = len(one.subjects) - len(ours) + len(one.decisive)
-    if ours and theirs:
-        if shared < max(len(ours), len(theirs)) or not _stand_for(ours, theirs):
-            return 0
-    elif shared < SHARED_PER_LEFTOVER * len(ours | theirs):
+    # The models take "import" for "export", and "ativar" for "desativar".
+    if any(a[-4:] == b[-4:] for a in ours for b in theirs):
         return 0
-    cosine = _cosine(one.text, other.text)
-    return min(cosine, 0.99) if cosine >= MIN_COSINE else 0
+    is_one_word_apart = max(len(ours), len(theirs)) == 1
+    return _as_models_judge(
+        one, other, MIN_LOGIT_ONE_WORD_APART if is_one_word_apart else MIN_LOGIT
+    )
+
+
+def _as_models_judge(one: Wording, other: Wording, min_logit: float) -> float:
+    cosine = float(_vector(one.text) @ _vector(other.text))
+    is_alike = cosine >= MIN_COSINE and all(
+        local_reranker().logits(first.text, [second.text])[0] >= min_logit
+        for first, second in [(one, other), (other, one)]
+    )
+    return min(cosine, 0.98) if is_alike else 0
+
+
+@lru_cache(maxsize=1000)
+def _vector(text: str) -> NDArray[np.float32]:
+    return local_embedder().embed_passages([text])[0]
 
 
 def _leftovers(one: Wording, other: Wording) -> dict[str, str]:
@@ -130,19 +147,6 @@ def _is_typo(word: str, other: str) -> bool:
         return False
     is_swapped = sorted(word) == sorted(other) and sum(map(str.__ne__, word, other)) == 2
     return is_swapped or SequenceMatcher(None, word, other).ratio() >= MIN_SPELLING_RATIO
-
-
-def _stand_for(ours: dict[str, str], theirs: dict[str, str]) -> bool:
-    # The embedder takes "import" for "export", and "ativar" for "desativar".
-    if any(a[-4:] == b[-4:] for a in ours for b in theirs):
-        return False
-    cosine = _cosine(" ".join(ours.values()), " ".join(theirs.values()))
-    return cosine >= MIN_COSINE_OF_REPLACEMENTS
-
-
-def _cosine(one: str, other: str) -> float:
-    first, second = local_embedder().embed_passages([one, other])
-    return float(first @ second)
 
 
 def _meaning(entry: str) -> tuple[str, str]:

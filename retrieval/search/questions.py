@@ -72,8 +72,8 @@ def _match(request: SearchRequest, found: list[Hit]) -> _Taught | None:
         for id, is_for_one_site, model, questions in rows
         for question in questions
     )
-    judged = nlargest(QUESTIONS_JUDGED, everything, key=promise)
-    alike = {each: score for each in judged if (score := likeness(asked, read(each.question)))}
+    promising = nlargest(QUESTIONS_JUDGED, everything, key=promise)
+    alike = {each: score for each in promising if (score := likeness(asked, read(each.question)))}
     places = {hit.document_id: place for place, hit in reversed(list(enumerate(found)))}
 
     def claim(taught: _Taught) -> tuple[float, bool, int, int]:
