@@ -1,5 +1,5 @@
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePath
 from typing import Any
 
@@ -14,7 +14,7 @@ from retrieval.file_search import copies
 from retrieval.models import MAX_TITLE_LENGTH, Document, Revision, Status
 from retrieval.questions.storing import check_questions, set_questions
 from retrieval.revisions import retire, wake_worker
-from tenants.errors import Refused, TooLarge
+from tenants.errors import NotFound, Refused, TooLarge
 from tenants.lib.text import storable
 from tenants.models import Grant, Organization
 from tenants.postgres.locks import lock
@@ -28,6 +28,7 @@ class Upload:
     title: str = ""
     external_id: str = ""
     field: str = "file"  # what a refusal points at
+    edited_text: str = ""  # takes the place of what is read from the file
 
     @classmethod
     def of_text(cls, title: str, text: str, external_id: str = "") -> "Upload":
@@ -111,6 +112,19 @@ def rewrite_document(grant: Grant, document_id: int, upload: Upload, **audience:
 
 
 @transaction.atomic
+def amend_document(
+    grant: Grant, document_id: int, title: str, text: str, **audience: Any
+) -> Document:
+    """Corrects the text that was read from its file, and keeps the file and its structure."""
+    newest = access.lock_for_change(grant, document_id).newest_revision()
+    if newest is None:
+        raise NotFound
+    with newest.file.open("rb") as stored:
+        upload = Upload(File(stored.file, newest.filename), title, edited_text=text)
+        return rewrite_document(grant, document_id, upload, **audience)
+
+
+@transaction.atomic
 def delete_document(grant: Grant, document_id: int) -> None:
     document = access.lock_for_change(grant, document_id)
     record("document.deleted", document, actor=grant.actor)
@@ -121,8 +135,9 @@ def delete_document(grant: Grant, document_id: int) -> None:
 
 def _put(document: Document, upload: Upload, audience: dict[str, Any], actor: Actor) -> Document:
     is_new = document.pk is None
-    digest = _digest(upload.file)
     newest = None if is_new else document.newest_revision()
+    upload = _with_correction(upload, newest)
+    digest = _digest(upload)
     is_same_text = newest and newest.digest == digest and upload.title in ("", document.title)
     if is_same_text and document.status != Status.FAILED:
         _change_audience(document, audience, actor)
@@ -198,6 +213,7 @@ def _add_revision(
         document=document,
         filename=upload.filename,
         size=upload.file.size,
+        edited_text=upload.edited_text,
         digest=digest,
         audience=audience,
         work_due_at=timezone.now(),
@@ -206,10 +222,19 @@ def _add_revision(
     wake_worker()
 
 
-def _digest(file: File[bytes]) -> str:
+def _with_correction(upload: Upload, newest: Revision | None) -> Upload:
+    """The same file again, as from a nightly import, must not bring a corrected fault back."""
+    if upload.edited_text or newest is None or not newest.edited_text:
+        return upload
+    corrected = replace(upload, edited_text=newest.edited_text)
+    return corrected if _digest(corrected) == newest.digest else upload
+
+
+def _digest(upload: Upload) -> str:
     digest = hashlib.sha256()
-    for part in file.chunks():
+    for part in upload.file.chunks():
         digest.update(part)
+    digest.update(upload.edited_text.encode())
     return digest.hexdigest()
 
 

@@ -132,6 +132,8 @@ class Revision(TenantModel):
     file = models.FileField(upload_to=_stored_name)
     filename = models.CharField(max_length=255)
     size = models.PositiveBigIntegerField()
+    # An admin's correction of the text that is read from the file. The digest covers both.
+    edited_text = models.TextField(blank=True, default="", db_default="")
     digest = models.CharField(max_length=64)
     # The document's wider classification, site or publication, which waits until this is live.
     audience = models.JSONField(default=dict, db_default={})

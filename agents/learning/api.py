@@ -36,7 +36,7 @@ class WrongAnswerView(ApiView):
 
     @extend_schema(request=None)
     def post(self, request: Request, id: int) -> Response:
-        """Marks an answer by the AI as wrong, and takes its conversation over."""
+        """Marks an answer by the AI as wrong. Its conversation then needs a person."""
         answer = wrong_answers.mark_wrong(self.key, id)
         ids = {"message_id": answer.pk, "conversation_id": answer.conversation_id}
         return self.one({**ids, "sources": sources_of(answer, self.key)})

@@ -1,7 +1,5 @@
 """Marking an answer as wrong, and mending its sources."""
 
-import contextlib
-
 from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -13,7 +11,7 @@ from agents.models import Question, Run
 from agents.wakeups import wake_learner
 from audit.trail import record
 from inbox.actions import operators, state
-from inbox.models import Activity, Author, Citation, Conversation, Message
+from inbox.models import Activity, Author, Citation, Conversation, Message, Status
 from retrieval.actions import change_document
 from retrieval.models import Document
 from tenants.errors import Conflict, NotFound, Refused
@@ -48,11 +46,25 @@ def mark_wrong(grant: Grant, message_id: int) -> Message:
         )
         state.add_activity(conversation, Activity.MARKED_WRONG, grant)
         record("message.marked_wrong", answer, actor=grant.actor, conversation_id=conversation.pk)
-    # It cannot be reopened if the customer has a newer conversation. The mark stands all the same.
-    with contextlib.suppress(Conflict):
-        operators.take_over(grant, answer.conversation_id)
+    try:
+        _call_a_person(grant, answer.conversation_id)
+    except Conflict:  # it cannot be reopened, so the customer is told in their newer conversation
+        newer = Conversation.objects.visible_to(grant).filter(**conversation.thread_key)
+        for id in newer.exclude(status=Status.RESOLVED).values_list("id", flat=True):
+            _call_a_person(grant, id, says_why=True)
     wake_learner()
     return answer
+
+
+def _call_a_person(grant: Grant, conversation_id: int, *, says_why: bool = False) -> None:
+    """It waits until someone replies or resolves. A colleague who has it keeps it."""
+    with operators.changing(grant, conversation_id) as conversation:
+        if conversation.contact.is_blocked_on(conversation.site_id):
+            return
+        if says_why:
+            state.add_activity(conversation, Activity.MARKED_WRONG, grant)
+        operators.take_over_locked(conversation, grant)
+        state.call_the_team(conversation)
 
 
 @transaction.atomic

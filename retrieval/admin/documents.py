@@ -2,7 +2,7 @@ from typing import Any
 
 from django.contrib import admin, messages
 from django.core.paginator import Paginator
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.defaultfilters import linebreaksbr, truncatechars
@@ -71,7 +71,8 @@ class DocumentAdmin(Introduced, TenantAdmin):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Document]:
         member = member_of(request)
-        return with_times_cited(Document.objects.visible_to(member), member)
+        documents = Document.objects.visible_to(member)
+        return with_times_cited(documents.annotate(is_amended=Q(live__edited_text__gt="")), member)
 
     def get_fieldsets(self, request: HttpRequest, obj: Document | None = None) -> Any:
         if obj is None:
@@ -127,6 +128,8 @@ class DocumentAdmin(Introduced, TenantAdmin):
             remarks.append(str(_("It reaches its new readers once the new file is ready.")))
         if not document.is_published:
             remarks.append(str(_("Unpublished: no search reads it.")))
+        if document.is_amended:  # type: ignore[attr-defined]
+            remarks.append(str(_("Its text was corrected here. A different file replaces that.")))
         if document.was_redacted:
             remarks.append(str(_("Redacted: part of it looks like instructions to the AI.")))
         return " ".join(filter(None, remarks))

@@ -18,6 +18,7 @@ from retrieval.encoders.choice import Embedder, embedder_named
 from retrieval.extraction import ExtractionError, extract
 from retrieval.file_search import copies
 from retrieval.ingestion import indexing
+from retrieval.ingestion.amending import amend
 from retrieval.models import MAX_TITLE_LENGTH, Chunk, Document, Embedding, Revision, Status
 from retrieval.revisions import fail, lock_document_of, retire, widen_audience
 from retrieval.sanitizing import would_redact
@@ -65,6 +66,8 @@ def _read(revision: Revision, document: Document) -> None:
     except ExtractionError as error:
         fail(revision, asdict(error.problem))
         return
+    if revision.edited_text:
+        extraction = amend(extraction, revision.edited_text)
     own_title = "" if document.title_was_given else extraction.title[:MAX_TITLE_LENGTH]
     title = own_title or document.title
     chunks = (

@@ -70,7 +70,8 @@ jeito, forma, maneira, devo, poderia, colocar, usar, junto, dizer, informar, no,
 deixam, permitem, permitido, lugar,
 possible, able, available, offer, accept, provide, get, take, takes, way, any, some, still, also,
 guys, shop, store, product, hey, good morning, good afternoon, may, like, wondering, use, make,
-makes, making, accepted, allow, allowed, let, im, id, ive, particular, specific, only
+makes, making, accepted, allow, allowed, let, im, id, ive, particular, specific, only,
+all, todos, todas
 """
 
 CHAT_SPELLINGS = {

@@ -4,9 +4,13 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
+from agents.replies import loop
 from inbox.models import Conversation
 from tests.agents.learning.loop import as_posted, cited, listed, rows, work
-from tests.api import DELIVERY
+from tests.api import DELIVERY, RETURNS
+from tests.cast import at_once
+from tests.retrieval.extraction.samples import docx
+from tests.retrieval.helpers import file, stored_files, texts
 
 QUESTION = "Qual o prazo de entrega?"
 CORRECTED = "O prazo de entrega é de 2 dias úteis para todo o país."
@@ -57,8 +61,10 @@ def test_an_answer_is_marked_even_if_its_conversation_cannot_be_reopened(acme, s
     acme.post(f"conversations/{answer['conversation_id']}/resolve")
     with acme.scope():
         Conversation.objects.update(resolved_at=timezone.now().replace(year=2020))
-    assert acme.say("oi") != answer["conversation_id"]
+    newer = acme.say("oi")
+    assert newer != answer["conversation_id"]
     acme.post(f"messages/{answer['id']}/wrong")
+    assert needing_a_person(acme) == [newer]
     work(acme)
     assert listed(acme.browser()) == [(QUESTION, 1)]
 
@@ -134,3 +140,63 @@ def test_the_control_costs_one_query_for_a_whole_thread(acme, source):
         html = admin.get(f"/inbox/{answers[0]['conversation_id']}/").content.decode()
     assert (html.count("Mark as wrong"), html.count("is-marked")) == (2, 1)
     assert sum("agents_question" in query["sql"] for query in queries) == 1
+
+
+def needing_a_person(tenant):
+    return [each["id"] for each in tenant.get("conversations?view=needs-person")["results"]]
+
+
+def test_a_marked_answer_needs_a_person_until_one_replies(acme, source):
+    answer = answered(acme)
+    id, route = answer["conversation_id"], f"messages/{answer['id']}/wrong"
+    acme.post(f"conversations/{id}/resolve")
+    at_once(lambda: acme.post(route), lambda: acme.post(route))
+    assert needing_a_person(acme) == [id]
+    acme.post(f"conversations/{id}/messages", text="Desculpe, são 2 dias.")
+    acme.post(route)
+    assert needing_a_person(acme) == []
+
+
+def test_marking_leaves_a_colleague_their_conversation(acme, source):
+    answer = answered(acme)
+    id = answer["conversation_id"]
+    acme.browser("operator").post(f"/inbox/{id}/take-over/")
+    colleague = acme.conversation(id)["assignee"]
+    marked(acme.browser(), answer)
+    assert colleague and acme.conversation(id)["assignee"] == colleague
+    assert needing_a_person(acme) == [id]
+
+
+def test_marking_stops_a_reply_that_is_being_written(acme, source, monkeypatch):
+    answer, decide = answered(acme), loop.decide
+
+    def mark_meanwhile(*given):
+        acme.post(f"messages/{answer['id']}/wrong")
+        return decide(*given)
+
+    monkeypatch.setattr(loop, "decide", mark_meanwhile)
+    id = acme.ask("E qual o prazo para o interior?")
+    assert len(acme.messages(id, "ai")) == 1 and needing_a_person(acme) == [id]
+
+
+def test_a_corrected_word_file_keeps_its_file_and_its_structure(acme):
+    acme.configure(language="en")
+    original = docx("# Entrega", DELIVERY[1], "# Trocas", RETURNS[1])
+    source = acme.upload(file("regras.docx", original), external_id="rules").json()["id"]
+    work(acme)
+    admin = acme.browser()
+    page, (shown,) = marked(admin, answered(acme))
+    form = as_posted(shown["form"])
+    admin.post(f"{page}correct/", form | {"text": form["text"].replace("\n", "\r\n")})
+    work(acme)
+    assert "marked as wrong" in admin.get(page).context["fault"] and len(rows(admin)) == 1
+
+    admin.post(f"{page}correct/", form | {"text": form["text"].replace(DELIVERY[1], CORRECTED)})
+    work(acme)
+    assert rows(admin) == []
+    acme.patch(f"documents/{source}", title="Regras da loja")
+    acme.upload(file("regras.docx", original), external_id="rules")
+    work(acme)
+    assert sorted(texts(acme)) == [f"Entrega\n{CORRECTED}", f"Trocas\n{RETURNS[1]}"]
+    assert [path.read_bytes() for path in stored_files(acme)] == [original]
+    assert "corrected here" in admin.get("/admin/retrieval/document/").text
