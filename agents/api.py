@@ -6,6 +6,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from agents.admin.gap_api import routes as gap_routes
 from agents.answering import answer_from
 from agents.learning.api import routes as learning_routes
 from retrieval.search import Audience, SearchRequest, search
@@ -88,4 +89,4 @@ class QueryView(ApiView):
         )
 
 
-routes = [("rag/query", QueryView.as_view()), *learning_routes]
+routes = [("rag/query", QueryView.as_view()), *learning_routes, *gap_routes]

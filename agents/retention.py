@@ -72,7 +72,8 @@ def _recogniser(conversations: list[Conversation]) -> Callable[[str], bool]:
 
 def articles_written_from(conversations: list[Conversation], **kwargs: Any) -> list[int]:
     questions = Question.objects.filter(conversation__in=conversations)
-    return [id for pair in questions.values_list("gap__article", "corrected") for id in pair if id]
+    named = questions.values_list("gap__article", "corrected", "article")
+    return [id for ids in named for id in ids if id]
 
 
 def _words(text: str) -> set[str]:

@@ -36,6 +36,15 @@ class DocumentQuerySet(models.QuerySet["Document"]):
             return visible
         return visible.filter(Q(site=None) | Q(site__in=grant.site_ids))
 
+    def quotable_on(self, site: int | models.OuterRef) -> Self:
+        """What the agent may answer that site's customers from."""
+        return self.filter(
+            Q(site=None) | Q(site=site),
+            is_published=True,
+            live__isnull=False,
+            organization__agent_classifications__contains=[models.F("classification")],
+        )
+
 
 class Document(TenantModel):
     """Who may see a text, and which revision of it search reads. Changing either is one row."""

@@ -11,10 +11,11 @@ from unfold.decorators import display
 
 from agents.admin.tracing import ShowsTrace
 from agents.evaluation import actions
+from agents.learning.checking import claims_in
 from agents.models import Case, Outcome, Run
 from agents.replies.history import turns_through
 from agents.transcripts import read_transcript, write_transcript
-from inbox.models import Citation
+from inbox.models import Citation, Draft
 from retrieval.models import Document
 from tenants.admin_base import member_of
 from tenants.errors import NotFound
@@ -41,8 +42,9 @@ class CaseForm(forms.ModelForm[Case]):
 
     def clean(self) -> None:
         data = self.cleaned_data
-        expects_answer = bool(data.get("expects_document") or data.get("expects_text"))
-        if expects_answer == bool(data.get("expects_handoff")):
+        expects_answer = any(map(data.get, ["expects_document", "expects_text", "expects_choices"]))
+        expects_handoff = bool(data.get("expects_handoff"))
+        if expects_answer == expects_handoff and (expects_answer or not data.get("rejects_text")):
             message = _("Expect either a handoff, or an answer with a document or a text.")
             raise forms.ValidationError(message)
 
@@ -88,12 +90,23 @@ class CaseAdmin(ShowsTrace):
         turns = turns_through(run.conversation, run.through)
         citations = Citation.objects.visible_to(member_of(request))
         cited = citations.filter(Q(message__run_id=run.pk) | Q(draft__run_id=run.pk))
-        return {
+        asked = {
             "name": turns[-1].text[:80],
             "site": run.conversation.site_id,
             "transcript": write_transcript(turns),
-            "expects_document": cited.values_list("document_id", flat=True).first(),
-            "expects_handoff": run.outcome == Outcome.HANDED_OFF,
+        }
+        if wrong := run.conversation.questions.filter(
+            message__run_id=run.pk, was_answered_wrongly=True
+        ).first():
+            return asked | {"rejects_text": claims_in(wrong.message)}
+        is_handoff = run.outcome == Outcome.HANDED_OFF  # which may have quoted a policy
+        said = [run.conversation.messages, Draft.objects.filter(conversation=run.conversation)]
+        return asked | {
+            "expects_choices": any(each.filter(run_id=run.pk).exclude(choices=[]) for each in said),
+            "expects_document": None
+            if is_handoff
+            else cited.values_list("document", flat=True).first(),
+            "expects_handoff": is_handoff,
         }
 
     def save_model(self, request: HttpRequest, obj: Case, form: Any, change: bool) -> None:

@@ -2,35 +2,41 @@
 
 from typing import Any
 
-from django.db.models import Q
+from django.db.models import Avg, Q
 from django.http import Http404
 from django.utils import translation
 from django.utils.text import Truncator
 from django.utils.translation import gettext as _
+from pgvector.django import CosineDistance
 
 from agents.learning.articles import Article
-from agents.learning.checking import why_still_open
+from agents.learning.checking import fault_of
 from agents.learning.drafts import Exchange, draft_text, exchanges_of
 from agents.learning.forms import GapArticleForm
 from agents.learning.people import people_in
+from agents.learning.proposals import Proposal, proposal_for
 from agents.learning.questions import questions_of
 from agents.learning.redaction import placeholders
-from agents.models import Gap, GapState
+from agents.models import Gap, GapState, Question
 from retrieval.access import may_change
 from retrieval.models import MAX_TITLE_LENGTH, Document
-from tenants.models import Classification, Member
+from tenants.models import Classification, Grant, Member
 
 ARTICLES_OFFERED = 200
+GAPS_OFFERED = 30
 
 
-def rows(gaps: list[Gap]) -> list[dict[str, Any]]:
-    leading = {id: questions[0] for id, questions in questions_of(gaps).items() if questions}
+def rows(gaps: list[Gap], viewer: Grant | None = None) -> list[dict[str, Any]]:
+    """Only for a viewer is an article proposed."""
+    asked = questions_of(gaps)
+    leading = {id: questions[0] for id, questions in asked.items() if questions}
     people = people_in(question.conversation for question in leading.values())
     return [
         {
             "gap": gap,
             "title": people[question.conversation_id].redact(question.text),
             "status": _status(gap),
+            "proposal": _proposal(gap, asked[gap.pk], viewer) if viewer else None,
         }
         for gap in gaps
         if (question := leading.get(gap.pk))
@@ -55,7 +61,9 @@ def detail(gap: Gap, member: Member, *, wants_new: bool) -> dict[str, Any]:
         "title": Truncator(exchanges[0].asked).chars(60),
         "gap": gap,
         "status": _status(gap),
-        "fault": why_still_open(gap, member) if gap.state == GapState.FAILING else "",
+        "fault": fault_of(gap, member),
+        "proposal": _proposal(gap, [exchange.question for exchange in exchanges], member),
+        "others": rows(_nearest_gaps(gap, exchanges[0].question, member)),
         "exchanges": exchanges,
         "document": document,
         "article": article,
@@ -63,6 +71,19 @@ def detail(gap: Gap, member: Member, *, wants_new: bool) -> dict[str, Any]:
         "form": form,
         "documents": readable.order_by("-updated_at").only("title")[:ARTICLES_OFFERED],
     }
+
+
+def _proposal(gap: Gap, questions: list[Question], viewer: Grant) -> Proposal | None:
+    if _status(gap)["name"] in ("checking", "closed", "dismissed"):
+        return None
+    return proposal_for(gap, questions, viewer)
+
+
+def _nearest_gaps(gap: Gap, question: Question, member: Member) -> list[Gap]:
+    others = Gap.objects.visible_to(member).filter(site=gap.site_id).exclude(id=gap.pk)
+    is_comparable = Q(questions__embedding_model=question.embedding_model)
+    distance = Avg(CosineDistance("questions__vector", question.vector), filter=is_comparable)
+    return list(others.annotate(distance=distance).order_by("distance", "id")[:GAPS_OFFERED])
 
 
 def _draft(gap: Gap, member: Member, exchanges: list[Exchange]) -> Article:
@@ -78,9 +99,15 @@ def _draft(gap: Gap, member: Member, exchanges: list[Exchange]) -> Article:
 
 def _status(gap: Any) -> dict[str, str]:
     """Of a gap that was counted."""
-    name = "back" if gap.state == GapState.CLOSED and gap.customers else gap.state
+    name = gap.state
+    if name == GapState.CLOSED and (gap.customers or not gap.is_quotable):
+        name = "back" if gap.customers else "lost"
+    elif name == GapState.OPEN and not gap.misses:
+        name = "picked"
     labels = {
         "open": _("Needs a correction") if gap.wrong_answers else _("Needs an article"),
+        "picked": _("Customers have to choose"),
+        "lost": _("Lost its article"),
         "checking": _("Testing the article"),
         "failing": _("Still unanswered"),
         "closed": _("The agent answers it"),

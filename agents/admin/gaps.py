@@ -1,6 +1,7 @@
 """Knowledge gaps: the ranked list, and the page where one becomes an article."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from django.contrib import admin, messages
@@ -11,6 +12,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from agents.admin import gap_pages
 from agents.learning import actions
@@ -33,7 +35,7 @@ class GapAdmin(TenantAdmin):
         guard = self.admin_site.admin_view
         commands = [
             self.post_route(f"<int:object_id>/{verb}/", getattr(self, verb), f"agents_gap_{verb}")
-            for verb in ("publish", "link", "dismiss", "restore", "separate")
+            for verb in ("publish", "link", "dismiss", "restore", "separate", "merge")
         ]
         return [
             path("", guard(self.show_list), name="agents_gap_changelist"),
@@ -42,7 +44,7 @@ class GapAdmin(TenantAdmin):
         ]
 
     def show_list(self, request: HttpRequest) -> HttpResponse:
-        gaps = Gap.objects.visible_to(member_of(request)).select_related("site")
+        gaps = Gap.objects.visible_to(member_of(request)).select_related("site", "organization")
         lists = {
             "open": (_("To fill"), gaps.to_fill()),
             "closed": (_("Filled"), gaps.closed()),
@@ -56,7 +58,7 @@ class GapAdmin(TenantAdmin):
             "tabs": [(name, label, found.count()) for name, (label, found) in lists.items()],
             "shown": shown,
             "page": page,
-            "rows": gap_pages.rows(list(page)),
+            "rows": gap_pages.rows(list(page), member_of(request)),
         }
         return self._render(request, "gaps", context)
 
@@ -80,7 +82,21 @@ class GapAdmin(TenantAdmin):
         return self.show_gap(request, object_id, form)
 
     def link(self, request: HttpRequest, object_id: int) -> HttpResponse:
-        _perform(request, actions.link_article, object_id, _posted_id(request, "document"))
+        with _reporting_refusals(request):
+            document_id = _posted_id(request, "document")
+            if added := actions.link_article(member_of(request), object_id, document_id):
+                text = ngettext(
+                    "%d question was added to the article.",
+                    "%d questions were added to the article.",
+                    len(added),
+                )
+                messages.success(request, text % len(added))
+        return redirect("admin:agents_gap_change", object_id)
+
+    def merge(self, request: HttpRequest, object_id: int) -> HttpResponse:
+        with _reporting_refusals(request):
+            actions.merge_gaps(member_of(request), object_id, _posted_id(request, "other"))
+            messages.success(request, _("The two gaps are now one."))
         return redirect("admin:agents_gap_change", object_id)
 
     def dismiss(self, request: HttpRequest, object_id: int) -> HttpResponse:
@@ -107,10 +123,18 @@ class GapAdmin(TenantAdmin):
 
 
 def _perform(request: HttpRequest, action: Callable[..., None], *ids: int) -> None:
-    try:
+    with _reporting_refusals(request):
         action(member_of(request), *ids)
-    except NotFound as error:
-        raise Http404 from error
+
+
+@contextmanager
+def _reporting_refusals(request: HttpRequest) -> Iterator[None]:
+    try:
+        yield
+    except Refused as refusal:
+        if isinstance(refusal, NotFound) and not refusal.field:  # the gap itself
+            raise Http404 from refusal
+        messages.error(request, refusal.message)
 
 
 def _posted_id(request: HttpRequest, name: str) -> int:

@@ -55,8 +55,10 @@ def _exchange(member: Member, site: Site, transcript: str, text: str) -> dict[st
         return shown | {"error": error.message}
     shown["trace"] = render_trace(run, member)
     if isinstance(decision, Answer):
-        turns.append(Turn("ai", decision.text))
+        turns.append(Turn("ai", decision.text, choices=decision.choices))
         visible = [hit for hit in decision.cited if hit.classification in member.classifications]
         return shown | {"cited": visible}
+    if decision.policy:
+        turns.append(Turn("ai", decision.policy))
     turns.append(Turn("handoff", ""))
     return shown | {"handoff": decision}

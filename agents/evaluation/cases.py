@@ -6,7 +6,8 @@ from django.db import DatabaseError, transaction
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
-from agents.learning.checking import conclude, lock_gaps
+from agents.evaluation.repeats import repeats_rejected
+from agents.learning.checking import conclude, lock_gaps, repeats_wrong_answer
 from agents.models import Case, Run
 from agents.replies.failures import MAX_ATTEMPTS
 from agents.replies.trial import TrialFailed, try_transcript
@@ -64,13 +65,24 @@ def _try(case: Case) -> tuple[Decision | None, Run | None, str]:
 
 
 def _fault(case: Case, decision: Decision) -> str:
+    expects_answer = case.expects_citation or bool(case.expects_text)
     if not isinstance(decision, Answer):
+        if repeats_rejected(case, Answer(decision.policy)):
+            return repeats_wrong_answer()
         handed_off = _("It handed off: %(reason)s") % {"reason": decision.reason.label}
-        return "" if case.expects_handoff else handed_off
-    answered = _("It answered: “%(text)s”") % {"text": _plain(decision.text)[:300]}
-    if case.expects_handoff:
+        return handed_off if expects_answer or case.expects_choices else ""
+    if repeats_rejected(case, decision):
+        return repeats_wrong_answer()
+    if decision.choices:
+        labels = "; ".join(choice.label for choice in decision.choices)
+        answered = _("It offered choices: %(labels)s") % {"labels": labels}
+        is_unexpected = expects_answer and not case.expects_choices
+    else:
+        answered = _("It answered: “%(text)s”") % {"text": _plain(decision.text)[:300]}
+        is_unexpected = case.expects_choices
+    if case.expects_handoff or is_unexpected:
         return answered
-    cited = {hit.document_id for hit in decision.cited}
+    cited = {each.document_id for each in decision.choices or decision.cited}
     if case.expects_citation and case.expects_document_id not in cited:
         return _("The expected document was not cited.") + f" {answered}"
     if _plain(case.expects_text).casefold() not in _plain(decision.text).casefold():

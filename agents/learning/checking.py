@@ -1,6 +1,7 @@
 """A gap closes only when the agent answers its test case from its article."""
 
 from datetime import datetime
+from typing import Any
 
 from django.db import transaction
 from django.db.models import F, Q
@@ -17,7 +18,7 @@ from agents.turns import Turn
 from agents.wakeups import wake_case_runner
 from agents.work import Answer, Decision, citations_of
 from audit.trail import SYSTEM, record
-from inbox.models import Citation
+from inbox.models import Citation, Message
 from retrieval.models import Document, Status
 from tenants.models import Grant
 from tenants.postgres.locks import lock
@@ -29,8 +30,9 @@ def lock_gaps(organization_id: int) -> None:
 
 
 def await_check(gap: Gap, article: Document) -> None:
-    if gap.state not in AWAITS_A_PASS:
-        gap.case = None  # one from an earlier closing stays among the test cases
+    # One from an earlier closing stays among the test cases, unless its article is gone.
+    if gap.state not in AWAITS_A_PASS and gap.article_id:
+        gap.case = None
     gap.state, gap.article = GapState.CHECKING, article
     gap.save()
 
@@ -42,7 +44,7 @@ def queue_checks(organization_id: int) -> None:
     changed = Q(state=GapState.FAILING, checked_at__lt=F("article__updated_at"))
     due = Gap.objects.filter(Q(state=GapState.CHECKING) | changed, organization_id=organization_id)
     for gap in due.exclude(article__status=Status.PROCESSING).exclude(case__is_queued=True):
-        gap.case = gap.case or _new_case(gap)
+        gap.case = _case_for(gap)
         if gap.article is None or gap.case is None:
             gap.state = GapState.FAILING if gap.case else GapState.OPEN
         else:
@@ -54,21 +56,31 @@ def queue_checks(organization_id: int) -> None:
 
 def conclude(case: Case, decision: Decision | None, started_at: datetime) -> None:
     """After any run of a case, under `lock_gaps`. There is no decision if the model failed."""
-    gap = Gap.objects.filter(case=case, state__in=AWAITS_A_PASS).first()
+    gap = Gap.objects.filter(case=case, state__in=[*AWAITS_A_PASS, GapState.CLOSED]).first()
     article = gap.article if gap else None
     if gap is None or article is None:
         return
     if article.updated_at > started_at or article.status == Status.PROCESSING:
         return  # the run may have read the old text, and another is due
+    if gap.state == GapState.CLOSED:
+        if case.passed or decision is None:
+            return
+        record("gap.reopened", gap, actor=SYSTEM, case_id=case.pk)
     gap.state, gap.checked_at = GapState.FAILING, started_at
-    if isinstance(decision, Answer) and _answers_from(article, decision, gap, case):
+    if case.passed and isinstance(decision, Answer) and _answers_from(article, decision, gap, case):
         gap.state, gap.closed_at = GapState.CLOSED, timezone.now()
         record("gap.closed", gap, actor=SYSTEM, document_id=article.pk, case_id=case.pk)
     gap.save()
 
 
+def fault_of(gap: Any, viewer: Grant) -> str:
+    """Of a gap that was counted: why its article does not answer it, if that is known."""
+    is_lost = gap.state == GapState.CLOSED and not gap.is_quotable
+    return why_still_open(gap, viewer) if is_lost or gap.state == GapState.FAILING else ""
+
+
 def why_still_open(gap: Gap, viewer: Grant) -> str:
-    """For a failing gap."""
+    """For a failing gap, or a closed one whose article can no longer be quoted."""
     article, case = gap.article, gap.case
     if article is None:
         return _("Its article was deleted.")
@@ -81,7 +93,19 @@ def why_still_open(gap: Gap, viewer: Grant) -> str:
     agent_sees_more = not set(gap.organization.agent_classifications) <= set(viewer.classifications)
     if case.verdict and agent_sees_more:
         return _("What it said may come from documents outside your access.")
-    return case.verdict or _("It still gives the answer that was marked as wrong.")
+    return case.verdict or repeats_wrong_answer()
+
+
+def repeats_wrong_answer() -> str:
+    return _("It still gives the answer that was marked as wrong.")
+
+
+def claims_in(answer: Message) -> str:
+    """Its lines that quote a source, without those that credit it. Or else the whole answer."""
+    passages = [" ".join(citation.passage.split()) for citation in answer.citations.all()]
+    lines = [" ".join(line.split()) for line in answer.text.splitlines() if line.strip()]
+    quoted = [line for line in lines if any(line.rstrip("…") in passage for passage in passages)]
+    return "\n".join(quoted or lines)
 
 
 def _obstacle(article: Document, gap: Gap) -> str:
@@ -103,13 +127,19 @@ def _answers_from(article: Document, answer: Answer, gap: Gap, case: Case) -> bo
     misleading = Citation.objects.filter(message__in=wrong.values("message"), document=article)
     is_new = bool(passages - set(misleading.values_list("passage", flat=True)))
     is_repeated = wrong.filter(message__text=answer.text).exists()
-    return article.status == Status.READY and is_new and not is_repeated
+    is_untouched = misleading.filter(message__created_at__gt=article.updated_at).exists()
+    return article.status == Status.READY and is_new and not is_repeated and not is_untouched
 
 
-def _new_case(gap: Gap) -> Case | None:
-    question = _question_to_test(gap)
+def _case_for(gap: Gap) -> Case | None:
+    """The one that it has, unless that would leave a wrong answer untested."""
+    question, case = _question_to_test(gap), gap.case
     if question is None or gap.article is None:
-        return None
+        return case
+    if case and (
+        case.conversation_id == question.conversation_id or not question.was_answered_wrongly
+    ):
+        return case
     with translation.override(gap.organization.language):
         text = people_in([question.conversation])[question.conversation_id].redact(question.text)
     case = Case.objects.create(
@@ -120,6 +150,7 @@ def _new_case(gap: Gap) -> Case | None:
         transcript=write_transcript([Turn("customer", text)]),
         expects_document=gap.article,
         expects_citation=True,
+        rejects_text=claims_in(question.message) if question.was_answered_wrongly else "",
     )
     record("case.saved", case, actor=SYSTEM, gap_id=gap.pk)
     return case

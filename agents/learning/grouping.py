@@ -1,6 +1,8 @@
 """Puts each question in the gap whose questions it is most like on average, or in a new one."""
 
 from datetime import timedelta
+from heapq import nlargest
+from statistics import fmean
 
 from django.conf import settings
 from django.db import transaction
@@ -9,13 +11,30 @@ from django.utils import timezone
 from pgvector.django import CosineDistance
 
 from agents.learning.checking import await_check, lock_gaps
+from agents.learning.offers import asked_through
+from agents.learning.proposals import agreed_pick
+from agents.learning.questions import questions_of
 from agents.learning.wording import wording_of
 from agents.local.vectors import embed
-from agents.models import Gap, Question
+from agents.models import Gap, GapState, Question
+from retrieval.questions.likeness import (
+    Wording,
+    adds_words,
+    likeness,
+    name_different_things,
+    overlap,
+    read,
+)
 from tenants.postgres.pool import release_connection
 
+# A question's fit is its mean cosine with a gap's questions, plus a part of the words they share.
 # Chosen on stackfaq-en's even questions, for the best balance of purity and completeness.
-MIN_MEAN_COSINE = 0.62
+MIN_MEAN_COSINE = 0.62  # about what a question needs that shares a fifth of its words
+PER_OVERLAP = 0.3
+MIN_FIT = MIN_MEAN_COSINE + PER_OVERLAP / 5
+MIN_FIT_WHEN_SETTLED = 0.9
+GAPS_COMPARED = 10
+WORDINGS_JUDGED = 3  # of each
 QUESTIONS_COMPARED = 10_000  # a site's newest
 # A question whose worker died, or that could not be read, waits this long behind the others.
 RETRY_DELAY = timedelta(seconds=60)
@@ -49,33 +68,69 @@ def _place(question_id: int, organization_id: int, text: str, vector: list[float
     question = waiting.select_for_update().first()
     if question is None:  # erased meanwhile
         return
+    # The customer took the offer up, or it was marked as wrong: this question stands for it.
+    Question.objects.filter(
+        conversation=question.conversation_id,
+        was_offered_choices=True,
+        through=asked_through(question),
+    ).exclude(id=question.pk).delete()
     if vector:
-        site_id = question.conversation.site_id
-        question.gap = _nearest_gap(site_id, vector) or Gap.objects.create(
-            organization_id=organization_id, site_id=site_id
+        question.gap_id = _gap_for(question, text, vector)
+        question.gap = question.gap or Gap.objects.create(
+            organization_id=organization_id,
+            site_id=question.conversation.site_id,
+            state=GapState.WATCHED,
         )
-        if question.corrected:
-            await_check(question.gap, question.corrected)
+    gap, corrected = question.gap, question.corrected
     question.text, question.vector = text, vector
     question.embedding_model = settings.EMBEDDING_MODEL
     question.work_due_at = question.corrected = None
     question.save()
+    if gap and corrected:
+        await_check(gap, corrected)
+    elif gap and gap.state == GapState.WATCHED and (not question.picked_id or agreed_pick(gap)):
+        gap.state = GapState.OPEN
+        gap.save()
 
 
-def _nearest_gap(site_id: int, vector: list[float]) -> Gap | None:
+def _gap_for(question: Question, text: str, vector: list[float]) -> int | None:
+    """A pick is no miss, so it never brings a closed gap back."""
     comparable = Question.objects.current().filter(
-        gap__site=site_id, embedding_model=settings.EMBEDDING_MODEL
+        gap__site=question.conversation.site_id, embedding_model=settings.EMBEDDING_MODEL
     )
+    if question.picked_id:
+        comparable = comparable.exclude(gap__state=GapState.CLOSED)
     nearest = (
         Question.objects.filter(id__in=comparable.order_by("-id")[:QUESTIONS_COMPARED])
-        .values("gap")
+        .values_list("gap")
         .annotate(distance=Avg(CosineDistance("vector", vector)))
         .order_by("distance", "gap")
-        .first()
     )
-    if nearest is None or 1 - nearest["distance"] < MIN_MEAN_COSINE:
-        return None
-    return Gap.objects.get(id=nearest["gap"])
+    distances = dict(nearest[:GAPS_COMPARED])
+    gaps = Gap.objects.filter(id__in=distances).order_by("id")
+    members = questions_of(gaps)
+    fits = {
+        gap.pk: _fit(read(text), gap, 1 - distances[gap.pk], [read(q.text) for q in questions])
+        for gap in gaps
+        if (questions := members[gap.pk])
+    }
+    best = max(fits, key=fits.__getitem__, default=None)
+    return best if best and fits[best] >= MIN_FIT else None
+
+
+def _fit(asked: Wording, gap: Gap, mean_cosine: float, members: list[Wording]) -> float:
+    fit = mean_cosine + fmean(
+        PER_OVERLAP * overlap(asked, member) - name_different_things(asked, member)
+        for member in members
+    )
+    closest = nlargest(WORDINGS_JUDGED, members, key=lambda member: overlap(asked, member))
+    if any(likeness(asked, member) for member in closest):
+        return 2 + fit  # ahead of any gap that is merely on the same subject
+    if gap.state not in (GapState.CLOSED, GapState.DISMISSED):
+        return fit
+    # Here a stray question would be hidden, or would fault an article that is sound.
+    is_sure = fit >= MIN_FIT_WHEN_SETTLED and any(adds_words(asked, each) for each in closest)
+    return fit if is_sure else 0
 
 
 @transaction.atomic

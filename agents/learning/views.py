@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from agents.learning import wrong_answers
 from agents.learning.articles import Article
-from agents.learning.checking import why_still_open
+from agents.learning.checking import fault_of
 from agents.learning.forms import ArticleForm
 from agents.learning.sources import Source, sources_of
 from agents.models import Gap, GapState, Question
@@ -120,7 +120,7 @@ def _page(
         "gap": gap,
         "is_checking": question.corrected_id or (gap and gap.state == GapState.CHECKING),
         "is_mended": gap and gap.closed_at and gap.closed_at > question.asked_at,
-        "fault": gap and gap.state == GapState.FAILING and why_still_open(gap, member),
+        "fault": gap and fault_of(gap, member),
     }
     return render(request, "agents/wrong_answer.html", context, status=status)
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from django.utils import translation
 
 from agents.learning.courtesies import without_courtesies
+from agents.learning.offers import asked_through, without_picks
 from agents.learning.people import people_in
 from agents.learning.redaction import Person, spell_marks
 from agents.local.burst import MAX_QUERY_CHARACTERS, last_question, read_burst
@@ -20,8 +21,9 @@ def wording_of(question: Question) -> str:
     conversation = question.conversation
     person = people_in([conversation])[conversation.pk]
     language = conversation.organization.language
+    turns = without_picks(turns_through(conversation, asked_through(question)))
     with translation.override(language):
-        chat = Chat(_cleaned(turns_through(conversation, question.through), person), language)
+        chat = Chat(_cleaned(turns, person), language)
     # After "that did not help", the question is the one before.
     asked = first_query(read_burst(chat)) or last_question(chat)
     if not asked and question.was_answered_wrongly:  # perhaps it was mistaken for small talk

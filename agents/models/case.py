@@ -34,6 +34,20 @@ class Case(TenantModel):
     expects_text = models.CharField(
         _("should say"), max_length=500, blank=True, help_text=_("Case and spacing are ignored.")
     )
+    rejects_text = models.TextField(
+        _("should not say"),
+        max_length=10_000,
+        blank=True,
+        default="",
+        db_default="",
+        help_text=_("Such as an answer that was marked as wrong. Punctuation is ignored too."),
+    )
+    expects_choices = models.BooleanField(
+        _("should offer choices"),
+        default=False,
+        db_default=False,
+        help_text=_("The document to cite must then be among them."),
+    )
     expects_handoff = models.BooleanField(_("should hand off"), default=False)
 
     is_queued = models.BooleanField(default=False, editable=False)

@@ -1,7 +1,7 @@
 from typing import Self
 
 from django.db import models
-from django.db.models import Count, F, Max, Q
+from django.db.models import Count, Exists, F, Max, OuterRef, Q
 from django.utils.translation import gettext_lazy as _
 from pgvector.django import VectorField
 
@@ -12,6 +12,7 @@ from tenants.models import Grant, Site, TenantModel
 
 
 class GapState(models.TextChoices):
+    WATCHED = "watched"  # it has only picks among choices, too few to show
     OPEN = "open"
     CHECKING = "checking"  # it has an article, and the agent is yet to be asked
     FAILING = "failing"  # the agent was asked, and did not answer from the article
@@ -24,30 +25,34 @@ AWAITS_A_PASS = (GapState.CHECKING, GapState.FAILING)
 
 class GapQuerySet(models.QuerySet["Gap"]):
     def visible_to(self, grant: Grant) -> Self:
-        gaps = self.filter(organization_id=grant.organization_id)
+        gaps = self.filter(organization_id=grant.organization_id).exclude(state=GapState.WATCHED)
         return (gaps if grant.site_ids is None else gaps.filter(site__in=grant.site_ids)).counted()
 
     def counted(self) -> Self:
         """Those with a question left. `customers` counts from the time that it last closed."""
         since_closing = Q(closed_at=None) | Q(questions__asked_at__gt=F("closed_at"))
         asker = "questions__conversation__contact"
+        articles = Document.objects.quotable_on(OuterRef("site"))
         return self.filter(
             questions__isnull=False, questions__conversation__archived_at=None
         ).annotate(
             customers=Count(asker, distinct=True, filter=since_closing),
             customers_ever=Count(asker, distinct=True),
             wrong_answers=Count("questions", filter=Q(questions__was_answered_wrongly=True)),
+            misses=Count("questions", filter=Q(questions__picked=None)),
             last_asked_at=Max("questions__asked_at"),
+            is_quotable=Exists(articles.filter(id=OuterRef("article"))),
         )
 
     def to_fill(self) -> Self:
-        """Most asked first. A closed gap is back as soon as its question is."""
+        """Most asked first. A closed gap is back when its question is, or its article goes."""
         unsettled = Q(state__in=[GapState.OPEN, *AWAITS_A_PASS])
-        came_back = Q(state=GapState.CLOSED, customers__gt=0)
+        came_back = Q(state=GapState.CLOSED) & (Q(customers__gt=0) | Q(is_quotable=False))
         return self.filter(unsettled | came_back).order_by("-customers", "-last_asked_at", "id")
 
     def closed(self) -> Self:
-        return self.filter(Q(state=GapState.CLOSED, customers=0)).order_by("-closed_at", "id")
+        holds = Q(state=GapState.CLOSED, customers=0, is_quotable=True)
+        return self.filter(holds).order_by("-closed_at", "id")
 
     def dismissed(self) -> Self:
         return self.filter(state=GapState.DISMISSED).order_by("-customers", "id")
@@ -92,12 +97,17 @@ class QuestionQuerySet(models.QuerySet["Question"]):
 
 
 class Question(TenantModel):
-    """One time that the agent had no answer, or gave a wrong one."""
+    """One time that the agent had no answer, was unsure, or gave a wrong one."""
 
     conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="questions")
-    # The wrong answer, or the activity line of the handoff.
+    # The wrong answer, the handoff's activity line, or the customer's message of an offer or pick.
     message = models.OneToOneField(Message, models.CASCADE, related_name="+")
     was_answered_wrongly = models.BooleanField(default=False)
+    # It is deleted when the customer picks a choice or says that none fits.
+    was_offered_choices = models.BooleanField(default=False, db_default=False)
+    picked = models.ForeignKey(Document, models.CASCADE, null=True, related_name="+")
+    # The document that took in its words, to be looked at when its customer is erased.
+    article = models.ForeignKey(Document, models.SET_NULL, null=True, related_name="+")
     # The last customer message that the agent had read.
     through = models.BigIntegerField()
     asked_at = models.DateTimeField()

@@ -50,7 +50,9 @@ class Run(TenantModel):
     duration_ms = models.PositiveIntegerField(_("duration (ms)"), null=True)
     request_id = models.CharField(max_length=36, blank=True)
     started_at = models.DateTimeField(_("started"), default=timezone.now)
-    # It found no answer, and its question is still to be collected for the gaps.
+    # It answered from this document because the customer picked it among the choices.
+    picked_document_id = models.BigIntegerField(null=True, editable=False)
+    # It had no sure answer, and its question is still to be collected for the gaps.
     awaits_collection = models.BooleanField(default=False, db_default=False, editable=False)
 
     objects = RunQuerySet.as_manager()

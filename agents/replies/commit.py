@@ -31,7 +31,9 @@ def commit(claim: Claim, work: Work, result: Decision | Exception | None) -> Out
 def store(run: Run, work: Work, outcome: Outcome) -> None:
     totals = ("steps", "model_version", "input_tokens", "output_tokens", "cost_usd")
     values = {name: getattr(work, name) for name in totals}
-    values |= {"error": run.error, "awaits_collection": run.awaits_collection}
+    values |= {
+        name: getattr(run, name) for name in ("error", "awaits_collection", "picked_document_id")
+    }
     duration = timezone.now() - run.started_at
     # An update, since the conversation may have been erased meanwhile.
     Run.objects.filter(id=run.pk).exclude(outcome__in=DELIVERED).update(
@@ -60,6 +62,10 @@ def _apply(
             wake_learner()
         return Outcome.HANDED_OFF
     text, citations, choices = result.text, citations_of(result), result.choices
+    run.picked_document_id = result.picked_document_id
+    if choices or run.picked_document_id:
+        run.awaits_collection = True
+        wake_learner()
     if conversation.organization.agent_mode == AgentMode.DRAFT:
         ai.propose(conversation, text, citations, run_id=run.pk, choices=choices)
         return Outcome.DRAFTED

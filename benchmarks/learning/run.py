@@ -40,7 +40,7 @@ def run(data: Path, *, ids: str, documents: int | None) -> None:
         for visit in missed:
             desk.attend(visit)
         tasks.learn()
-        gaps = list(Gap.objects.visible_to(admin).to_fill())
+        gaps = list(Gap.objects.visible_to(admin).to_fill().filter(misses__gt=0))
         topics = _topics_by_gap(gaps, missed)
         wrong = sum(bool(visit.answer_id) for visit in missed)
         print(
@@ -82,7 +82,8 @@ def _flat(lists: Iterable[list[Query]]) -> list[Query]:
 def _topics_by_gap(gaps: list[Gap], missed: list[Visit]) -> list[Counter[str]]:
     topic_of = {visit.conversation_id: visit.topic for visit in missed}
     topics: dict[int | None, Counter[str]] = defaultdict(Counter)
-    for gap_id, conversation_id in Question.objects.values_list("gap", "conversation"):
+    questions = Question.objects.filter(conversation__in=topic_of, picked=None)
+    for gap_id, conversation_id in questions.values_list("gap", "conversation"):
         topics[gap_id][topic_of[conversation_id]] += 1
     return [topics[gap.pk] for gap in gaps]
 
@@ -110,6 +111,8 @@ def _report_answers(groups: dict[str, set[str]], before: list[Visit], after: lis
         count = len(waves[0])
         right = [sum(visit.is_right for visit in wave) / count for wave in waves]
         wrong = [sum(bool(v.answer_id) and not v.is_right for v in wave) / count for wave in waves]
-        rows.append([name, count, *right, *wrong])
+        chose = [sum(visit.had_to_choose for visit in wave) / count for wave in waves]
+        rows.append([name, count, *right, *wrong, *chose])
     header = ["questions", "count", "right before", "right after", "wrong before", "wrong after"]
+    header += ["choices before", "choices after"]
     table("Later customers", header, rows)

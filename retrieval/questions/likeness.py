@@ -95,6 +95,13 @@ def name_different_things(one: Wording, other: Wording) -> bool:
     return bool(one.specifics - other.specifics and other.specifics - one.specifics)
 
 
+def adds_words(one: Wording, other: Wording) -> bool:
+    """One has all the words of the other, and what it adds names nothing."""
+    shorter, longer = sorted([one, other], key=lambda wording: len(wording.subjects))
+    names_more = bool(longer.names - shorter.subjects.keys())
+    return one.marks == other.marks and not _leftovers(shorter, longer) and not names_more
+
+
 def likeness(one: Wording, other: Wording) -> float:
     """1 for the same words in any order and spelling, less for a paraphrase, or else 0."""
     if one.text == other.text:

@@ -139,8 +139,8 @@ def test_a_gap_says_why_it_stays_open_and_is_tested_again_after_a_change(acme):
 
 def test_an_answer_from_another_article_does_not_close_it(acme):
     admin, gap = a_gap(acme)
-    right, other = acme.learn(WRAPPING[0], WRAPPING_REPLY), acme.learn(*DELIVERY)
-    admin.post(f"{gap}link/", {"document": other})
+    right = acme.learn(WRAPPING[0], WRAPPING_REPLY)
+    publish(admin, gap, title=DELIVERY[0], text=DELIVERY[1])
     work(acme)
     assert "not cited" in page_of(admin, gap)["fault"]
     acme.configure(agent_classifications=["public", "internal"])
@@ -175,7 +175,7 @@ def test_gaps_stay_within_an_organization_and_its_sites(acme, rival):
     form = as_posted(page_of(admin, gap)["form"])
     for outsider in (northern, rival.browser()):
         assert outsider.get(f"{gap}change/").status_code == 404
-        for command in ("publish", "link", "dismiss", "restore", "separate"):
+        for command in ("publish", "link", "dismiss", "restore", "separate", "merge"):
             assert outsider.post(f"{gap}{command}/", form).status_code == 404
     assert acme.browser("operator").get(GAPS, follow=True).status_code == 403
 
