@@ -15,7 +15,7 @@ from agents.learning.checking import claims_in
 from agents.models import Case, Outcome, Run
 from agents.replies.history import turns_through
 from agents.transcripts import read_transcript, write_transcript
-from inbox.models import Citation, Draft
+from inbox.models import Citation, Draft, Message
 from retrieval.models import Document
 from tenants.admin_base import member_of
 from tenants.errors import NotFound
@@ -100,9 +100,10 @@ class CaseAdmin(ShowsTrace):
         ).first():
             return asked | {"rejects_text": claims_in(wrong.message)}
         is_handoff = run.outcome == Outcome.HANDED_OFF  # which may have quoted a policy
-        said = [run.conversation.messages, Draft.objects.filter(conversation=run.conversation)]
+        said = {"conversation": run.conversation, "run_id": run.pk, "choices__0__isnull": False}
         return asked | {
-            "expects_choices": any(each.filter(run_id=run.pk).exclude(choices=[]) for each in said),
+            "expects_choices": Message.objects.filter(**said).exists()
+            or Draft.objects.filter(**said).exists(),
             "expects_document": None
             if is_handoff
             else cited.values_list("document", flat=True).first(),

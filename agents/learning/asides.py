@@ -108,8 +108,9 @@ def _unsigned(text: str, signer: Set[str]) -> str:
     for start in _SIGNATURE_START.finditer(text):
         rest = text[start.end() :]
         words = {fold(word) for word in _WORDS.findall(rest)}
-        if rest.startswith("- ") and "\n- " in text[: start.start()]:
-            continue  # the last item of a list
+        before = text[: start.start()].rstrip()
+        if before.endswith(":") or (rest.startswith("- ") and "\n- " in before):
+            continue  # a list
         if (rest.startswith(tuple("—–~-")) or words & {NAME, *signer, *TEAM_WORDS}) and _is_a_name(
             rest, signer
         ):

@@ -72,7 +72,7 @@ def _place(question_id: int, organization_id: int, text: str, vector: list[float
     Question.objects.filter(
         conversation=question.conversation_id,
         was_offered_choices=True,
-        through=asked_through(question),
+        through__range=(asked_through(question), question.through),
     ).exclude(id=question.pk).delete()
     if vector:
         question.gap_id = _gap_for(question, text, vector)

@@ -77,7 +77,9 @@ def read(question: str) -> Wording:
         for start, link, end in _DIRECTIONS.findall(words)
     )
     plain = text.lower().strip("?.! ")
-    return Wording(plain, subjects, *map(frozenset, (decisive, specifics, names)), directions)
+    return Wording(
+        plain, subjects, frozenset(decisive), frozenset(specifics), frozenset(names), directions
+    )
 
 
 def without_personal_numbers(question: str) -> str:

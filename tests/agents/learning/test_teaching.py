@@ -1,6 +1,7 @@
 from datetime import timedelta
 
 import pytest
+from django.core.management import call_command
 from django.utils import timezone
 
 from agents.models import Case, Question, Run
@@ -24,6 +25,8 @@ from tests.agents.learning.loop import (
 )
 from tests.api import DELIVERY, RETURNS
 from tests.forms import Form
+
+pytest_plugins = ["tests.standins.fixtures"]
 
 REGRET = "Me arrependi, e agora?"
 NO_ANSWER = Handoff(HandoffReason.NO_ANSWER, "")
@@ -55,8 +58,9 @@ def offer(acme):
 
 @pytest.fixture
 def pick(acme, offer, deciding):
-    def ask_and_pick(contact, number=1):
-        deciding(offer, acme.ask, REGRET, contact)
+    def ask_and_pick(contact, number=1, *, asks=True):
+        if asks:
+            deciding(offer, acme.ask, REGRET, contact)
         answer = Answer("Assim.", picked_document_id=offer.choices[number - 1].document_id)
         id = deciding(answer, acme.ask, str(number), contact)
         work(acme)
@@ -117,9 +121,11 @@ def test_gaps_are_linked_and_merged_through_the_api(acme, rival, deciding):
     assert [gap["id"] for gap in acme.get("gaps?view=closed")["results"]] == [regret]
 
 
-def test_a_choice_is_proposed_once_several_customers_agree(acme, offer, pick):
+def test_a_choice_is_proposed_once_several_customers_agree(acme, offer, pick, deciding):
     admin, returns = acme.browser(), offer.choices[0].document_id
-    pick("one")
+    deciding(offer, acme.ask, REGRET, "one")
+    deciding(offer, acme.ask, "sim", "one")  # which does not say which, so they are offered again
+    pick("one", asks=False)
     pick("one")
     pick("dissenter", number=2)
     let_time_pass(acme)
@@ -239,3 +245,12 @@ def test_paraphrases_share_a_gap_and_a_closed_one_takes_no_neighbour(acme, decid
     work(acme)
     assert [customers for _title, customers in listed(admin)] == [2, 1, 1, 1]
     assert listed(admin, "closed") == [(WRAPPING[0], 0)]
+
+
+def test_questions_and_proposals_outlive_a_change_of_embedder(acme, gemini, deciding):
+    returns, delivery = acme.learn(*RETURNS, questions=[REGRET]), acme.learn(*DELIVERY)
+    deciding(NO_ANSWER, acme.ask, "Fazem entrega de moto no interior?")
+    work(acme)
+    call_command("reindex", "acme", model="gemini:gemini-embedding-2", verbosity=0)
+    assert cited(acme, acme.ask(REGRET, "two")) == [returns]
+    assert rows(acme.browser())[0]["proposal"].document.pk == delivery
