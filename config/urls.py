@@ -6,6 +6,7 @@ from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitVie
 from agents.admin.playground import playground
 from agents.api import routes as agent_routes
 from agents.copilot.views import routes as copilot_routes
+from agents.provider_keys.page import provider_keys
 from config.ops.metrics.view import metrics
 from config.web.error_pages import server_error
 from config.web.health import healthz
@@ -45,6 +46,7 @@ urlpatterns = [
     path("inbox/", include("agents.copilot.views")),
     path("admin/playground/", admin.site.admin_view(playground), name="playground"),
     path("admin/organizations/", admin.site.admin_view(organizations), name="organizations"),
+    path("admin/provider-keys/", admin.site.admin_view(provider_keys), name="provider_keys"),
     path("admin/try-search/", admin.site.admin_view(try_search), name="try_search"),
     path("admin/", admin.site.urls),
     path("api/schema/", SpectacularAPIView.as_view(), name="schema"),

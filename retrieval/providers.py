@@ -1,4 +1,4 @@
-"""The client for Google's API, what a request costs, and what a provider's failure says."""
+"""A provider's key, the client for Google's API, a request's cost and a failure's cause."""
 
 import functools
 import re
@@ -7,9 +7,14 @@ from decimal import Decimal
 from typing import TYPE_CHECKING
 
 from django.conf import settings
+from django.db import connection
+
+from tenants.postgres.pool import release_connection
 
 if TYPE_CHECKING:
     from google import genai
+
+    from tenants.models.provider_key import Credentials
 
 SOCKET_TIMEOUT_MS = 60_000
 # Gemma, and Gemini before 3, answer 400 to our thinking levels.
@@ -20,24 +25,45 @@ class ModelUnavailable(Exception):
     """A model cannot be fetched, converted or loaded. The message is one line for a person."""
 
 
-def gemini_client() -> "genai.Client":
-    if not settings.GEMINI_API_KEY:
-        raise ModelUnavailable("GEMINI_API_KEY is not set.")
-    return _client(settings.GEMINI_API_KEY, settings.GEMINI_BASE_URL)
+def credentials_for(name: str) -> "Credentials":
+    """The own key of the organization in scope, or else the installation's."""
+    # Models are converted in a process that has not set Django up.
+    from tenants.models.provider_key import KeyFault, Provider, credentials_of
+
+    provider, was_released = Provider(name), connection.connection is None
+    credentials = credentials_of(provider)
+    if was_released:  # for the slow request that comes next
+        release_connection()
+    if credentials == KeyFault.MISSING:
+        raise ModelUnavailable(
+            f"{provider.label} has no key: give one under Provider keys, or set "
+            f"{provider.variables}."
+        )
+    if isinstance(credentials, KeyFault):
+        raise ModelUnavailable(f"{provider.label}: {credentials.label}")
+    return credentials
 
 
-@functools.cache
-def _client(api_key: str, base_url: str) -> "genai.Client":
+def gemini_client(credentials: "Credentials | None" = None) -> "genai.Client":
+    return _client(credentials or credentials_for("gemini"))
+
+
+@functools.lru_cache(maxsize=200)
+def _client(credentials: "Credentials") -> "genai.Client":
     from google import genai
 
+    # A redirect would take the key's header along to any address.
+    redirects = {"follow_redirects": not credentials.is_own}
     options = genai.types.HttpOptions(
-        base_url=base_url or None,
+        base_url=credentials.address,
+        client_args=redirects,
+        async_client_args=redirects,
         api_version=settings.GEMINI_API_VERSION,
         timeout=SOCKET_TIMEOUT_MS,
         # Callers own the retry.
         retry_options=genai.types.HttpRetryOptions(attempts=1),
     )
-    return genai.Client(api_key=api_key, vertexai=False, http_options=options)
+    return genai.Client(api_key=credentials.key, vertexai=False, http_options=options)
 
 
 def thinking_config(model: str) -> "genai.types.ThinkingConfigDict | None":

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from django.conf import settings
 from django.utils.translation import gettext as _
 
 from tenants.access import require_classifications, require_every_site
 from tenants.errors import Refused
-from tenants.models import Grant, RagBackend
+from tenants.models import Grant, Provider, RagBackend
+from tenants.models.provider_key import has_key
 
 
 def check_settings_change(grant: Grant, values: dict[str, Any]) -> None:
@@ -20,17 +20,16 @@ def check_settings_change(grant: Grant, values: dict[str, Any]) -> None:
     require_classifications(grant, added, "agent_classifications")
 
     provider = changed.get("agent_model", "").partition(":")[0]
-    if provider == "gemini":
-        _require_variable(settings.GEMINI_API_KEY, "GEMINI_API_KEY", "agent_model")
-    if provider == "openai":
-        # A server of one's own, such as Ollama, has an address and no key.
-        configured = settings.OPENAI_API_KEY or settings.OPENAI_BASE_URL
-        _require_variable(configured, "OPENAI_API_KEY / OPENAI_BASE_URL", "agent_model")
+    if provider in Provider.values:
+        _require_key(Provider(provider), "agent_model")
     if changed.get("rag_backend") == RagBackend.GOOGLE_FILE_SEARCH:
-        _require_variable(settings.GEMINI_API_KEY, "GEMINI_API_KEY", "rag_backend")
+        _require_key(Provider.GEMINI, "rag_backend")
 
 
-def _require_variable(value: str, variable: str, field: str) -> None:
-    if not value:
-        message = _("No key is configured for this. Set %(variable)s and restart Balcão.")
-        raise Refused("key_missing", message % {"variable": variable}, field)
+def _require_key(provider: Provider, field: str) -> None:
+    if not has_key(provider):
+        message = _(
+            "There is no working key for this. Give yours under Provider keys in the admin, or "
+            "set %(variable)s and restart Balcão."
+        )
+        raise Refused("key_missing", message % {"variable": provider.variables}, field)

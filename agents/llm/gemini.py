@@ -8,6 +8,7 @@ from pydantic_ai.models.google import GoogleModel
 from pydantic_ai.providers.google import GoogleProvider
 
 from retrieval.providers import gemini_client, thinking_config
+from tenants.models.provider_key import Credentials
 
 
 class SingleRequestModel(GoogleModel):
@@ -28,8 +29,8 @@ class SingleRequestModel(GoogleModel):
         return response
 
 
-def gemini_model(name: str) -> GoogleModel:
-    return _model(name, gemini_client())
+def gemini_model(name: str, credentials: Credentials | None = None) -> GoogleModel:
+    return _model(name, gemini_client(credentials))
 
 
 @functools.lru_cache(maxsize=100)

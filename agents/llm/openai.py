@@ -16,9 +16,9 @@ from pydantic_ai.models.openai import (
 )
 from pydantic_ai.providers.openai import OpenAIProvider
 
-from retrieval.providers import ModelUnavailable
+from retrieval.providers import credentials_for
+from tenants.models.provider_key import Credentials
 
-OPENAI_URL = "https://api.openai.com/v1"
 # From GPT-5.6 on, whoever hosts them or passes requests on to them.
 REFUSES_TOOLS_IN_CHAT = re.compile(r"gpt-(5\.[6-9]|[6-9])")
 # How compatible servers say that a reply is whole, besides OpenAI's own words.
@@ -40,11 +40,9 @@ class ResponsesModel(OpenAIResponsesModel):
         return response
 
 
-def openai_model(name: str) -> Model:
-    if not (settings.OPENAI_API_KEY or settings.OPENAI_BASE_URL):
-        raise ModelUnavailable("Neither OPENAI_API_KEY nor OPENAI_BASE_URL is set.")
-    base_url = settings.OPENAI_BASE_URL or OPENAI_URL
-    return _model(name, settings.OPENAI_API_KEY, base_url, _uses_responses(name, base_url))
+def openai_model(name: str, credentials: Credentials | None = None) -> Model:
+    credentials = credentials or credentials_for("openai")
+    return _model(name, credentials, _uses_responses(name, credentials.address))
 
 
 def _uses_responses(name: str, base_url: str) -> bool:
@@ -55,9 +53,12 @@ def _uses_responses(name: str, base_url: str) -> bool:
 
 
 @functools.lru_cache(maxsize=100)
-def _model(name: str, api_key: str, base_url: str, uses_responses: bool) -> Model:
+def _model(name: str, credentials: Credentials, uses_responses: bool) -> Model:
     # The SDK refuses an empty key, which a server of one's own does not need.
-    client = AsyncOpenAI(api_key=api_key or "none", base_url=base_url, max_retries=0)
+    key = credentials.key or "none"
+    client = AsyncOpenAI(api_key=key, base_url=credentials.address, max_retries=0)
+    if credentials.is_own:  # the SDK has read the installation's from the environment
+        client.organization = client.project = None
     provider = OpenAIProvider(openai_client=client)
     if not uses_responses:
         return ChatModel(name, provider=provider)

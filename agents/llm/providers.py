@@ -6,6 +6,7 @@ from pydantic_ai.models import Model
 from agents.local.model import local_model
 from agents.work import Work
 from tenants.models.model_profile import LOCAL_MODEL
+from tenants.models.provider_key import Credentials
 
 
 def model_for(work: Work) -> Model:
@@ -13,15 +14,15 @@ def model_for(work: Work) -> Model:
     return local_model(work) if setting == LOCAL_MODEL else remote_model(setting)
 
 
-def remote_model(setting: str) -> Model:
+def remote_model(setting: str, credentials: Credentials | None = None) -> Model:
     provider, _colon, name = setting.partition(":")
     if provider == "gemini":
         from agents.llm.gemini import gemini_model
 
-        return gemini_model(name)
+        return gemini_model(name, credentials)
     from agents.llm.openai import openai_model
 
-    return openai_model(name)
+    return openai_model(name, credentials)
 
 
 def warm_up_providers() -> None:

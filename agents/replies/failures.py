@@ -5,7 +5,6 @@ import re
 from datetime import timedelta
 
 import structlog
-from django.conf import settings
 from django.utils import translation
 from django.utils.translation import gettext as _
 from pydantic import ValidationError
@@ -17,6 +16,7 @@ from inbox.models import Conversation, HandoffReason, Priority
 from retrieval.providers import body_of, cause_of, delay_asked, with_causes
 from tenants.errors import Refused
 from tenants.lib.text import storable
+from tenants.models.provider_key import keys_to_hide
 
 log = structlog.get_logger(__name__)
 
@@ -66,12 +66,12 @@ def describe(error: Exception) -> str:
     return f"{cause_of(error)} {status[1]}" if status else cause_of(error)
 
 
-def explain(error: Exception) -> str:
+def explain(error: Exception, *other_keys: str) -> str:
     """For operators, who also need the provider's reason. It is erased with the conversation."""
     said = next(filter(None, map(_message_in, with_causes(error))), "")
     if not said:
         return describe(error)
-    for key in filter(None, [settings.GEMINI_API_KEY, settings.OPENAI_API_KEY]):
+    for key in (*other_keys, *keys_to_hide()):
         said = said.replace(key, "[key]")
     said = PART_OF_A_KEY.sub("[key]", storable(said[:2000]))
     return f"{describe(error)}{BEFORE_QUOTE}{' '.join(said.split())[:QUOTE_LENGTH]}”"

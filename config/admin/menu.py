@@ -80,6 +80,7 @@ UNFOLD = {
                     _link("WhatsApp", "chat", "admin:inbox_channelaccount_changelist"),
                     _link(_("Webhooks"), "webhook", "admin:inbox_webhook_changelist"),
                     _link(_("Deliveries"), "outbox", "admin:inbox_dispatch_changelist"),
+                    _link(_("Provider keys"), "smart_toy", "provider_keys"),
                     _link(_("API keys"), "key", "admin:tenants_apikey_changelist"),
                     _link(_("API reference"), "code", "api_docs"),
                 ],

@@ -7,6 +7,8 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.loader import render_to_string
+from django.urls import reverse
+from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import (
     UnfoldAdminCheckboxSelectMultipleWidget,
@@ -15,10 +17,12 @@ from unfold.widgets import (
 )
 
 from tenants import actions
+from tenants.admin.model_picker import ModelPicker, every_choice
 from tenants.admin.settings_groups import groups
 from tenants.admin_base import TenantAdmin, member_of
 from tenants.errors import Refused
-from tenants.models import Classification, Member, Organization
+from tenants.models import Classification, Member, Organization, Provider
+from tenants.models.provider_key import has_key
 from tenants.models.settings import Weekday, time_zone_choices
 from tenants.settings_rules import check_settings_change
 
@@ -49,6 +53,20 @@ class SettingsForm(forms.ModelForm[Organization]):
             "chat_origins": UnfoldAdminTextareaWidget({"rows": 2}),
             "holidays": UnfoldAdminTextareaWidget({"rows": 2}),
         }
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if model := self.fields.get("agent_model"):  # not on a page that is only read
+            model.widget = ModelPicker(every_choice(self.instance.agent_model), "openai:llama3.3")
+            model.help_text = format_html(
+                '{} <a class="text-link" href="{}">{}</a>',
+                _(
+                    "Gemini’s and OpenAI’s models write their own answers, and receive the "
+                    "conversation. Name one that is not listed as gemini:NAME or openai:NAME."
+                ),
+                reverse("provider_keys"),
+                _("Provider keys"),
+            )
 
     def clean(self) -> None:
         times = {"opening_time", "closing_time"}
@@ -100,6 +118,9 @@ class SettingsAdmin(TenantAdmin):
 
     def render_change_form(self, request: HttpRequest, context: Any, **options: Any) -> Any:
         context["show_save_and_continue"] = False
+        organization = member_of(request).organization
+        used = [provider for provider in Provider if provider.is_used_by(organization)]
+        context["keyless"] = [provider for provider in used if not has_key(provider)]
         return super().render_change_form(request, context, **options)
 
     def save_model(self, request: HttpRequest, obj: Organization, form: Any, change: bool) -> None:

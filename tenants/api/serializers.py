@@ -14,6 +14,15 @@ class SettingsSerializer(RefusesUnknownFields, serializers.ModelSerializer[Organ
         fields = SETTING_NAMES
 
 
+class ListedModelSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField(help_text="A value for the setting `agent_model`.")
+    is_available = serializers.BooleanField(help_text="False while its provider has no key.")
+
+
+class ModelListSerializer(serializers.Serializer[Any]):
+    results = ListedModelSerializer(many=True)
+
+
 class SiteSerializer(Body, serializers.ModelSerializer[Site]):
     slug = serializers.CharField(max_length=50, validators=[validate_slug])
     name = Text(max_length=200, required=False)

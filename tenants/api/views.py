@@ -9,12 +9,16 @@ from tenants.api.base import ApiView
 from tenants.api.serializers import (
     CreatedKeySerializer,
     KeySerializer,
+    ModelListSerializer,
     NewKeySerializer,
     SettingsSerializer,
     SiteSerializer,
 )
 from tenants.errors import NotFound
-from tenants.models import ApiKey, Role
+from tenants.models import ApiKey, Provider, Role
+from tenants.models.model_list import listed_models
+from tenants.models.model_profile import LOCAL_MODEL
+from tenants.models.provider_key import has_key
 from tenants.settings_rules import check_settings_change
 
 
@@ -32,6 +36,20 @@ class SettingsView(ApiView):
         check_settings_change(self.key, values)
         actions.change_settings(self.key.organization, values, actor=self.key.actor)
         return self.one(self.key.organization)
+
+
+class ModelsView(ApiView):
+    serializer_class = ModelListSerializer
+    pagination_class = None
+
+    def get(self, request: Request) -> Response:
+        """The models that the admin lists. Any other gemini:NAME or openai:NAME may be set too."""
+        available = {LOCAL_MODEL: True}
+        for provider in Provider:
+            names = listed_models(provider, self.key.organization.agent_model)
+            available |= dict.fromkeys(names, has_key(provider))
+        results = [{"name": name, "is_available": each} for name, each in available.items()]
+        return self.one({"results": results})
 
 
 class SitesView(ApiView):
@@ -95,6 +113,7 @@ class KeyView(ApiView):
 
 routes = [
     ("settings", SettingsView.as_view()),
+    ("models", ModelsView.as_view()),
     ("sites", SitesView.as_view()),
     ("keys", KeysView.as_view()),
     ("keys/<int:id>", KeyView.as_view()),

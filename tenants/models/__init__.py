@@ -3,6 +3,7 @@ from tenants.models.grants import ApiKey, Grant, Member
 from tenants.models.links import Invitation, PasswordReset
 from tenants.models.login_failure import LoginFailure
 from tenants.models.organization import Organization, Site, TenantModel
+from tenants.models.provider_key import Provider, ProviderKey
 from tenants.models.settings import AgentMode, RagBackend
 from tenants.models.submission import Submission
 from tenants.models.user import User
@@ -17,6 +18,8 @@ __all__ = [
     "Member",
     "Organization",
     "PasswordReset",
+    "Provider",
+    "ProviderKey",
     "RagBackend",
     "Role",
     "Site",

@@ -70,6 +70,7 @@ API_ROUTES = [
     ("PATCH", "channels/{channelaccount}", "admin"),
     ("DELETE", "channels/{channelaccount}", "admin"),
     ("POST", "sites", "admin"),
+    ("GET", "models", "admin"),
     ("GET", "settings", "admin"),
     ("PATCH", "settings", "admin"),
     ("POST", "conversations/{conversation}/legal-hold", "admin"),

@@ -1,6 +1,5 @@
 """Whether this installation has what its organizations' data relies on."""
 
-from django.conf import settings
 from django.core.files.storage import default_storage
 
 from config.ops.doctor.findings import Findings, ok, problem, some, warning
@@ -11,10 +10,19 @@ from retrieval.encoders.gemini import GEMINI_PREFIX
 from retrieval.models import Revision
 from tenants.access import each_organization, organization_ids
 from tenants.lib.secrets import Unreadable, decrypt
-from tenants.models import Organization, RagBackend
+from tenants.models import Organization, Provider, ProviderKey
+from tenants.models.provider_key import KeyFault, credentials_of
 from tenants.scope import tenant
 
 FILES_SAMPLED = 20
+KEY_FAULTS = {
+    KeyFault.MISSING: "{name} is chosen and has no key. Set {variables}, or give one under "
+    "Provider keys.",
+    KeyFault.UNREADABLE: "Its own key for {name} cannot be read. Enter it again under "
+    "Provider keys.",
+    KeyFault.MOVED: "Its own key for {name} was tested at another address, so it is not sent. "
+    "Put the address back, or enter the key again under Provider keys.",
+}
 
 
 def providers() -> Findings:
@@ -29,15 +37,14 @@ def providers() -> Findings:
 
 
 def _unmet_needs(organization: Organization) -> list[str]:
-    agent, embedder = organization.agent_model, organization.embedding_model
-    uses_google = organization.rag_backend == RagBackend.GOOGLE_FILE_SEARCH or any(
-        name.startswith(GEMINI_PREFIX) for name in (agent, embedder)
-    )
-    needs = []
-    if uses_google and not settings.GEMINI_API_KEY:
-        needs.append("Gemini is chosen and has no key. Set GEMINI_API_KEY.")
-    if agent.startswith("openai:") and not (settings.OPENAI_API_KEY or settings.OPENAI_BASE_URL):
-        needs.append(f"{agent} has no server. Set OPENAI_API_KEY or OPENAI_BASE_URL.")
+    needs, embedder = [], organization.embedding_model
+    for provider in Provider:
+        with tenant(organization.pk):
+            found = credentials_of(provider)
+        if isinstance(found, KeyFault) and provider.is_used_by(organization):
+            needs.append(
+                KEY_FAULTS[found].format(name=provider.label, variables=provider.variables)
+            )
     if not (embedder.startswith(GEMINI_PREFIX) or is_installed(embedder)):
         needs.append(f"{embedder} is not installed. {FETCH}")
     return needs
@@ -49,16 +56,17 @@ def stored_secrets() -> Findings:
         with tenant(organization.pk):
             hooks = Webhook.objects.filter(removed_at=None).values_list("sealed_secret")
             accounts = ChannelAccount.objects.filter(removed_at=None).values_list("sealed_secrets")
+            keys = ProviderKey.objects.values_list("sealed_secret")
             try:
-                for (encrypted,) in [*hooks, *accounts]:
+                for (encrypted,) in [*hooks, *accounts, *keys]:
                     decrypt(encrypted)
             except Unreadable:
                 unreadable.append(organization.slug)
     if unreadable:
         yield problem(
             "secrets",
-            f"WhatsApp's or webhooks' secrets of {some(unreadable)} were encrypted with another "
-            "key. Put it back in BALCAO_SECRET_KEY, or enter those secrets again.",
+            f"WhatsApp's, webhooks' or providers' secrets of {some(unreadable)} were encrypted "
+            "with another key. Put it back in BALCAO_SECRET_KEY, or enter those secrets again.",
         )
     else:
         yield ok("secrets", "The secret key opens every stored secret")

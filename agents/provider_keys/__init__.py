@@ -1,0 +1,1 @@
+"""An organization's own keys for Gemini and OpenAI: testing, storing and removing them."""
