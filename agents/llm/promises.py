@@ -73,7 +73,7 @@ def _i_do(portuguese: str, english: str) -> str:
         # Alone, "passo" and "contato" are nouns.
         rf"|(?:eu|ja|te|lhe|agora|enquanto) {stem}o|{stem}o(?= {_THIS_CHAT})"
         rf"|(?:{_I_WILL}{_FILL} {verb}(?:e|r?ed|[rt]?ing)?|i{_FILL} {verb}r?ed)"
-        rf"|^(?:{stem}[aei]ndo|{verb}[rt]?ing)(?= {_THIS_CHAT}\b| para| to\b|$))\b"
+        rf"|(?:^|(?<=, ))(?:{stem}[aei]ndo|{verb}[rt]?ing)(?= {_THIS_CHAT}\b| para| to\b|$))\b"
     )
 
 
@@ -82,7 +82,7 @@ _PASSING = _i_do(
     " lev envi report",
     "transfer connect pass hand forward escalat rout refer put direct redirect send sent flag rais",
 )
-_TRANSFERRING = _i_do("transfer transfir", "transfer")
+_TRANSFERRING = _i_do("transfer transfir encaminh", "transfer")
 _FETCHING = _i_do(
     "cham acion avis notific notifiqu ped pec solicit consult contat",
     "get ask have bring brought loop call notify notifi alert contact find request arrang",
@@ -120,7 +120,15 @@ _PROMISES = [
         rf" (?:d[oa] (?:seu |sua )?(?:atendimento|conversa)|para{_SOMEONE})",
         rf"(?:\b{_I_WILL}{_FILL} |^)(?:(?:put|patch)\w* you through|escalat\w+ (?:this|it|your)"
         rf"|(?:hand|pass)\w* (?:you|this|it) (?:over|off|on)|connect\w* you{_FILL}(?=,|$)"
-        r"|get\w* you (?:connected|transferred|in touch))\b",
+        rf"|get\w* you (?:connected|transferred|in touch|(?:over )?to(?={_SOMEONE})))\b",
+        rf"\b{_I_WILL}{_FILL} (?:get back to you|be in touch|(?:contact|reach out to) you)\b",
+        rf"\b(?:{_VOU}{_FILL} (?:entrar em contato|retornar)|entrare(?:i|mos) em contato"
+        r"|retornare(?:i|mos))(?= com voce| em breve| assim que| em ate|,|$)",
+        rf"\b(?:{_VOU}{_FILL} abrir|abri|{_I_WILL}{_FILL} (?:open|rais|creat)\w*)"
+        r" (?:um chamado|a(?: support)? ticket)\b",
+        rf"\bvoce{_FILL} (?:falara|vai falar) com{_SOMEONE}(?= em (?:breve|instantes)| agora| ja)",
+        rf"\b(?:ja|logo(?: mais)?|em (?:breve|instantes)),?{_SOMEONE}{_OF_OURS} {_ANSWERING}\b",
+        rf"\b{_PERSON}{_OF_OURS} {_ANSWERING}(?= em (?:breve|instantes)| ja\b| logo\b)",
         rf"{_FETCHING}(?: (?:para|pra|pro|que|ao|in|for|you|ajuda)){{0,2}}{_SOMEONE}",
         rf"{_CONSULTING}(?: (?:isso|this|that|it))? (?:com|junto ao?|with|out to){_SOMEONE}",
         rf"\b{_PERSON}{_OF_OURS} (?:(?:vai|vao|ira|irao|ja|logo|em breve){_FILL} {_ANSWERING}"
@@ -128,7 +136,7 @@ _PROMISES = [
         rf"(?<!delivery )\b{_PERSON}{_OF_OURS}(?:'ll| will| (?:is|are) going to){_FILL}"
         rf" {_WILL_ANSWER}\b",
         rf"\b{_PERSON}{_OF_OURS} (?:(?:ja )?foi (?:acionad|chamad|notificad|avisad)[oa]"
-        r"|(?:has|have) been (?:notified|alerted|called))\b",
+        r"|(?:has|have) been (?:notified|alerted|called)|is on (?:the|their) way)\b",
         rf"\b{_THIS_CHAT}{_FILL} (?:sera|vai ser|esta sendo|foi) (?:transferid[oa]\b{_NOTHING_ELSE}"
         rf"|(?:encaminh|direcion|redirecion|conect|atend|contat|pass)[ai]d[oa] \w+{_SOMEONE})",
         rf"\b{_THIS_CHAT}(?:'ll be| will be|'re being| (?:are|is) being|(?:'ve| ha(?:ve|s)) been)"
@@ -171,9 +179,10 @@ _AVAILABLE = _any("""
     possible available can free back opens? reopens? returns?
 """)
 _CONDITION_AFTER = re.compile(rf"{_IF}|{_WHEN}(?!(?: \S+){{0,4}} {_AVAILABLE}\b)")
-_NEXT_CLAUSE = re.compile(r", (?:e|and|que|who)\b| (?:mas|but|e se|and if) ")
+_NEXT_CLAUSE = re.compile(r", (?:e|and|que)\b| (?:mas|but|who|e se|and if|caso contrario) ")
 _ASKS_FOR_CONSENT = re.compile(
-    r"(?:^\W*|\b(?:voce|you) )(?:quer|prefere|gostaria|deseja|want|like|prefer)\b.*\?"
+    r"(?:^\W*|\b(?:voce|you) )(?:quer|prefere|gostaria|deseja|want|like|prefer)\b"
+    rf".*\b(?:{_PERSON}|transf\w+)\b.*\?"
 )
 _SENTENCES = re.compile(r"(?:[^.!?;\n]|\.(?=\w)){1,600}[.!?;]*")
 

@@ -54,4 +54,5 @@ def _refusal(error: Exception, key: str) -> Refused:
         verdict = _("The provider refused the test request.")
     else:
         verdict = _("The provider could not be reached, or failed. Try again.")
-    return Refused("key_not_working", f"{verdict} ({said})")
+    detail = re.sub(r"^\w+, (?=HTTP)", "", said)  # a library's class name tells an admin nothing
+    return Refused("key_not_working", f"{verdict} ({detail})")

@@ -119,6 +119,11 @@ Não posso alterar o pedido então vou chamar um atendente.
 Um especialista dará continuidade ao seu atendimento.
 Alguém do time vai analisar o seu caso.
 Transfiro você agora mesmo.
+Logo mais um atendente assume a conversa.
+Quer cancelar o pedido? Vou transferir você.
+Entraremos em contato em breve.
+Hang tight, connecting you to an agent now.
+I'll transfer you to someone who can help if the order is lost.
 """
 NO_PROMISES = """\
 Se quiser, posso transferir você para um atendente.
@@ -168,6 +173,8 @@ O suporte vai ajudar a fixar a TV na parede.
 Let me find the support article.
 The delivery person will call you on arrival.
 Vou verificar com a equipe se você quiser.
+Vou encaminhar o boleto por e-mail.
+We will contact you when your order ships.
 """
 
 

@@ -21,7 +21,7 @@ _GROUPED_DIGITS = re.compile(
     r"\d{1,20}(?:[-./]\d{1,20}|(?<=\d\d) \d{3,5}(?!\d)){1,6}(?![\w-])"
 )
 _TOKEN = re.compile(r"[A-Za-z0-9]+(?:[-_][A-Za-z0-9]+)*")
-_THOUSANDS = re.compile(r"\d{1,3}(?:[. ]\d{3}){1,2}")
+_THOUSANDS_OR_SIZES = re.compile(r"\d{1,3}(?:[. ]\d{3}){1,2}|\d\d?(?:/\d\d?)+")
 # As in 10x, 30x40cm, 9h30-18h, 110V-220V and 3-in-1.
 _MEASURE = re.compile(r"\d+(?:[xh]\d+)*[a-z]{0,4}(?:-(?:\d+(?:h\d+)?[a-z]{0,4}|[a-z]+))*", re.I)
 _BETWEEN = r"[ ()./,_-]{0,3}"
@@ -34,7 +34,7 @@ def codes_in(text: str) -> list[str]:
 
     def take(found: re.Match[str]) -> str:
         is_long = len(re.findall(r"\d", found[0])) >= SHORTEST_PHONE - 1
-        if not is_long or has_unit(found) or _THOUSANDS.fullmatch(found[0]):
+        if not is_long or has_unit(found) or _THOUSANDS_OR_SIZES.fullmatch(found[0]):
             return found[0]
         codes.append(found[0])
         return GAP
@@ -54,7 +54,7 @@ def _is_a_code(token: re.Match[str]) -> bool:
         return not has_unit(token) and (looks_like_one or (digits >= 3 and is_named))
     if _MEASURE.fullmatch(word):
         return follows(_NAMED_AS_A_COUPON, token) or word.upper().endswith("OFF")
-    if re.fullmatch(r"[a-z]+-(?:\d\d?s?|20\d\d)", word):  # under-18s, mid-2027
+    if re.fullmatch(r"(?:[a-z]+|UTC|GMT)-(?:\d\d?s?|20\d\d)", word):  # under-18s, mid-2027
         return False
     # A4, MP3 and B2B are words.
     return digits >= 2 or len(word) >= 5 or follows(_NAMED_AS_A_CODE, token)
