@@ -1,6 +1,6 @@
 """What a model sees of a conversation and of the knowledge base, free of the database."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from inbox.actions.ai import Choice
@@ -48,7 +48,8 @@ class Source:
     text: str
     score: float
     is_public: bool = True
-    matched_question: str = ""  # See `Hit`.
+    matched_question: str = ""  # See `Hit`, for this and the next.
+    logit: float | None = None
 
 
 @dataclass(frozen=True)
@@ -57,3 +58,9 @@ class Found:
 
     query: str
     sources: tuple[Source, ...]
+    # The next best, which the local model may offer as choices.
+    runners_up: tuple[Source, ...] = ()
+    min_score: float = 0.7
+    # Of the query's terms, as in `Keywords`.
+    rarities: dict[str, float] = field(default_factory=dict, compare=False)
+    stand_ins: dict[str, str] = field(default_factory=dict, compare=False)

@@ -13,6 +13,9 @@ from retrieval.search import Audience, Hit, SearchRequest, SearchResult, search
 from tenants.models import Classification
 
 PASSAGES_PER_SEARCH = 5
+RUNNERS_UP = 10
+# A runner-up is worth a look if its odds are at least this share of the minimum score's.
+RUNNER_UP_ODDS = 0.08
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,7 @@ class Work:
 
     def search(self, query: str) -> str:
         """Returns the context for the model."""
+        writes_text = self.audience.organization.model_profile.writes_text
         request = SearchRequest(
             query,
             self.audience,
@@ -56,14 +60,18 @@ class Work:
             use_case=self.use_case,
             conversation_id=self.conversation_id,
             first_number=len(self.passages) + 1,
+            runners_up=0 if writes_text else RUNNERS_UP,
         )
         result = search(request)
         self.take(result)
         return result.context
 
     def take(self, result: SearchResult) -> None:
-        numbered = list(enumerate(result.used, len(self.passages) + 1))
-        self.passages += result.used
+        min_score = self.audience.organization.rag_min_score
+        floor = RUNNER_UP_ODDS * min_score / (RUNNER_UP_ODDS * min_score + 1 - min_score)
+        hits = result.used + [hit for hit in result.runners_up if (hit.score or 0) >= floor]
+        numbered = list(enumerate(hits, len(self.passages) + 1))
+        self.passages += hits
         sources = [
             Source(
                 number,
@@ -74,10 +82,21 @@ class Work:
                 hit.score or 0,
                 is_public=hit.classification == Classification.PUBLIC,
                 matched_question=hit.matched_question,
+                logit=hit.logit,
             )
             for number, hit in numbered
         ]
-        self.searches.append(Found(result.query, tuple(sources)))
+        used, measured = len(result.used), result.measured
+        self.searches.append(
+            Found(
+                result.query,
+                tuple(sources[:used]),
+                tuple(sources[used:]),
+                min_score,
+                measured.rarities,
+                measured.stand_ins,
+            )
+        )
         self.input_tokens += result.measured.provider_tokens
         if (cost := result.measured.provider_cost_usd) is not None:
             self.cost_usd = (self.cost_usd or 0) + cost

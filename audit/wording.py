@@ -69,6 +69,8 @@ ACTIONS = {
     "gap.closed": _("Gap closed"),
     "gap.dismissed": _("Gap set aside"),
     "gap.filled": _("Gap given an article"),
+    "gap.merged": _("Gaps merged"),
+    "gap.reopened": _("Gap reopened"),
     "gap.restored": _("Gap restored"),
     "gap.split": _("Gap split"),
     "invitation.accepted": _("Invitation accepted"),

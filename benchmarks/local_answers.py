@@ -1,4 +1,4 @@
-"""Measures the `local` model end to end: each question is a new customer's only message."""
+"""Measures the `local` model end to end, with a customer who picks the right choice or none."""
 
 from benchmarks import services
 

@@ -1,11 +1,14 @@
 """Released names that the product no longer needs, each in terms of what replaced it."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import regex
 from django.conf import settings
 from django.http import HttpRequest
 
+from agents.local.choice import is_copy_or_translation, log_odds
+from agents.turns import Source
 from inbox.actions.intake import Incoming, receive_message
 from inbox.api.responses import MessageSerializer
 from inbox.channels.adapter import ChannelAdapter, Credentials, HasTemplates, ReceivesPosts
@@ -23,6 +26,7 @@ from tenants.postgres.functions import install_functions
 COUNTED = "balcao.counted"
 DELIVERY_STATES = Delivery.values
 MAX_PASSAGE_LENGTH = 1701
+MIN_LEAD, MIN_LEAD_OVER_THIRD = 0.65, 2.0
 LITERAL = regex.compile(
     r"(?<!\]\(|[<\[])https?://[^\s<>()\[\]]*[^\s<>()\[\]*_~.,;:!?]"
     r"|(?<=[\w.])\*{3,}+(?=[.-]?[\w*])|(?<!\*)\*{3}(?=\.\d)|(?<=[\d*]{3}-)\*\*(?!\*)"
@@ -87,3 +91,15 @@ def pill(colour: str, words: Any) -> str:
 
 def unseal(sealed: str) -> str:
     return decrypt(sealed)
+
+
+def is_toss_up(best: Source, others: Sequence[Source]) -> bool:
+    rivals: list[Source] = []
+    for other in others:
+        if not any(
+            other.document_id == seen.document_id or is_copy_or_translation(other.text, seen.text)
+            for seen in (best, *rivals)
+        ):
+            rivals.append(other)
+    leads = sorted(log_odds(best.score) - log_odds(rival.score) for rival in rivals)
+    return len(leads) > 1 and leads[0] < MIN_LEAD and leads[1] < MIN_LEAD_OVER_THIRD

@@ -51,7 +51,7 @@ def split_passages(blocks: Iterable[Block]) -> Iterator[Passage]:
 
 def indexed_text(title: str, passage_text: str) -> str:
     """What the models and the keyword index read: the passage, led by a title that adds to it."""
-    title = _BESIDE_A_MARK.sub(" ", _readable_title(title))
+    title = _BESIDE_A_MARK.sub(" ", readable_title(title))
     passage_text = _BESIDE_A_MARK.sub(" ", passage_text)
     first_line = passage_text.partition("\n")[0]
     if not title or title.casefold() in first_line.casefold().split(HEADING_SEPARATOR):
@@ -59,7 +59,7 @@ def indexed_text(title: str, passage_text: str) -> str:
     return f"{title}\n{passage_text}"
 
 
-def _readable_title(title: str) -> str:
+def readable_title(title: str) -> str:
     name, is_file_name = _FILE_EXTENSION.subn("", title.strip()[:_LONGEST_LEAD])
     if _IDENTIFIER.fullmatch(name):
         return ""

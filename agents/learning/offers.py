@@ -1,22 +1,15 @@
 """After an offer of choices, "2" or "nenhuma" stands for the question that led to the offer."""
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import takewhile
 
+from agents.local.picks import answers_offer
 from agents.models import Question, Run
 from agents.turns import Turn
+from inbox.actions.ai import Choice
 from inbox.models import Author, Kind, Message
-from retrieval.questions.likeness import read
-from tenants.lib.text import fold
 
 MESSAGES_READ = 50
-
-_DECLINES = re.compile(
-    r"\b(?:nenhum\w*|none|neither|nada (?:disso|a ver)|outr[oa] (?:coisa|assunto|duvida)"
-    r"|nao (?:e|eh|era|foi|sao) (?:bem )?(?:isso|nada|ess[ae]s?)|something else"
-    r"|not (?:it|that|these|those|what|really)\b)|^(?:nao|no|nope)[,.!]"
-)
 
 
 def asked_through(question: Question) -> int:
@@ -31,9 +24,8 @@ def asked_through(question: Question) -> int:
         offer, *messages = messages[len(burst) :] or [None]  # type: ignore[list-item]
         if offer is None or not offer.choices:
             return through
-        said = " ".join(message.text for message in reversed(burst))
-        labels = [choice["label"] for choice in offer.choices]
-        if not (through in picks or _is_about_the_offer(said, labels)):
+        choices = tuple(Choice(each["label"], each["document_id"]) for each in offer.choices)
+        if not (through in picks or any(answers_offer(each.text, choices) for each in burst)):
             return through
         read_then = runs.filter(id=offer.run_id or 0).values_list("through", flat=True).first()
         if read_then is None:
@@ -49,19 +41,11 @@ def without_picks(turns: Sequence[Turn]) -> list[Turn]:
         for before, turn in zip([None, *turns], turns, strict=False)
         if not (
             before
-            and before.choices
             and turn.author == "customer"
             and turn is not turns[-1]
-            and _is_about_the_offer(turn.text, [choice.label for choice in before.choices])
+            and answers_offer(turn.text, before.choices)
         )
     ]
-
-
-def _is_about_the_offer(said: str, labels: Iterable[str]) -> bool:
-    """A customer may also pass an offer by, and ask something new."""
-    plain = fold(said).strip()
-    is_brief = len(read(said[:300]).subjects) <= ("?" not in said)
-    return is_brief or plain in map(fold, labels) or bool(_DECLINES.search(plain))
 
 
 def _is_the_customers(message: Message) -> bool:

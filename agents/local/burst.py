@@ -3,7 +3,10 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
-from agents.local.intents import ASKING, ESCALATING, SEARCHABLE, Intent, Remark, classify
+from agents.local.follow_ups import leans_on_earlier, taken_over
+from agents.local.incidents import is_incident
+from agents.local.intents import ASKING, ESCALATING, MIN_SCORE, SEARCHABLE, Intent, Remark, classify
+from agents.local.picks import answers_offer
 from agents.local.remarks import read_remarks
 from agents.turns import Chat, Turn
 
@@ -32,6 +35,16 @@ class Burst:
         return join(self.searchable)
 
     @property
+    def only_declines_a_person(self) -> bool:
+        """As in "não precisa chamar ninguém, era só curiosidade"."""
+        asks = any(r.intent in ASKING and r.score >= MIN_SCORE for r in self.searchable)
+        return self.has(Intent.NO_PERSON) and not asks and "?" not in self.question
+
+    @property
+    def reports_incident(self) -> bool:
+        return any(map(is_incident, self.searchable))
+
+    @property
     def wants_person(self) -> bool:
         """The customer may change their mind, so their last word on it counts."""
         wishes = [r.intent for r in self.remarks if r.intent in (Intent.PERSON, Intent.NO_PERSON)]
@@ -46,19 +59,25 @@ def read_burst(chat: Chat) -> Burst:
     seen, unseen = _pending(chat.turns[:start]), _pending(chat.turns[start:])
     remarks = [remark for remark in _read(seen) if remark.intent not in ESCALATING]
     remarks += _read(unseen)
-    intents = {remark.intent for remark in remarks}
-    continues = bool(intents & SEARCHABLE) and not intents & ASKING
+    said = [remark for remark in remarks if remark.intent in SEARCHABLE]
+    earlier = last_question(chat) if said and not any(map(_stands_alone, said)) else ""
     return Burst(
         remarks=tuple(remarks),
-        antecedent=last_question(chat) if continues else "",
+        antecedent=earlier and taken_over(chat, earlier, said[0].text),
         handed_back=bool(seen) and not unseen,
     )
 
 
 def last_question(chat: Chat) -> str:
-    earlier = [turn.text for turn in chat.turns if turn.author == "customer" and not turn.pending]
+    earlier = [
+        turn.text
+        for before, turn in zip((None, *chat.turns), chat.turns, strict=False)
+        if turn.author == "customer"
+        and not turn.pending
+        and not (before and answers_offer(turn.text, before.choices))
+    ]
     for text in reversed(earlier[-EARLIER_MESSAGES:]):
-        if asked := [remark for remark in read_remarks([text]) if remark.intent in ASKING]:
+        if asked := [remark for remark in read_remarks([text]) if _stands_alone(remark)]:
             return join(asked[-1:])
     return ""
 
@@ -68,6 +87,10 @@ def join(remarks: list[Remark]) -> str:
     if sum(len(remark.text) + 1 for remark in remarks) > MAX_QUERY_CHARACTERS:
         remarks = sorted(remarks, key=lambda r: ("?" not in r.text, r.intent not in ASKING))
     return " ".join(remark.text for remark in remarks)[:MAX_QUERY_CHARACTERS].strip(" ,;")
+
+
+def _stands_alone(remark: Remark) -> bool:
+    return remark.intent in ASKING and not leans_on_earlier(remark.text)
 
 
 def _pending(turns: tuple[Turn, ...]) -> list[str]:

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from agents.local.burst import Burst, last_question
 from agents.local.intents import ESCALATING, Intent
-from agents.local.steps import Handoff
+from agents.local.steps import Handoff, Respond
 from agents.turns import Chat, Found
 
 MAX_QUOTE_CHARACTERS = 200
@@ -40,10 +40,32 @@ def unanswered(burst: Burst, searches: Sequence[Found]) -> Handoff:
         summary = _("The customer wants something that only the team can do: “%(words)s”.") % quoted
         return Handoff("NEEDS_ACTION", summary, "normal")
     summary = _("No help article answers the customer's question: “%(words)s”.") % quoted
-    titles = [source.title for found in searches for source in found.sources if source.title]
+    titles = [
+        source.title
+        for found in searches
+        for source in found.sources
+        if source.title and source.is_public
+    ]
     if titles:
         summary += " " + _("Closest article: “%(title)s”.") % {"title": brief(titles[0])}
     return Handoff("NO_ANSWER", summary, "normal")
+
+
+def incident(burst: Burst, policy: Respond | None) -> Handoff:
+    summary = _("The customer reports a problem with an order: “%(words)s”.")
+    return Handoff("NEEDS_ACTION", summary % {"words": brief(burst.question)}, "normal", policy)
+
+
+def unread_files(burst: Burst, policy: Respond | None) -> Handoff:
+    summary = _("The customer sent files, which the AI cannot read, and wrote: “%(words)s”.")
+    return Handoff("NEEDS_ACTION", summary % {"words": brief(burst.question)}, "normal", policy)
+
+
+def none_fits(burst: Burst, searches: Sequence[Found], also: str) -> Handoff:
+    parts = [unanswered(burst, searches).summary, _("The customer said that no choice fits.")]
+    if also:
+        parts.append(_("They also wrote: “%(words)s”.") % {"words": brief(also)})
+    return Handoff("NO_ANSWER", " ".join(parts), "normal")
 
 
 def brief(text: str) -> str:

@@ -1,24 +1,34 @@
-"""The local model's judgement: what to search for, then whether to reply or hand off.
+"""The local model's judgement: what to search for, then whether to answer, ask or hand off.
 
 Both functions depend only on their arguments, so a run's steps can be replayed.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from django.utils import translation
 
 from agents.local import handoffs, templates
-from agents.local.answers import Answer, best_answer, compose
+from agents.local.answers import Answer, compose, sure_answer, weigh
 from agents.local.burst import Burst, read_burst
+from agents.local.candidates import Candidate, candidates_for
+from agents.local.incidents import policy_among, policy_query, trouble_in
 from agents.local.intents import Intent, classify
-from agents.local.queries import first_query, rewordings
-from agents.local.steps import Handoff, Respond, Search
+from agents.local.offers import choices_among, label_of
+from agents.local.picks import Pick, read_pick
+from agents.local.queries import first_query, guesses, rewordings
+from agents.local.steps import Handoff, Offer, Respond, Search
 from agents.local.topics import separate_questions
 from agents.turns import Chat, Found
+from inbox.actions.ai import Choice
 
-__all__ = ["Handoff", "Respond", "Search", "next_step", "opening_query", "warm_up"]
+__all__ = ["Handoff", "Offer", "Respond", "Search", "next_step", "opening_query", "warm_up"]
+
+Step = Search | Respond | Offer | Handoff
 
 MAX_SEARCHES = 4
+# A customer who has passed over this many offers in a row gets a person instead of another.
+MAX_OFFERS = 2
 
 
 def warm_up() -> None:
@@ -28,22 +38,49 @@ def warm_up() -> None:
 
 def opening_query(chat: Chat) -> str | None:
     """What to search for before a model's first request, or None if nothing is asked."""
-    return first_query(read_burst(chat)) or None
+    pick = read_pick(chat)
+    return first_query(read_burst(pick.asked if pick else chat)) or None
 
 
-def next_step(chat: Chat, searches: Sequence[Found]) -> Search | Respond | Handoff:
+def next_step(chat: Chat, searches: Sequence[Found], may_offer: bool = True) -> Step:
     """The step that follows the searches made so far."""
-    burst = read_burst(chat)
+    pick = read_pick(chat)
+    burst = read_burst(pick.rest if pick else chat)
     if handoff := handoffs.escalation(chat, burst):
         return handoff
-    if not burst.searchable:
+    if pick:
+        return _follow(pick, burst, searches)
+    if not burst.searchable or burst.only_declines_a_person:
         return _respond_to_small_talk(chat, burst)
     if not searches:
         return Search(first_query(burst))
+    if burst.reports_incident and not burst.handed_back:
+        return _report_incident(chat, burst, searches)
+    if handoff := _pass_on_files(chat, burst, searches[0]):
+        return handoff
+    queries = _queries(chat, burst)
+    weighed = [weigh(chat, burst, *each) for each in zip(searches, queries, strict=False)]
+    is_done = len(searches) >= len(queries)
+    if len(questions := separate_questions(burst.searchable)) > 1:
+        reply = _answer_each(chat, questions, weighed) if is_done else None
+    else:
+        # A guess that adds a context, or drops one, is good for choices only.
+        is_guess = queries[len(weighed) - 1] in guesses(chat, burst)
+        reply = None if is_guess else _quoting(chat, sure_answer(weighed[-1]))
+    if reply or not is_done:
+        return reply or Search(queries[len(searches)])
+    return (may_offer and _offer(chat, burst, weighed)) or _give_up(chat, burst, searches)
+
+
+def _quoting(chat: Chat, answer: Answer | None) -> Respond | None:
+    return compose(chat, [answer], unanswered=[]) if answer else None
+
+
+def _queries(chat: Chat, burst: Burst) -> list[str]:
+    """All that may be searched for, in order."""
     questions = separate_questions(burst.searchable)
-    if len(questions) > 1:
-        return _next_search(questions, searches) or _answer_each(chat, burst, questions, searches)
-    return _answer_one(chat, burst, searches)
+    further = questions if len(questions) > 1 else [*rewordings(burst), *guesses(chat, burst)]
+    return [first_query(burst), *dict.fromkeys(further)][:MAX_SEARCHES]
 
 
 def _respond_to_small_talk(chat: Chat, burst: Burst) -> Respond | Handoff:
@@ -54,25 +91,39 @@ def _respond_to_small_talk(chat: Chat, burst: Burst) -> Respond | Handoff:
         return Respond(templates.small_talk(chat, burst))
 
 
-def _answer_one(chat: Chat, burst: Burst, searches: Sequence[Found]) -> Search | Respond | Handoff:
-    if answer := best_answer(chat, burst, searches[-1]):
-        return compose(chat, [answer], unanswered=[])
-    return _next_search(rewordings(burst), searches) or _give_up(chat, burst, searches)
+def _report_incident(chat: Chat, burst: Burst, searches: Sequence[Found]) -> Search | Handoff:
+    trouble = trouble_in(burst.question)
+    query = policy_query(trouble, chat.language)
+    if len(searches) < 2:
+        return Search(query)
+    policy = policy_among(candidates_for(searches[1], query, "", chat.language), trouble)
+    quoted = _quoting(chat, Answer(policy.source, policy.quote)) if policy else None
+    return handoffs.incident(burst, quoted)
+
+
+def _pass_on_files(chat: Chat, burst: Burst, found: Found) -> Handoff | None:
+    """A person must look at them, unless their text is a plain question with a sure answer."""
+    if burst.handed_back or not any(turn.files for turn in chat.turns if turn.pending):
+        return None
+    answer = sure_answer(weigh(chat, burst, found, first_query(burst)))
+    if answer and all(remark.intent is Intent.QUESTION for remark in burst.searchable):
+        return None
+    return handoffs.unread_files(burst, _quoting(chat, answer))
 
 
 def _answer_each(
-    chat: Chat, burst: Burst, questions: list[str], searches: Sequence[Found]
-) -> Respond | Handoff:
-    results = [best_answer(chat, burst, found) for found in searches[1:]]
+    chat: Chat, questions: list[str], weighed: list[list[Candidate]]
+) -> Respond | None:
+    whole, *results = map(sure_answer, weighed)
     answers = [answer for answer in results if answer]
     # What looked like two questions may be one: then it is best understood whole.
-    whole = best_answer(chat, burst, searches[0])
     if whole and _beats_its_parts(whole, answers):
         return compose(chat, [whole], unanswered=[])
-    if not answers:
-        return _give_up(chat, burst, searches)
     missed = [q for q, answer in zip(questions, results, strict=False) if not answer]
-    return compose(chat, answers, unanswered=missed)
+    # An answer to what was only said in passing would hide the question that was missed.
+    asked = [answer for q, answer in zip(questions, results, strict=False) if "?" in q]
+    is_useful = any(asked) if asked else bool(answers)
+    return compose(chat, answers, unanswered=missed) if is_useful else None
 
 
 def _beats_its_parts(whole: Answer, parts: list[Answer]) -> bool:
@@ -82,16 +133,56 @@ def _beats_its_parts(whole: Answer, parts: list[Answer]) -> bool:
     )
 
 
-def _next_search(queries: Sequence[str], searches: Sequence[Found]) -> Search | None:
-    """Counts searches rather than comparing queries, which the search tool may tidy."""
-    further = len(searches) - 1
-    if further < len(queries) and len(searches) < MAX_SEARCHES:
-        return Search(queries[further])
-    return None
+def _likeliest_first(weighed: list[list[Candidate]]) -> list[Candidate]:
+    everyone = (candidate for candidates in weighed for candidate in candidates)
+    return sorted(everyone, key=lambda candidate: candidate.probability, reverse=True)
+
+
+def _offer(chat: Chat, burst: Burst, weighed: list[list[Candidate]]) -> Offer | None:
+    latest = [turn for turn in chat.turns if turn.author != "customer"][-MAX_OFFERS:]
+    if burst.has(Intent.ACTION) or sum(bool(turn.choices) for turn in latest) == MAX_OFFERS:
+        return None
+    choices = choices_among(_likeliest_first(weighed))
+    return _listing(chat, [Choice(label, c.source.document_id) for label, c in choices.items()])
+
+
+def _listing(chat: Chat, choices: Sequence[Choice]) -> Offer | None:
+    with translation.override(chat.language):
+        text = templates.choices([choice.label for choice in choices])
+    return Offer(text, tuple(choices)) if choices else None
+
+
+def _follow(pick: Pick, rest: Burst, searches: Sequence[Found]) -> Step:
+    """The passage is found again, since it may have changed or been withdrawn meanwhile."""
+    chat, burst = replace(pick.asked, language=pick.rest.language), read_burst(pick.asked)
+    if pick.is_refusal:
+        return handoffs.none_fits(burst, searches, also=rest.question)
+    if rest.reports_incident:
+        return handoffs.incident(rest, None)
+    if not pick.choice:
+        return _listing(chat, pick.offered) or handoffs.unanswered(burst, searches)
+    queries = _queries(chat, burst)
+    further = [rest.question] if rest.question else []
+    if len(searches) < len(queries + further):
+        return Search((queries + further)[len(searches)])
+    weighed = [weigh(chat, burst, *each) for each in zip(searches, queries, strict=False)]
+    same = [
+        each
+        for each in _likeliest_first(weighed)
+        if label_of(each) == pick.choice.label
+        and pick.choice.document_id in (None, each.source.document_id)
+    ]
+    if not same:
+        return handoffs.unanswered(burst, searches)
+    picked = Answer(same[0].source, same[0].quote)
+    extra = sure_answer(weigh(pick.rest, rest, searches[-1], rest.question)) if further else None
+    reply = compose(chat, [picked, *filter(None, [extra])], unanswered=[] if extra else further)
+    return replace(reply, picked_document_id=picked.source.document_id)
 
 
 def _give_up(chat: Chat, burst: Burst, searches: Sequence[Found]) -> Respond | Handoff:
-    # Handing off again would bounce the conversation straight back to the operator.
-    if burst.handed_back:
+    # Handing off again would bounce the conversation straight back to the operator. And a
+    # customer who wants no person is told how to get one.
+    if burst.handed_back or burst.has(Intent.NO_PERSON):
         return compose(chat, [], unanswered=[burst.question])
     return handoffs.unanswered(burst, searches)

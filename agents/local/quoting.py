@@ -1,13 +1,17 @@
 """Picks the sentences of a passage that answer a question."""
 
-import re
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 from django.utils.text import Truncator
 
-from agents.local.passages import Passage, Sentence, read_passage
-from agents.local.spelling import SpellingIndex, plain_words
+from agents.local.passages import Passage, Sentence, name_of, read_passage
+from agents.local.question import Question, phrases_in
+from agents.local.rows import CELL_END, named_rows, without_look_alikes, without_parallels
+from agents.local.specifics.reading import specifics_in
+from agents.local.spelling import SpellingIndex
 from agents.local.vectors import embed
 from agents.turns import Source
 
@@ -19,33 +23,68 @@ SPELLING_WEIGHT = 0.7
 CLEAR_LEAD = 0.06
 EMBEDDED_CHARACTERS = 160
 
-# What a row is about: "- Nordeste: 5 dias", or "Região: Nordeste | Prazo: 5 dias".
-ROW_NAME = re.compile(r"[^|:]+:([^|]+)\||([^|:]{1,40})[:|]")
 
-
+@lru_cache(maxsize=128)
 def quote(source: Source, query: str, focus: str = "") -> str:
     """The words to send, or "" if the passage is only a heading.
 
     `focus` is the part of the query that is new, in a follow-up.
     """
-    passage = read_passage(source)
-    if rows := _named_rows(passage.sentences, focus) or _named_rows(passage.sentences, query):
-        return _write(rows)
-    sentences = passage.sentences[:MAX_SENTENCES]
+    passage, question, name = read_passage(source), Question.of(query, focus), name_of(source)
+    # What the title settles needs no narrowing down.
+    wanted = {k: v for k, v in question.specifics.items() if k not in specifics_in(name)}
+    sentences = without_look_alikes(passage.sentences, wanted)
+    specific = [each for each in sentences if wanted.keys() & specifics_in(each.text).keys()]
+    was_narrowed = len(sentences) < len(passage.sentences)
+    rows = [each for each in specific if each.is_item and was_narrowed]
+    if rows := named_rows(rows or sentences, question) or rows:
+        return _write(_with_the_rest_asked(rows, sentences, question, name))
+    sentences = without_parallels(sentences, question)
     if len(sentences) < 2 or _length(sentences) <= QUOTE_CHARACTERS:
         return _write(sentences)
-    return _write(_around(sentences, _best_start(passage, source.title, query)))
+    start = _most_asked(sentences, question, name)
+    if start is None:
+        sentences = sentences[:MAX_SENTENCES]
+        start = _best_start(replace(passage, sentences=tuple(sentences)), source.title, query)
+    return _write(_around(sentences, start))
 
 
-def _named_rows(sentences: Sequence[Sentence], query: str) -> list[Sentence]:
-    """The rows that the query names, such as one region in a list of delivery times."""
-    rows = {
-        sentence: set(plain_words((name[1] or name[2]).partition("(")[0]))
-        for sentence in sentences
-        if sentence.is_item and (name := ROW_NAME.match(sentence.text))
-    }
-    asked = set(plain_words(query)) - {"0"}
-    return [row for row, name in rows.items() if name and name <= asked] if len(rows) > 1 else []
+def pointed_quote(source: Source, within: str, query: str) -> str:
+    """The sentences of an earlier quote that have the query's words."""
+    concepts = Question.of(query).concepts
+    return _write(
+        [
+            each
+            for each in read_passage(source).sentences
+            if each.text.removeprefix("- ") in within
+            and any(c.is_in(phrases_in(each.text)) for c in concepts)
+        ]
+    )
+
+
+def _with_the_rest_asked(
+    rows: list[Sentence], sentences: list[Sentence], question: Question, name: str
+) -> list[Sentence]:
+    """A question may name a row, and yet be answered by a note under the table."""
+    said = phrases_in("\n".join([name, *(row.text for row in rows)]))
+    rest = [concept for concept in question.focus if not concept.is_in(said)]
+    notes = [each for each in sentences if not each.is_item and rest]
+    chosen = {*rows, *(notes if _length(notes) <= QUOTE_CHARACTERS else ())}
+    return [
+        each
+        for each in sentences
+        if each in chosen
+        or (CELL_END not in each.text and any(c.is_in(phrases_in(each.text)) for c in rest))
+    ]
+
+
+def _most_asked(sentences: list[Sentence], question: Question, name: str) -> int | None:
+    """The one sentence with most of what is asked beyond the heading, if there is such a one."""
+    named = phrases_in(name)
+    aspects = [each for each in question.focus if not each.is_in(named)]
+    counts = [sum(each.is_in(phrases_in(s.text)) for each in aspects) for s in sentences]
+    is_clear = counts.count(max(counts)) == 1 and 2 * max(counts) >= len(aspects)
+    return counts.index(max(counts)) if is_clear else None
 
 
 def _best_start(passage: Passage, title: str, query: str) -> int:

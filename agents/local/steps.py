@@ -1,6 +1,8 @@
-"""The three things the local model can do, one for each of the agent's tools."""
+"""The four things the local model can do, one for each of the agent's tools."""
 
 from dataclasses import dataclass
+
+from inbox.actions.ai import Choice
 
 
 @dataclass(frozen=True)
@@ -12,6 +14,13 @@ class Search:
 class Respond:
     text: str
     sources: tuple[int, ...] = ()  # Passage numbers, best first.
+    picked_document_id: int | None = None  # Of the choice that it answers.
+
+
+@dataclass(frozen=True)
+class Offer:
+    text: str
+    choices: tuple[Choice, ...]
 
 
 @dataclass(frozen=True)
@@ -19,3 +28,4 @@ class Handoff:
     reason: str
     summary: str
     priority: str
+    policy: Respond | None = None  # Sent first.

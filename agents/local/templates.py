@@ -1,10 +1,13 @@
 """Everything the local model says to a customer in its own words, in the active language."""
 
+from collections.abc import Sequence
+
 from django.utils.translation import gettext as _
 
 from agents.local.burst import Burst
 from agents.local.intents import Intent
 from agents.turns import Chat
+from inbox.markup import as_plain_text
 
 MAX_NAME_LENGTH = 20
 
@@ -34,6 +37,19 @@ def not_found(question: str) -> str:
         "I found nothing in our help articles about “%(question)s”. You can put it another way, "
         "or ask to talk to a person."
     ) % {"question": question}
+
+
+def choices(labels: Sequence[str]) -> str:
+    """Channels with buttons rely on this form: an opening, the list, and a closing line."""
+    listed = "\n".join(
+        f"{number}. {as_plain_text(label)}" for number, label in enumerate(labels, 1)
+    )
+    if len(labels) == 1:
+        opening = _("I'm not sure that I found it. Is this what you mean?")
+    else:
+        opening = _("I'm not sure that I found it. Is it one of these?")
+    closing = _("Reply with its number, or say that none fits.")
+    return f"{opening}\n\n{listed}\n\n{closing}"
 
 
 def credited(quote: str, title: str) -> str:

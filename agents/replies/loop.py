@@ -2,7 +2,7 @@
 
 import asyncio
 import functools
-from typing import Annotated
+from typing import Annotated, get_args
 
 import pydantic_ai
 from django.utils import translation
@@ -19,6 +19,7 @@ from agents.llm.metering import Metered
 from agents.llm.passages import context_of
 from agents.llm.providers import model_for
 from agents.llm.screening import UnfitOutput, without_reasoning
+from agents.local import model as local
 from agents.local.policy import opening_query
 from agents.work import Answer, Decision, Work
 from inbox.actions.ai import Handoff
@@ -75,6 +76,16 @@ _agent: Agent[Work, Reply | HandoffToHuman | str] = Agent(
 )
 
 
+# The local model has one more way to end, and its words need no vetting.
+_local_agent: Agent[Work, local.Conclusion] = Agent(
+    name="balcao",
+    deps_type=Work,
+    output_type=[ToolOutput(step, name=local.TOOLS[step]) for step in get_args(local.Conclusion)],
+    tools=[pydantic_ai.Tool(search_knowledge, sequential=True)],
+    retries=0,
+)
+
+
 def search_ahead(work: Work, seconds: float) -> None:
     """Finds passages for the customer's words, so that an ordinary question takes one request."""
 
@@ -92,6 +103,8 @@ def decide(work: Work, seconds: float) -> Decision:
     """Raises if the model fails, says something unfit, or takes longer than `seconds`."""
     organization = work.audience.organization
     try:
+        if not organization.model_profile.writes_text:
+            return wait_for(_ask_the_local_model(work), seconds)
         output, words = wait_for(_converse(work, model_for(work)), seconds)
     except UsageLimitExceeded:
         with translation.override(organization.language):
@@ -101,6 +114,13 @@ def decide(work: Work, seconds: float) -> Decision:
         return vetting.vetted(work, _handoff(work, output, words))
     reply = Reply(text=output) if isinstance(output, str) else output
     return vetting.vetted(work, Answer(_screened(work, reply.text), work.cite(reply.sources)))
+
+
+async def _ask_the_local_model(work: Work) -> Decision:
+    limits = UsageLimits(request_limit=work.audience.organization.agent_max_steps)
+    model = Metered(model_for(work), work)
+    result = await _local_agent.run("Answer.", model=model, deps=work, usage_limits=limits)
+    return local.decision_of(work, result.output)
 
 
 async def _converse(work: Work, model: Model) -> tuple[Reply | HandoffToHuman | str, str]:
@@ -138,8 +158,7 @@ def _handoff(work: Work, output: HandoffToHuman, words: str) -> Handoff:
 
 
 def _screened(work: Work, text: str) -> str:
-    if work.audience.organization.model_profile.writes_text:
-        text = vetting.screened(work, text)
+    text = vetting.screened(work, text)
     # Dropping a link may leave only punctuation. An emoji counts as a word.
     if not any(character.isalnum() or character > "\u2000" for character in text):
         raise UnfitOutput("the reply was empty")

@@ -1,61 +1,71 @@
-"""Questions through the real intake and agent, judged by the reply's first citation."""
+"""How the local model's conversations end, in the shops and on the public sets."""
 
-import uuid
+from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 
 from agents.local.policy import Handoff, next_step
-from agents.replies.attempt import attempt_reply
 from agents.turns import Chat, Turn
-from audit.trail import SYSTEM
 from benchmarks.datasets import SETS, read_lines
-from benchmarks.quality.corpora import Corpus
+from benchmarks.quality.cases import HELD_OUT_SHOP, TUNING_SHOP, Case, public_set, shop
+from benchmarks.quality.customer import Result, play
 from benchmarks.report import table
-from inbox.actions.intake import Incoming, Sender, receive_message
-from inbox.models import Author, Channel, Citation, HandoffReason, Message
-from tenants.actions import change_settings
-from tenants.models import Site
-from tenants.scope import tenant
+from inbox.models import HandoffReason
 
 
 def run(data: Path, *, ids: str, limit: int) -> None:
-    corpora = [Corpus.load(data, name) for name in SETS[:3]]
-    rows = [_answers(corpus, ids, limit) for corpus in corpora]
-    mean = [fmean(column) for column in zip(*(row[1:] for row in rows), strict=True)]
-    header = ["set", "questions answered rightly", "replies that are right"]
-    table(f"Up to {limit} {ids} questions a set", header, [*rows, ["mean", *mean]])
+    shops = [shop(TUNING_SHOP), *([shop(HELD_OUT_SHOP)] if ids == "odd" else [])]
+    sets = [public_set(data, name, ids, limit) for name in SETS]
+    results = {desk.organization.slug: play(desk) for desk in (*shops, *sets)}
+    rows = [(name, *outcomes(each)) for name, each in results.items()]
+    mean = [fmean(column) for column in zip(*(row[1:] for row in rows[len(shops) :]), strict=True)]
+    header = ["set", "solved", "at once", "wrong", "undocumented: answered", "offered choices"]
+    table(f"Up to {limit} {ids} questions a set", header, [*rows, ["public mean", *mean]])
 
-    off_topic = read_lines(data / "off-topic-en.jsonl")[ids == "odd" :: 2]
-    replies = [_ask(corpora[n % len(corpora)], line["text"]) for n, line in enumerate(off_topic)]
-    print(f"\nOff-topic questions answered: {sum(map(bool, replies))} of {len(off_topic)}")
+    header = ["shop", "reached a person", "the right policy", "a wrong one", "asides left alone"]
+    rows = [_beside_questions(d.organization.slug, results[d.organization.slug]) for d in shops]
+    table("Other messages", header, rows)
+
+    lines = read_lines(data / "off-topic-en.jsonl")[ids == "odd" :: 2]
+    cases = [Case(line["text"], [line["text"]], "undocumented", []) for line in lines]
+    strays = [
+        result
+        for number, desk in enumerate(sets)
+        for result in play(replace(desk, cases=cases[number :: len(sets)]))
+    ]
+    answered, offered = (
+        sum(r.was_answered for r in strays),
+        sum(r.was_offered_choices for r in strays),
+    )
+    print(f"\nOf {len(strays)} off-topic questions, {answered} got an answer and {offered} choices")
 
     header = ["file", "requests for a person caught", "false alarms"]
     table("Wishes for a person", header, [_wishes(data, language) for language in ("en", "pt")])
 
 
-def _answers(corpus: Corpus, ids: str, limit: int) -> tuple[str, float, float]:
-    queries = corpus.queries(ids, limit)
-    replied = right = 0
-    for query in queries:
-        if reply := _ask(corpus, query.text):
-            with tenant(corpus.organization.pk):
-                first = Citation.objects.filter(message=reply).order_by("id")
-                cited = first.values_list("document__external_id", flat=True).first()
-            replied += 1
-            right += cited in query.relevant
-    return corpus.organization.slug, right / len(queries), right / replied
+def outcomes(results: list[Result]) -> list[float]:
+    documented = [each for each in results if each.case.expect == "answer"]
+    undocumented = [each for each in results if each.case.expect == "undocumented"]
+    return [
+        fmean(each.is_right for each in documented),
+        fmean(each.is_right and not each.was_offered_choices for each in documented),
+        fmean(each.was_answered and not each.is_right for each in documented),
+        fmean(each.was_answered for each in undocumented),
+        fmean(each.was_offered_choices for each in undocumented),
+    ]
 
 
-def _ask(corpus: Corpus, text: str) -> Message | None:
-    organization = corpus.organization
-    with tenant(organization.pk):
-        change_settings(organization, {"inbox_debounce_ms": 0}, actor=SYSTEM)
-        incoming = Incoming(Sender(Channel.API.value, uuid.uuid4().hex), text)
-        question, _is_new = receive_message(
-            organization, Site.objects.get(), incoming, actor=SYSTEM
-        )
-        attempt_reply(question.conversation_id)
-        return Message.objects.filter(conversation=question.conversation, author=Author.AI).first()
+def _beside_questions(name: str, results: list[Result]) -> tuple[str, ...]:
+    people = [each for each in results if each.case.expect == "person"]
+    incidents = [each for each in people if each.case.kind == "incident"]
+    asides = [each for each in results if each.case.expect == "no_handoff"]
+    verdicts = [
+        [each.was_handed_off and not each.was_offered_choices for each in people],
+        [each.cited in each.case.documents for each in incidents],
+        [each.cited not in (None, *each.case.documents) for each in incidents],
+        [not (each.was_handed_off or each.cited or each.was_offered_choices) for each in asides],
+    ]
+    return name, *(f"{sum(each)} of {len(each)}" for each in verdicts)
 
 
 def _wishes(data: Path, language: str) -> list[str]:

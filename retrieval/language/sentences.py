@@ -22,6 +22,8 @@ _LAST_WORD = re.compile(r"[\w.]+\Z")
 _NUMBERING = r"(?:\d{1,3}(?:\.\d{1,3})*|[a-zA-Z]|[IVX]{1,5})"
 _LABEL = re.compile(rf"(?:(?:[Aa]rt\.?|§) ?\d+[º°o]?|{_NUMBERING})")
 _LIST_ITEM = re.compile(rf"[-*•–·]\s|{_NUMBERING}[.)]\s")
+# A lone letter is an initial, unless it is a unit, as in "1700 W".
+_UNIT = re.compile(r"\d [WVALgml]\Z")
 _NUMBER = re.compile(r"\d|[IVXL]+\b")
 # A line this long that runs on in lower case was wrapped, not ended.
 _WRAPPED_LINE_LENGTH = 40
@@ -63,7 +65,8 @@ def _stop_ends_sentence(text: str, start: int, boundary: re.Match[str], followin
         return False
     match = _LAST_WORD.search(text, max(start, position - _LONGEST_ABBREVIATION), position)
     word = match[0].lower() if match else ""
-    if word in _ABBREVIATIONS or (len(word) == 1 and word.isascii() and word.isalpha()):
+    is_letter = len(word) == 1 and word.isascii() and word.isalpha()
+    if word in _ABBREVIATIONS or (is_letter and not _UNIT.search(text[position - 3 : position])):
         return False
     if word in _BEFORE_NUMBERS and _NUMBER.match(text, following):
         return False

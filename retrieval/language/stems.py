@@ -24,8 +24,15 @@ _ENDINGS = [
         ("(?<=..)ais", "al"),
         ("(?<=..)eis", "el"),
         ("(?<=..)ens", "em"),
+        # Shops write "parcelamos". The English stemmer would take its "s" for a plural's.
+        ("(?<=...)amos", "amos"),
+        ("(?<=...)emos", "emos"),
+        ("(?<=...)imos", "imos"),
     ]
 ]
+_PLURAL_LIKE_A_VERB = re.compile(
+    r"(?:(?:min|max|ult|prox|emprest|cresc|ss|legit|anon|int)i|tre)mos$"
+)
 
 
 class _Stemmers(threading.local):
@@ -47,6 +54,8 @@ def stem(folded_word: str) -> str:
 
 
 def _respell(word: str) -> str | None:
+    if _PLURAL_LIKE_A_VERB.search(word):
+        return None
     for ending, spelled in _ENDINGS:
         if match := ending.search(word):
             return word[: match.start()] + spelled

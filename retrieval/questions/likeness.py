@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retrieval.encoders.local import local_embedder, local_reranker
+from retrieval.language.chat_spelling import spell_out
 from retrieval.language.stems import stem
 from retrieval.language.stop_words import STOP_WORDS
 from retrieval.questions import vocabulary
@@ -31,8 +32,8 @@ _PERSONAL = re.compile(
     r"\[[^\]]{1,20}\]|(?:(?<=pedido)|(?<=order)|(?<=compra)) (?:n[º°o.]{0,2} ?|#)?\d{3,}\b", re.I
 )
 _WORD = re.compile(r"[^\W\d_]+|\d+(?:[.,]\d+)*")
-# "P" is a size and "Pro" a model, unless a word follows that they lead to.
-_SHORT_FOR_PARA = re.compile(r"(?<!tamanho )(?<!size )\b(?:p|pro)\b/?(?= ?[^\W\d]{2})")
+# "Pro" is a model, unless a word follows that it leads to.
+_SHORT_FOR_PARA = re.compile(r"\bpro\b(?= [^\W\d]{2})")
 _LEADS_TO_A_PLACE = frozenset("em no na nos nas para pra pro ate in to at from".split())  # noqa: SIM905
 _DIRECTIONS = re.compile(r"(?=\b(\w+) (para|pra|por|to|into|from) (\w+))")
 
@@ -54,9 +55,9 @@ class Wording:
 
 @lru_cache(maxsize=25_000)
 def read(question: str) -> Wording:
-    text = " ".join(without_personal_numbers(question).split())
+    text = " ".join(spell_out(without_personal_numbers(question)).split())
     typed = _WORD.findall(_SHORT_FOR_PARA.sub("para ", re.sub(r"['’](?:s\b)?", "", text)))
-    words = " ".join(vocabulary.CHAT_SPELLINGS.get(fold(word), fold(word)) for word in typed)
+    words = fold(" ".join(typed))
     capitalised = {fold(word) for word in typed[1:] if word[0].isupper() and not text.isupper()}
     subjects, decisive, specifics, names = {}, set(), set(), set()
     entries = _entries().findall(words)

@@ -6,7 +6,7 @@ price, prices, cost, costs, fee, how much, preco, precos, valor, custo, custa, c
 quanto, e pago, e paga, cobra, cobram
 time, when, how long, how many days, how soon, what time, quando, quanto tempo, quantos dias, \
 prazo, demora, demoram, que horas, horario, quanto demora
-where, onde, aonde, cade
+where, wheres, onde, aonde, cade
 why, por que, porque
 who, quem
 not, cannot, cant, dont, doesnt, didnt, wont, isnt, havent, hasnt, never, without, \
@@ -70,40 +70,6 @@ jeito, forma, maneira, devo, poderia, colocar, usar, junto, dizer, informar, no,
 deixam, permitem, permitido, lugar,
 possible, able, available, offer, accept, provide, get, take, takes, way, any, some, still, also,
 guys, shop, store, product, hey, good morning, good afternoon, may, like, wondering, use, make,
-makes, making, accepted, allow, allowed, let, im, id, ive, particular, specific, only,
+makes, making, accepted, allow, allowed, let, im, id, ive, whats, particular, specific, only,
 all, todos, todas
 """
-
-CHAT_SPELLINGS = {
-    "vc": "voce",
-    "vcs": "voces",
-    "q": "que",
-    "oq": "o que",
-    "pq": "por que",
-    "qdo": "quando",
-    "qnd": "quando",
-    "qndo": "quando",
-    "qto": "quanto",
-    "qnt": "quanto",
-    "qnto": "quanto",
-    "qtos": "quantos",
-    "qtas": "quantas",
-    "qntas": "quantas",
-    "ql": "qual",
-    "cm": "como",
-    "td": "tudo",
-    "tb": "tambem",
-    "tbm": "tambem",
-    "n": "nao",
-    "eh": "e",
-    "hj": "hoje",
-    "mto": "muito",
-    "pfv": "favor",
-    "wheres": "where",
-    "whats": "what",
-    "u": "you",
-    "ur": "your",
-    "r": "are",
-    "pls": "please",
-    "plz": "please",
-}

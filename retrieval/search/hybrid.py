@@ -6,6 +6,7 @@ from django.conf import settings
 from django.utils.translation import gettext as _
 
 from retrieval.encoders.choice import embedder_named
+from retrieval.language.chat_spelling import spell_out
 from retrieval.search.keywords import Keywords
 from retrieval.search.ranking import KEYWORD_CANDIDATES, VECTOR_CANDIDATES, Candidate, rank
 from retrieval.search.request import Audience
@@ -64,6 +65,7 @@ def hybrid_search(
     ef_search: int,
     rerank: bool,
 ) -> list[Hit]:
+    query = spell_out(query)
     with measured.stage("count"):
         model, documents, passages = _size(audience)
     with measured.stage("embed"):
@@ -89,9 +91,15 @@ def hybrid_search(
     release_connection()
     with measured.stage("rank"):
         ceiling = sum(keywords.weights.values())
-        ranking = rank(query, candidates, keyword_ceiling=ceiling, rerank=rerank)
+        ranking = rank(
+            query, candidates, keyword_ceiling=ceiling, rerank=rerank, stand_ins=keywords.stand_ins
+        )
     measured.reranked = ranking.reranked
-    return [replace(hits[candidate.id], score=score) for candidate, score in ranking.scored]
+    measured.rarities, measured.stand_ins = keywords.rarities, keywords.stand_ins
+    return [
+        replace(hits[candidate.id], score=score, logit=ranking.logits.get(candidate.id))
+        for candidate, score in ranking.scored
+    ]
 
 
 def _size(audience: Audience) -> tuple[str, int, int]:

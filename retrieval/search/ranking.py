@@ -1,8 +1,8 @@
 """Orders the candidates of a search and gives each a relevance from 0 to 1."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import pairwise
 from statistics import fmean
 
@@ -48,6 +48,7 @@ class Candidate:
 class Ranking:
     scored: list[tuple[Candidate, float]]
     reranked: int
+    logits: dict[int, float] = field(default_factory=dict)  # of those reranked, by their ids
 
 
 @dataclass(frozen=True)
@@ -61,10 +62,15 @@ class _Match:
 
 
 def rank(
-    query: str, candidates: Sequence[Candidate], *, keyword_ceiling: float, rerank: bool
+    query: str,
+    candidates: Sequence[Candidate],
+    *,
+    keyword_ceiling: float,
+    rerank: bool,
+    stand_ins: Mapping[str, str] | None = None,
 ) -> Ranking:
     """Best first. A `keyword_ceiling` of 0 says that there is no keyword index."""
-    terms = terms_in_order(query)
+    terms = [(stand_ins or {}).get(term, term) for term in terms_in_order(query)]
     matches = [_match(terms, candidate, keyword_ceiling) for candidate in candidates]
     matches.sort(key=lambda match: match.merit, reverse=True)
     read = _read_contenders(query, matches) if rerank and matches else []
@@ -74,7 +80,8 @@ def rank(
         (match.candidate, _score(match, logit))
         for match, logit in zip(matches, read + unread, strict=True)
     ]
-    return Ranking(sorted(scored, key=lambda pair: pair[1], reverse=True), len(read))
+    logits = {match.candidate.id: logit for match, logit in zip(matches, read, strict=False)}
+    return Ranking(sorted(scored, key=lambda pair: pair[1], reverse=True), len(read), logits)
 
 
 def _match(terms: list[str], candidate: Candidate, keyword_ceiling: float) -> _Match:

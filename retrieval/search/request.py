@@ -54,3 +54,4 @@ class SearchRequest:
     conversation_id: int | None = None
     # A run numbers its passages on from one search to the next.
     first_number: int = 1
+    runners_up: int = 0  # how many to give; see `SearchResult`

@@ -19,6 +19,7 @@ class Hit:
     score: float | None = None  # Google File Search gives none
     # One of its document's `questions`, if the query is that or a near wording of it.
     matched_question: str = ""
+    logit: float | None = None  # the reranker's verdict, if it read this passage
 
 
 @dataclass
@@ -34,6 +35,9 @@ class Measurements:
     # Where the search had to do something other than what was asked.
     detours: list[str] = field(default_factory=list)
     stage_ms: dict[str, float] = field(default_factory=dict)
+    # Of the query's terms, as in `Keywords`.
+    rarities: dict[str, float] = field(default_factory=dict)
+    stand_ins: dict[str, str] = field(default_factory=dict)
 
     @contextmanager
     def stage(self, name: str) -> Iterator[None]:
@@ -57,6 +61,8 @@ class SearchResult:
     tokens: int
     latency_ms: float
     measured: Measurements
+    # The next best after `used`, whatever they score, if the request asked for them.
+    runners_up: list[Hit] = field(default_factory=list)
 
     @property
     def metrics(self) -> dict[str, int]:

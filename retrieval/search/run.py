@@ -52,9 +52,10 @@ def search(request: SearchRequest) -> SearchResult:
             first_number=request.first_number,
         )
         text = context.render(used, request.first_number)
+        runners_up = [_sanitized(hit) for hit in found[len(used) :][: request.runners_up]]
     latency_ms = (time.perf_counter() - started) * 1000
     result = SearchResult(
-        query, top_k, hits, used, text, context.count_tokens(text), latency_ms, measured
+        query, top_k, hits, used, text, context.count_tokens(text), latency_ms, measured, runners_up
     )
     record_query(request, result)
     return result

@@ -2,7 +2,7 @@ import pytest
 from django.utils import translation
 
 from agents.local.policy import Handoff, Search, next_step, opening_query
-from agents.local.steps import Respond
+from agents.local.steps import Offer, Respond
 from agents.turns import Chat, Found, Source, Turn
 
 RETURNS = "Você pode trocar qualquer produto em até 30 dias após o recebimento."
@@ -107,21 +107,20 @@ def test_a_failed_search_is_retried_without_the_preamble():
 @pytest.mark.parametrize(
     ("others", "expected"),
     [
-        ([(2, RETURNS, 0.89), (3, PAYMENT, 0.88)], "NO_ANSWER"),
-        ([(2, RETURNS, 0.8), (3, PAYMENT, 0.8)], None),
-        ([(2, RETURNS, 0.89), (3, PAYMENT, 0.5)], None),
-        ([(2, "Entregamos o seu pedido em até duas semanas.", 0.9)], None),
-        ([(1, RETURNS, 0.89), (1, PAYMENT, 0.88)], None),
-        ([(2, DELIVERY, 0.9), (3, DELIVERY, 0.9)], None),
-        ([(2, RETURNS, 0.89), (3, RETURNS, 0.89)], None),
+        ([(2, RETURNS, 0.89), (3, PAYMENT, 0.88)], Offer),
+        ([(2, RETURNS, 0.8), (3, PAYMENT, 0.8)], Respond),
+        ([(2, RETURNS, 0.89), (3, PAYMENT, 0.5)], Offer),
+        ([(2, "Entregamos o seu pedido em até duas semanas.", 0.9)], Respond),
+        ([(2, DELIVERY, 0.9), (3, DELIVERY, 0.9)], Respond),
+        ([(2, DELIVERY.replace("12", "20"), 0.9)], Offer),
     ],
 )
-def test_only_a_tie_among_several_different_articles_is_declined(others, expected):
+def test_a_tie_among_different_articles_is_put_to_the_customer(others, expected):
     sources = tuple(
         Source(number, document_id, "", "", text, score)
         for number, (document_id, text, score) in enumerate([(1, DELIVERY, 0.9), *others], start=1)
     )
-    assert reason(run(chat("qual o prazo?"), lambda query: Found(query, sources))) == expected
+    assert type(run(chat("qual o prazo?"), lambda query: Found(query, sources))) is expected
 
 
 def test_a_passage_in_the_customers_language_wins_a_close_call():
@@ -223,3 +222,46 @@ def test_a_flood_is_read_at_both_ends():
 @pytest.mark.parametrize("text", ["?", ",,,", "🦜", "x" * 16_000, "<script>%(a)s</script>", "你好"])
 def test_odd_text_ends_in_a_reply_or_a_handoff(text):
     assert isinstance(run(chat(text)), Respond | Handoff)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Meu pedido não chegou",
+        "a panela veio amassada, posso trocar?",
+        "recebi hj mas faltou a tampa",
+        "pedi a vermelha e mandaram a preta",
+        "my order is late",
+        "the lid arrived cracked",
+    ],
+)
+def test_what_happened_to_an_order_reaches_a_person(text):
+    assert reason(run(chat(text))) == "NEEDS_ACTION"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "vocês vendem no atacado?",
+        "vcs tem saco de lixo?",
+        "e se meu pedido chegar quebrado?",
+        "what if my order arrives late?",
+    ],
+)
+def test_a_plain_question_is_neither_anger_nor_an_incident(text):
+    assert reason(run(chat(text))) == "NO_ANSWER"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Não precisa chamar ninguém",
+        "não precisa chamar ninguém, era só curiosidade",
+        "vou pensar e volto",
+        "let me check with my team first",
+        "blz vlw 👍",
+    ],
+)
+def test_an_aside_is_no_handoff(text):
+    step = run(chat(text, before=ASKED_ABOUT_DELIVERY))
+    assert (type(step), step.sources) == (Respond, ())

@@ -61,3 +61,34 @@ def test_a_list_of_steps_stays_whole():
     ]
     text = "\n".join(["To claim the warranty:", *steps])
     assert quote(source(text), "how do I claim the warranty?") == text
+
+
+FRYERS = "A fritadeira de 8 litros tem 1700 W. A de 12 litros é a maior. Ela tem 2000 W."
+SIZES = "Tamanho: M | Tórax: 45 a 58 cm\nTamanho: G | Tórax: 59 a 74 cm"
+REGIONS = "- Sul: 3 dias\n- Nordeste: 9 dias\n- Rio Grande do Sul: 2 dias"
+
+
+@pytest.mark.parametrize(
+    ("text", "query", "wanted", "neighbour"),
+    [
+        (FRYERS, "potência da de 8L?", "1700 W", "2000"),
+        (FRYERS, "potência da de 12 litros?", "2000 W", "1700"),
+        ("SKU: PN-0044 | R$ 10\nSKU: PN-0420 | R$ 25", "preço do pn0420", "R$ 25", "R$ 10"),
+        ("SKU: PN-0044 | R$ 10\nSKU: PN-0420 | R$ 25", "preço do PN 0420", "R$ 25", "R$ 10"),
+        ("Item: Peso | 8 L: 4 kg | 12 L: 6 kg", "peso da de 12 litros", "6 kg", "4 kg"),
+        (SIZES, "medida do g?", "59 a 74", "45"),
+        (SIZES, "qual serve para 50 cm?", "Tamanho: M", "59"),
+        (REGIONS, "prazo pra Recife", "9 dias", "3 dias"),
+        (REGIONS, "prazo pra porto alegre", "2 dias", "3 dias"),
+        (
+            "O colchão casal custa R$ 900. O colchão king custa R$ 1.500.",
+            "e o king?",
+            "1.500",
+            "900",
+        ),
+    ],
+)
+def test_a_look_alike_is_left_out(text, query, wanted, neighbour):
+    quoted = quote(source(text), query)
+    assert wanted in quoted
+    assert neighbour not in quoted

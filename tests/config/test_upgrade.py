@@ -55,6 +55,14 @@ def test_conversations_keep_their_words_and_gain_search_and_figures(old_database
                 text=text,
             )
 
+    revision = make(
+        "retrieval.Revision", **ours, document=make("retrieval.Document", **ours), size=1
+    )
+    chunk = make("retrieval.Chunk", **ours, revision=revision, position=0, text="Parcelamos.")
+    make(
+        "retrieval.Posting", **ours, chunk=chunk, revision_id=revision.pk, term="parcelam", weight=1
+    )
+
     with old_database.cursor() as cursor:  # a later release added it outside any migration
         cursor.execute(f"CREATE FUNCTION {GONE[0]}(given jsonb) RETURNS int RETURN 1")
 
@@ -64,6 +72,8 @@ def test_conversations_keep_their_words_and_gain_search_and_figures(old_database
     assert [
         list(each.messages.order_by("id").values_list("author", "text")) for each in conversations
     ] == list(said.values())
+    postings = now.get_model("retrieval.Posting").objects.using("old")
+    assert list(postings.values_list("term", flat=True)) == ["parcel"]
     figures = conversations.values_list("first_responder", "first_response_ms", "team_took_part")
     assert list(figures) == [("ai", 1000, False), ("operator", 2000, True), ("", None, False)]
     with old_database.cursor() as cursor:

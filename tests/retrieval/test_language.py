@@ -1,8 +1,9 @@
 import pytest
 
+from retrieval.language.chat_spelling import spell_out
 from retrieval.language.queries import normalize_query
 from retrieval.language.sentences import split_sentences
-from retrieval.language.terms import passage_weights, query_terms
+from retrieval.language.terms import passage_weights, query_terms, terms_in_order
 
 
 def overlap(query, passage):
@@ -33,3 +34,24 @@ def test_a_code_beats_its_neighbour():
 
 def test_negations_are_not_stop_words():
     assert query_terms("não") and query_terms("not") and not query_terms("de the")
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("vcs entregam qdo? pq n chegou", "vocês entregam quando? por que não chegou"),
+        ("frete p/ SP c desconto", "frete para SP com desconto"),
+        ("tem no tamanho p azul? e vitamina c pura?", "tem no tamanho p azul? e vitamina c pura?"),
+        ("R$ 10 na nf-e de vc@loja.example", "R$ 10 na nf-e de vc@loja.example"),
+    ],
+)
+def test_chat_spelling_is_spelt_out_and_names_are_left(typed, meant):
+    assert spell_out(typed) == meant
+
+
+@pytest.mark.parametrize(
+    "forms",
+    ["parcelamos parcela parcelar", "vendemos vende", "emitimos emitir", "mínimos mínimo"],
+)
+def test_the_forms_of_a_word_have_one_term(forms):
+    assert len(set(terms_in_order(forms))) == 1

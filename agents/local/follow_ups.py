@@ -1,0 +1,53 @@
+"""What a follow-up takes over from the question before it."""
+
+import re
+
+from agents.local.question import Question
+from agents.local.specifics.reading import specifics_in
+from agents.turns import Chat
+from retrieval.language.terms import terms_in_order
+from tenants.lib.text import fold
+
+# "E para o Sul?" asks the same of something else.
+SAME_QUESTION = re.compile(
+    r"^(?:mas |but |ok )?(?:(?:e|and) (?:pr[ao]s?|para|p|[nd]?[oa]s?|em|de|com|por"
+    r"|for|to|in|on|with|by|the)|what about|how about)\b"
+)
+# "E ela é leve?" asks something else of the same.
+PRONOUN = re.compile(
+    r"\b(?:[dn]?el[ea]s?|[dn]?ess[ea]s?(?= (?:ai|aqui|e|tem|vem|serve|modelo|produto)\b|\W*$)"
+    r"|it|its|they|them|th(?:is|at) one|that(?= take| cost|\W*$))\b"
+)
+DUMMY_IT = re.compile(r"\bit (?:\w+ ){0,2}(?:to|if)\b")
+MOST_OWN_TERMS = 3
+
+
+def leans_on_earlier(text: str) -> bool:
+    """For a text that reads as a whole question, but is too short to name what it is about."""
+    plain = fold(text)
+    has_pronoun = PRONOUN.search(plain) and not DUMMY_IT.search(plain)
+    is_short = len(Question.of(text).concepts) <= MOST_OWN_TERMS
+    return is_short and bool(has_pronoun and not specifics_in(text))
+
+
+def taken_over(chat: Chat, earlier: str, follow_up: str) -> str:
+    return earlier if SAME_QUESTION.match(fold(follow_up)) else subject_of(chat, earlier)
+
+
+def subject_of(chat: Chat, earlier: str) -> str:
+    """The words of an earlier question that name a thing, and not what was asked about it.
+
+    They are those that the reply's opening repeats, since that names its article.
+    """
+    replies = [turn.text for turn in chat.turns if turn.author == "ai"]
+    reply = replies[-1] if replies else ""
+    words = [word.strip("?!.,") for word in earlier.split()]
+    for part in (reply.partition("\n")[0], reply):
+        held = set(terms_in_order(part))
+        if shared := [word for word in words if held.intersection(terms_in_order(word))]:
+            return " ".join(w for w in words if w in shared or _is_name(w, words[0]))
+    return earlier
+
+
+def _is_name(word: str, opening: str) -> bool:
+    return bool(re.search(r"\d", word)) or (word != opening and word != "I" and word[:1].isupper())

@@ -1,0 +1,81 @@
+"""Tells a report of what happened to this customer's order from a question about the rules."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from agents.local.candidates import Candidate
+from agents.local.intents import Intent, Remark
+from agents.local.question import phrases_in
+from agents.local.vectors import embed
+from retrieval.language.chat_spelling import spell_out
+from retrieval.language.glossary import concepts_of
+from tenants.lib.text import fold
+
+HAPPENED = re.compile(
+    r"\b(?:veio|vieram|chegou|chegaram|recebi|mandaram|enviaram|entregaram|cobraram|faltou"
+    r"|came|arrived|received|turned up|showed up|sent me|was delivered|was charged"
+    r"|(?:meu|minha|my) (?:pedido|encomenda|entrega|compra|pacote|order|parcel|package|delivery))\b"
+)
+# These need no word for the trouble.
+WENT_WRONG = re.compile(
+    r"\b(?:pedi|comprei|encomendei)\b.{1,60}\b(?:e|mas|so) (?:\w+ )?"
+    r"(?:mandaram|enviaram|veio|vieram)"
+    r"|\b(?:devolvi|paguei|comprei|cancelei)\b.{1,90}\b(?:ainda|ate agora|ate hoje) (?:nao|nada)"
+    r"|\b(?:consta|diz|aparece|como) entregue\b.{0,9}\b(?:mas|e|so que)\b"
+    r"|\bi (?:ordered|bought)\b.{1,60}\b(?:and|but) (?:\w+ ){0,2}(?:got|sent|received) (?!it\b)"
+    r"|\b(?:returned|paid|ordered|cancelled)\b.{1,90}\bstill (?:no|not|haven|hasn|nothing)"
+    r"|\b(?:says|shows|marked)(?: as| it was)? delivered\b.{0,9}\b(?:but|and|yet)\b"
+    r"|\b(?:no|not|n't) [^.?]{1,30}\bin the (?:box|bag|package|parcel)\b(?![^.]*\?)"
+)
+AWAITS_MONEY = re.compile(r"\b(?:devolvi|cancelei|i returned|i cancelled|my return)\b")
+SUPPOSING = re.compile(r"\b(?:se|caso|if|in case|suppose|should my)\b")
+
+# Each kind by a word of the glossary, with what its policy is searched by in each language.
+TROUBLES = {
+    "atraso": ("pedido atrasado, que não chegou no prazo", "late order that has not arrived"),
+    "avaria": ("produto que chegou avariado ou quebrado", "item that arrived damaged or broken"),
+    "defeito": ("produto com defeito, que não funciona", "faulty item that does not work"),
+    "faltando": ("pedido com item ou peça faltando", "order with a missing item or part"),
+    "errado": ("recebi um produto errado ou trocado", "received the wrong item"),
+    "duplicidade": ("cobrança em duplicidade no cartão", "charged twice on the card"),
+    "reembolso": ("prazo do reembolso após a devolução", "when the refund for a return arrives"),
+}
+MIN_POLICY_SCORE = 0.6
+
+
+def is_incident(remark: Remark) -> bool:
+    text = fold(spell_out(remark.text))
+    went_wrong = WENT_WRONG.search(text)
+    happened, supposing = went_wrong or HAPPENED.search(text), SUPPOSING.search(text)
+    if supposing and (not happened or supposing.start() < happened.start()):
+        return False
+    names_trouble = any(concept.is_trouble for concept in concepts_of(text))
+    return remark.intent is Intent.INCIDENT or bool(went_wrong or (happened and names_trouble))
+
+
+def trouble_in(report: str) -> str:
+    """The kind that the report names or, if it names none or several, the most like it."""
+    said = phrases_in(spell_out(report))
+    if AWAITS_MONEY.search(fold(report)):
+        return "reembolso"
+    kinds = [kind for kind in TROUBLES if concepts_of(kind)[0].is_in(said)] or list(TROUBLES)
+    vectors = embed([report, *(wording for kind in kinds for wording in TROUBLES[kind])])
+    return kinds[int(np.argmax(vectors[1:] @ vectors[0])) // 2]
+
+
+def policy_query(trouble: str, language: str) -> str:
+    """The report itself would find the product that it names."""
+    return TROUBLES[trouble][language == "en"]
+
+
+def policy_among(candidates: Sequence[Candidate], trouble: str) -> Candidate | None:
+    """The likeliest passage that speaks of this trouble. A wrong policy is worse than none."""
+    concept = concepts_of(trouble)[0]
+    fitting = (
+        each
+        for each in candidates
+        if each.source.score >= MIN_POLICY_SCORE and concept.is_in(phrases_in(each.source.text))
+    )
+    return next(fitting, None)

@@ -1,0 +1,49 @@
+"""Choices for a customer, when the local model is unsure which passage answers."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from heapq import nlargest
+
+from django.utils.text import Truncator
+
+from agents.local.candidates import Candidate
+from agents.local.confidence import WORTH_ADDING, WORTH_OFFERING
+from agents.local.passages import QUESTION_LABEL, read_passage, record_name
+from retrieval.chunking import HEADING_SEPARATOR, readable_title
+
+MAX_CHOICES = 3
+MAX_LABEL_CHARACTERS = 80
+
+
+def choices_among(candidates: Sequence[Candidate]) -> dict[str, Candidate]:
+    """By label, likeliest first, as the candidates are."""
+    best: dict[str, Candidate] = {}
+    chances: dict[str, float] = defaultdict(float)
+    for candidate in candidates:
+        label = label_of(candidate)
+        best.setdefault(label, candidate)
+        chances[label] += candidate.probability
+    likeliest = nlargest(MAX_CHOICES, chances, key=chances.__getitem__)
+    is_close_call = any(best[label].is_exact for label in likeliest)
+    if sum(chances[label] for label in likeliest) < WORTH_OFFERING and not is_close_call:
+        return {}
+    return {label: best[label] for label in likeliest if chances[label] >= WORTH_ADDING}
+
+
+def label_of(candidate: Candidate) -> str:
+    """The question or section that it would answer. Only a public title is shown."""
+    source = candidate.source
+    headings = read_passage(source).heading.split(HEADING_SEPARATOR)
+    title = readable_title(source.title)
+    section = "" if headings[-1] == title else headings[-1]
+    if question := QUESTION_LABEL.match(section):
+        label = section[question.end() :]
+    elif record := record_name(source):
+        label = record
+    elif not source.is_public:
+        label = section or candidate.quote
+    elif section.endswith("?") or len(title) + len(section) >= MAX_LABEL_CHARACTERS - 1:
+        label = section or title
+    else:
+        label = ": ".join(filter(None, [title, section])) or candidate.quote
+    return Truncator(" ".join(label.split())).chars(MAX_LABEL_CHARACTERS, truncate="…")
