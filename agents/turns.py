@@ -32,6 +32,10 @@ class Chat:
         """The texts that await an answer."""
         return tuple(turn.text for turn in self.turns if turn.pending)
 
+    @property
+    def has_unread_files(self) -> bool:
+        return any(turn.files for turn in self.turns if turn.pending)
+
 
 @dataclass(frozen=True)
 class Source:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any
 
+from agents.titles import without_private_title
 from agents.turns import Chat, Found, Source
 from inbox.actions.ai import Choice, Handoff
 from inbox.models import Citation
@@ -84,7 +85,7 @@ class Work:
                 matched_question=hit.matched_question,
                 logit=hit.logit,
             )
-            for number, hit in numbered
+            for number, hit in ((n, without_private_title(each)) for n, each in numbered)
         ]
         used, measured = len(result.used), result.measured
         self.searches.append(

@@ -19,6 +19,7 @@ MOVED = {
     "agents.limits": "agents.replies.limits",
     "agents.local.choice:MIN_LEAD": "compat.retired:MIN_LEAD",
     "agents.local.choice:MIN_LEAD_OVER_THIRD": "compat.retired:MIN_LEAD_OVER_THIRD",
+    "agents.local.choice:by_preference": "compat.retired:by_preference",
     "agents.local.choice:is_toss_up": "compat.retired:is_toss_up",
     "agents.local.policy:Reply": "agents.local.steps:Respond",
     "agents.local.quoting:ROW_NAME": "agents.local.rows:ROW_NAME",

@@ -7,12 +7,13 @@ import regex
 from django.conf import settings
 from django.http import HttpRequest
 
-from agents.local.choice import is_copy_or_translation, log_odds
+from agents.local.choice import LANGUAGE_ALLOWANCE, is_copy_or_translation, log_odds
 from agents.turns import Source
 from inbox.actions.intake import Incoming, receive_message
 from inbox.api.responses import MessageSerializer
 from inbox.channels.adapter import ChannelAdapter, Credentials, HasTemplates, ReceivesPosts
 from inbox.channels.whatsapp.adapter import WhatsApp
+from inbox.language import detect_language
 from inbox.lists.queues import QUEUES, Queue
 from inbox.models import Delivery, Message
 from tenants import admin_base
@@ -103,3 +104,11 @@ def is_toss_up(best: Source, others: Sequence[Source]) -> bool:
             rivals.append(other)
     leads = sorted(log_odds(best.score) - log_odds(rival.score) for rival in rivals)
     return len(leads) > 1 and leads[0] < MIN_LEAD and leads[1] < MIN_LEAD_OVER_THIRD
+
+
+def by_preference(sources: Sequence[Source], language: str) -> list[Source]:
+    def preference(source: Source) -> float:
+        foreign = detect_language([source.text], language) != language
+        return source.score - LANGUAGE_ALLOWANCE * foreign
+
+    return sorted(sources, key=preference, reverse=True)

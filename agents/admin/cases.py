@@ -98,7 +98,7 @@ class CaseAdmin(ShowsTrace):
         if wrong := run.conversation.questions.filter(
             message__run_id=run.pk, was_answered_wrongly=True
         ).first():
-            return asked | {"rejects_text": claims_in(wrong.message)}
+            return asked | {"rejects_text": claims_in(wrong.message, wrong.text)}
         is_handoff = run.outcome == Outcome.HANDED_OFF  # which may have quoted a policy
         said = {"conversation": run.conversation, "run_id": run.pk, "choices__0__isnull": False}
         return asked | {

@@ -6,9 +6,8 @@ from dataclasses import dataclass, replace
 
 from django.utils.translation import gettext as _
 
-from agents.local.choice import by_preference
+from agents.local.candidates import candidates_for
 from agents.local.policy import opening_query
-from agents.local.quoting import quote
 from agents.replies.history import chat_of
 from agents.turns import Chat
 from agents.work import Answer, Work, citations_of
@@ -66,10 +65,11 @@ def _bursts_from_the_newest(chat: Chat) -> Iterator[Chat]:
 
 
 def _quoted(work: Work) -> Answer | None:
+    """The operator will judge it, so doubt is no reason to hold it back."""
     found = work.searches[0]
-    for source in by_preference(found.sources, work.chat.language):
-        if text := quote(source, found.query):
-            return Answer(text, work.cite([source.number]))
+    for each in candidates_for(found, opening_query(work.chat) or "", "", work.chat.language):
+        if each.source in found.sources:
+            return Answer(each.quote, work.cite([each.source.number]))
     return None
 
 

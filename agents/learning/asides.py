@@ -26,7 +26,8 @@ _WAITING = r"""
     | (?:eu\ |ja\ )?(?:vou|irei|deixa|deixe|estou|to)(?:[ -](?:eu|me|so|ja|la))*
       \ (?:verific|confer|chec|consult|confirm|pergunt|olh|ver\b|vendo\b|dar\ uma\ olhad)\D*$
     | (?:e\ )?ja\ (?:te\ |lhe\ )?(?:retorno|volto|respondo|vejo|verifico|falo|digo)\b
-    | (?:pera\ ?ai|aguard[ae](?:\ ai)?|verifiquei\ aqui|consultei\ aqui)\W*$
+    | pera(?:\ ?a)?i\ que\b
+    | (?:pera(?:\ ?a)?i|aguard[ae](?:\ ai)?|verifiquei\ aqui|consultei\ aqui)\W*$
     | (?:let\ me|i.?ll|i\ will|i.?m(?:\ going\ to)?|i\ am)(?:\ just|\ quickly)?
       \ (?:check|look|see|find\ out|ask|confirm|verify|get\ back|be\ right)\D*$
     | (?:please\ )?(?:bear\ with|hold\ on\W*$|hang\ on\W*$)

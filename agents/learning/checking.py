@@ -1,5 +1,6 @@
 """A gap closes only when the agent answers its test case from its article."""
 
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
@@ -11,17 +12,25 @@ from django.utils.translation import gettext as _
 
 from agents.learning.people import people_in
 from agents.learning.questions import is_since_closing, questions_of
+from agents.local.burst import read_burst
+from agents.local.picks import read_pick
+from agents.local.question import phrases_in
 from agents.models import Case, Gap, GapState, Question
 from agents.models.gap import AWAITS_A_PASS
-from agents.transcripts import write_transcript
-from agents.turns import Turn
+from agents.replies.history import turns_through
+from agents.transcripts import read_transcript, write_transcript
+from agents.turns import Chat, Turn
 from agents.wakeups import wake_case_runner
 from agents.work import Answer, Decision, citations_of
 from audit.trail import SYSTEM, record
 from inbox.models import Citation, Message
+from retrieval.language.glossary import concepts_of
+from retrieval.language.sentences import split_sentences
 from retrieval.models import Document, Status
 from tenants.models import Grant
 from tenants.postgres.locks import lock
+
+TURNS_REPLAYED = 8
 
 
 def lock_gaps(organization_id: int) -> None:
@@ -100,12 +109,15 @@ def repeats_wrong_answer() -> str:
     return _("It still gives the answer that was marked as wrong.")
 
 
-def claims_in(answer: Message) -> str:
-    """Its lines that quote a source, without those that credit it. Or else the whole answer."""
+def claims_in(answer: Message, question: str = "") -> str:
+    """Its quoted sentences that say most about the question. Or else the whole answer."""
     passages = [" ".join(citation.passage.split()) for citation in answer.citations.all()]
     lines = [" ".join(line.split()) for line in answer.text.splitlines() if line.strip()]
     quoted = [line for line in lines if any(line.rstrip("…") in passage for passage in passages)]
-    return "\n".join(quoted or lines)
+    sentences = [sentence for line in quoted for sentence in split_sentences(line)]
+    asked = concepts_of(question)
+    counts = {each: sum(c.is_in(phrases_in(each)) for c in asked) for each in sentences}
+    return "\n".join([each for each in counts if counts[each] == max(counts.values())] or lines)
 
 
 def _obstacle(article: Document, gap: Gap) -> str:
@@ -141,19 +153,30 @@ def _case_for(gap: Gap) -> Case | None:
     ):
         return case
     with translation.override(gap.organization.language):
-        text = people_in([question.conversation])[question.conversation_id].redact(question.text)
+        person = people_in([question.conversation])[question.conversation_id]
+        text = person.redact(question.text)
+        turns = [replace(turn, text=person.redact(turn.text)) for turn in _leading_to(question)]
     case = Case.objects.create(
         organization_id=gap.organization_id,
         site_id=gap.site_id,
         conversation=question.conversation,
         name=Truncator(text).chars(80),
-        transcript=write_transcript([Turn("customer", text)]),
+        transcript=write_transcript(turns or [Turn("customer", text)]),
         expects_document=gap.article,
         expects_citation=True,
-        rejects_text=claims_in(question.message) if question.was_answered_wrongly else "",
+        rejects_text=claims_in(question.message, text) if question.was_answered_wrongly else "",
     )
     record("case.saved", case, actor=SYSTEM, gap_id=gap.pk)
     return case
+
+
+def _leading_to(question: Question) -> list[Turn]:
+    """The exchange before a wrong answer to a pick or a follow-up, which says nothing alone."""
+    if not question.was_answered_wrongly:
+        return []
+    turns = turns_through(question.conversation, question.through)[-TURNS_REPLAYED:]
+    chat = Chat(read_transcript(write_transcript(turns)), question.organization.language)
+    return turns if read_pick(chat) or read_burst(chat).antecedent else []
 
 
 def _question_to_test(gap: Gap) -> Question | None:

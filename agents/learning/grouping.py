@@ -28,7 +28,7 @@ from retrieval.questions.likeness import (
 from tenants.postgres.pool import release_connection
 
 # A question's fit is its mean cosine with a gap's questions, plus a part of the words they share.
-# Chosen on stackfaq-en's even questions, for the best balance of purity and completeness.
+# Chosen on stackfaq-en and on shop wordings, for the best balance of purity and completeness.
 MIN_MEAN_COSINE = 0.62  # about what a question needs that shares a fifth of its words
 PER_OVERLAP = 0.3
 MIN_FIT = MIN_MEAN_COSINE + PER_OVERLAP / 5

@@ -142,6 +142,7 @@ _PROMISES = [
         rf"\b{_THIS_CHAT}(?:'ll be| will be|'re being| (?:are|is) being|(?:'ve| ha(?:ve|s)) been)"
         rf" (?:(?:transferred|escalated|put through)\b{_NOTHING_ELSE}"
         rf"|(?:connected|contacted|passed|forwarded|handed(?: over)?) \w+{_SOMEONE})",
+        rf"\b{_PERSON}{_OF_OURS} (?:ja vem|esta a caminho)\b",
         rf"\byou(?:'ll| will) hear(?: back)? from{_SOMEONE}",
     )
 ]

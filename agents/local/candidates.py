@@ -5,14 +5,15 @@ from dataclasses import dataclass
 
 from agents.local.choice import LANGUAGE_ALLOWANCE
 from agents.local.confidence import Evidence, probabilities
-from agents.local.evidence import Reading, evidence_for, fit_of, is_exact
+from agents.local.evidence import Reading, evidence_for, fit_of, is_exact, names_the_same
 from agents.local.passages import read_passage
-from agents.local.question import Question
+from agents.local.question import Question, phrases_in
 from agents.local.quoting import quote
 from agents.local.specifics.matching import Fit
 from agents.turns import Found, Source
+from retrieval.language.glossary import Concept, Phrase
 
-LOOK_ALIKE_OVERLAP = 0.35
+LOOK_ALIKE_OVERLAP = 0.33
 
 
 @dataclass(frozen=True)
@@ -41,22 +42,46 @@ def candidates_for(found: Found, query: str, focus: str, language: str) -> list[
     if taught := [each for each in read if each.source.matched_question]:
         evidence = evidence_for(taught[0], question, found)
         return [Candidate(taught[0].source, evidence, 1, True, query, focus)]
-    read = [each for each in read if fit_of(each, question) != Fit.OTHER]
+    # With no passage about the thing named, its look-alikes keep their chances from the others.
+    fitting = [each for each in read if fit_of(each, question) != Fit.OTHER]
+    is_missing = fitting != read and not any(names_the_same(each, question) for each in read)
+    read = read if is_missing else fitting
     read = [each for each in read if not any(_outmatches(other, each, question) for other in read)]
     read = [each for each in read if not _has_equal_at_home(each, read, found)]
     shown = [evidence_for(each, question, found) for each in read]
-    candidates = [
-        Candidate(each.source, evidence, chance, is_exact(each, question, found), query, focus)
-        for each, evidence, chance in zip(read, shown, probabilities(shown), strict=True)
-    ]
+    candidates = []
+    for each, evidence, chance in zip(read, shown, probabilities(shown), strict=True):
+        if fit_of(each, question) != Fit.OTHER:
+            is_plain = is_exact(each, question, found) and not _has_twin(each, read, question)
+            candidates.append(
+                Candidate(each.source, evidence, chance, is_plain and not is_missing, query, focus)
+            )
     return sorted(candidates, key=lambda each: each.probability, reverse=True)
 
 
 def _outmatches(one: Reading, other: Reading, question: Question) -> bool:
     """Whether they are look-alikes, of which the question names only the first."""
-    ours, theirs = ({phrase for phrase in each.held if len(phrase) == 1} for each in (one, other))
-    is_alike = len(ours & theirs) >= LOOK_ALIKE_OVERLAP * len(ours | theirs)
-    return is_alike and question.prefers(one.named, other.named)
+    return _are_alike(one.held, other.held) and question.prefers(one.named, other.named)
+
+
+def _are_alike(one: set[Phrase], other: set[Phrase]) -> bool:
+    ours, theirs = ({phrase for phrase in each if len(phrase) == 1} for each in (one, other))
+    return len(ours & theirs) >= LOOK_ALIKE_OVERLAP * len(ours | theirs)
+
+
+def _has_twin(passage: Reading, everyone: Sequence[Reading], question: Question) -> bool:
+    """Whether another product's title fits the question just as well."""
+
+    def asked_of(each: Reading) -> set[Concept]:
+        title = phrases_in(each.source.title)
+        return {concept for concept in question.concepts if concept.is_in(title)}
+
+    others = (each for each in everyone if each.product and each.product != passage.product)
+    is_product = bool(passage.product and asked_of(passage))
+    return is_product and any(
+        asked_of(each) == asked_of(passage) and _are_alike(each.named, passage.named)
+        for each in others
+    )
 
 
 def _has_equal_at_home(passage: Reading, everyone: Sequence[Reading], found: Found) -> bool:

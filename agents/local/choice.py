@@ -2,23 +2,13 @@
 
 import math
 import re
-from collections.abc import Sequence
 
 from agents.local.spelling import plain_words
-from agents.turns import Source
 from inbox.language import detect_language
 
 # A passage in the customer's language may score this much less than a foreign one and still win.
 LANGUAGE_ALLOWANCE = 0.15
 COPY_OVERLAP = 0.6
-
-
-def by_preference(sources: Sequence[Source], language: str) -> list[Source]:
-    def preference(source: Source) -> float:
-        foreign = detect_language([source.text], language) != language
-        return source.score - LANGUAGE_ALLOWANCE * foreign
-
-    return sorted(sources, key=preference, reverse=True)
 
 
 def is_copy_or_translation(first: str, second: str) -> bool:

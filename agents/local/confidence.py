@@ -25,8 +25,8 @@ class Evidence(NamedTuple):
 
 
 # Each is a constant, and then a weight for each kind of evidence.
-RERANKED = (0.01, 0.7, -1.11, 0.15, -3.02, 2.27, -2.38, 1.31)
-NOT_RERANKED = (-0.49, 1.63, -1.86, 0.0, -3.59, 2.55, -2.86, 1.57)
+RERANKED = (0.15, 0.66, -1.1, 0.16, -3.11, 2.21, -2.36, 1.15)
+NOT_RERANKED = (-0.4, 1.6, -1.84, 0.0, -3.67, 2.49, -2.84, 1.39)
 
 
 def probabilities(evidence: Sequence[Evidence]) -> list[float]:

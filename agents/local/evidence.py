@@ -19,6 +19,7 @@ from retrieval.language.glossary import Concept, Phrase, concepts_of
 MIDDLING = slice(2, 5)
 # What stands in for a missing passage, verdict or rarity.
 LOW_SCORE, UNREAD_LOGIT, USUAL_RARITY = 0.2, -5.0, 0.5
+DEFAULT_MIN_SCORE = 0.7
 MOST_MISSED = 0.8
 LONGEST_NAME = 6  # in words
 NAME = re.compile(r"(?<=\w )[A-ZÀ-Ý]\w+|\w*\d\w*")
@@ -30,13 +31,14 @@ class Reading:
     name: str
     named: set[Phrase]  # in its name
     held: set[Phrase]  # anywhere in it
+    product: set[Phrase]  # in its title, if that names one
     is_foreign: bool
 
     @classmethod
     def of(cls, source: Source, language: str) -> "Reading":
         name, held = name_of(source), phrases_in(f"{source.title}\n{source.text}")
         is_foreign = detect_language([source.text], language) != language
-        return cls(source, name, phrases_in(name), held, is_foreign)
+        return cls(source, name, phrases_in(name), held, _product_name(source), is_foreign)
 
 
 def evidence_for(passage: Reading, question: Question, found: Found) -> Evidence:
@@ -60,22 +62,33 @@ def evidence_for(passage: Reading, question: Question, found: Found) -> Evidence
 
 def is_exact(passage: Reading, question: Question, found: Found) -> bool:
     """Whether it may be sent without asking, if it is likely enough."""
-    if _score(passage.source, found) < found.min_score or fit_of(passage, question) != Fit.SAME:
+    score = _score(passage.source, found)
+    if question.specifics and not _lacking(question.concepts, passage.held, found):
+        # Search gives this to a passage with every term, but cannot see that a region has a city.
+        score = max(score, DEFAULT_MIN_SCORE)
+    if score < found.min_score or fit_of(passage, question) != Fit.SAME:
         return False
     # A product's page comes first for any question about it, and the last answer's article for
     # any follow-up. So these must have some of what else is asked.
-    name = _product_name(passage.source)
-    beyond = [each for each in question.focus if not each.is_in(name)]
-    if passage.is_foreign or len(beyond) == len(question.concepts):
+    title = phrases_in(passage.source.title) if passage.product else set()
+    beyond = [each for each in question.focus if not each.is_in(title)]
+    if len(beyond) == len(question.concepts):
         return True
-    asked = _lacking(beyond, phrases_in(passage.source.title), found)
-    return _lacking(beyond, passage.held, found) <= MOST_MISSED * asked
+    # Across languages, only the glossary's words can be looked for.
+    beyond = [each for each in beyond if each.synonyms or not passage.is_foreign]
+    return _lacking(beyond, passage.held, found) <= MOST_MISSED * _lacking(beyond, set(), found)
 
 
 def fit_of(passage: Reading, question: Question) -> Fit:
     """OTHER rules the passage out. SILENT leaves it as a choice."""
     named, held = specifics_in(passage.name), specifics_in(passage.source.text)
     fits = [Fit.SAME]
+    if (
+        question.number
+        and (question.number,) not in passage.named
+        and re.search(r"\d", passage.name)
+    ):
+        fits.append(Fit.SILENT)
     for kind, values in question.specifics.items():
         verdict = fit(kind, values, named)
         if verdict == Fit.SILENT:
@@ -88,6 +101,11 @@ def fit_of(passage: Reading, question: Question) -> Fit:
                 verdict = Fit.SAME  # any number follows some word
         fits.append(verdict)
     return min(fits)
+
+
+def names_the_same(passage: Reading, question: Question) -> bool:
+    held = specifics_in(f"{passage.name}\n{passage.source.text}")
+    return all(fit(kind, values, held) == Fit.SAME for kind, values in question.specifics.items())
 
 
 def _product_name(source: Source) -> set[Phrase]:

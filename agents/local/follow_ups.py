@@ -19,6 +19,7 @@ PRONOUN = re.compile(
     r"|it|its|they|them|th(?:is|at) one|that(?= take| cost|\W*$))\b"
 )
 DUMMY_IT = re.compile(r"\bit (?:\w+ ){0,2}(?:to|if)\b")
+NAME = re.compile(r"[A-HJ-Z]|.*\d")
 MOST_OWN_TERMS = 3
 
 
@@ -26,8 +27,10 @@ def leans_on_earlier(text: str) -> bool:
     """For a text that reads as a whole question, but is too short to name what it is about."""
     plain = fold(text)
     has_pronoun = PRONOUN.search(plain) and not DUMMY_IT.search(plain)
-    is_short = len(Question.of(text).concepts) <= MOST_OWN_TERMS
-    return is_short and bool(has_pronoun and not specifics_in(text))
+    length = len(Question.of(text).concepts)
+    if length <= 1 and SAME_QUESTION.match(plain):
+        return True
+    return length <= MOST_OWN_TERMS and bool(has_pronoun and not specifics_in(text))
 
 
 def taken_over(chat: Chat, earlier: str, follow_up: str) -> str:
@@ -39,15 +42,16 @@ def subject_of(chat: Chat, earlier: str) -> str:
 
     They are those that the reply's opening repeats, since that names its article.
     """
-    replies = [turn.text for turn in chat.turns if turn.author == "ai"]
-    reply = replies[-1] if replies else ""
-    words = [word.strip("?!.,") for word in earlier.split()]
+    reply = next((turn.text for turn in reversed(chat.turns) if turn.author == "ai"), "")
+    asked = [turn.text for turn in chat.turns if turn.author == "customer" and not turn.pending]
+    # Since then, "and the larger one?" may have changed the subject.
+    words = list(
+        dict.fromkeys(word.strip("?!.,") for word in " ".join([earlier, *asked[-1:]]).split())
+    )
+    in_reply = set(re.findall(r"\w+", fold(reply)))
+    names = [w for w in words[1:] if NAME.match(w) and in_reply >= set(re.findall(r"\w+", fold(w)))]
     for part in (reply.partition("\n")[0], reply):
         held = set(terms_in_order(part))
         if shared := [word for word in words if held.intersection(terms_in_order(word))]:
-            return " ".join(w for w in words if w in shared or _is_name(w, words[0]))
+            return " ".join(word for word in words if word in shared or word in names)
     return earlier
-
-
-def _is_name(word: str, opening: str) -> bool:
-    return bool(re.search(r"\d", word)) or (word != opening and word != "I" and word[:1].isupper())

@@ -67,7 +67,7 @@ ANGRY_WORDS = re.compile(
 PUTS_OFF = re.compile(
     r"(?:(?:ok|entao|mas|but|so|eu) )*(?:vou|vamos|deixa eu|let me|i'?ll|i will) "
     r"(?:pensar|ver com|conversar|decidir|analisar|pesquisar|think|check with|talk|ask my)"
-    r"(?:(?!\b(?:qual|quanto|como|what|how)\b)[^?])*"
+    r"(?:(?!\b(?:mas|antes|qual|quanto|como|diz|saber|but|what|how|tell|know)\b)[^?])*"
 )
 ANGER_WITHOUT_ITS_WORDS = 0.6
 ASKS = re.compile(
@@ -127,6 +127,9 @@ def _choose(text: str, scores: dict[Intent, float]) -> Remark:
         intent = best if sum(scores[each] for each in COURTESIES) >= MIN_COURTESY else intent
     if intent in SEARCHABLE and PUTS_OFF.fullmatch(fold(spell_out(text[:MAX_CHARACTERS]))):
         intent = Intent.GOODBYE
+    is_unsure_courtesy = intent in COURTESIES - {Intent.GREETING} and scores[best] < MIN_COURTESY
+    if is_unsure_courtesy and text.rstrip().endswith("?"):
+        intent = Intent.FOLLOW_UP
     if intent is Intent.ANGER and not _shows_anger(text, scores[intent]):
         intent = Intent.QUESTION
     if intent in SEARCHABLE and not any(map(str.isalnum, text)):

@@ -41,7 +41,8 @@ def label_of(candidate: Candidate) -> str:
     elif record := record_name(source):
         label = record
     elif not source.is_public:
-        label = section or candidate.quote
+        # A lone heading may be the document's name in other words.
+        label = section if len(headings) > 1 or section.endswith("?") else candidate.quote
     elif section.endswith("?") or len(title) + len(section) >= MAX_LABEL_CHARACTERS - 1:
         label = section or title
     else:

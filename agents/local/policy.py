@@ -9,7 +9,7 @@ from dataclasses import replace
 from django.utils import translation
 
 from agents.local import handoffs, templates
-from agents.local.answers import Answer, compose, sure_answer, weigh
+from agents.local.answers import Answer, best_answer, compose, sure_answer, weigh
 from agents.local.burst import Burst, read_burst
 from agents.local.candidates import Candidate, candidates_for
 from agents.local.incidents import policy_among, policy_query, trouble_in
@@ -94,6 +94,8 @@ def _respond_to_small_talk(chat: Chat, burst: Burst) -> Respond | Handoff:
 def _report_incident(chat: Chat, burst: Burst, searches: Sequence[Found]) -> Search | Handoff:
     trouble = trouble_in(burst.question)
     query = policy_query(trouble, chat.language)
+    if any(source.matched_question for source in searches[0].sources):
+        return handoffs.incident(burst, _quoting(chat, best_answer(chat, burst, searches[0])))
     if len(searches) < 2:
         return Search(query)
     policy = policy_among(candidates_for(searches[1], query, "", chat.language), trouble)
@@ -103,9 +105,9 @@ def _report_incident(chat: Chat, burst: Burst, searches: Sequence[Found]) -> Sea
 
 def _pass_on_files(chat: Chat, burst: Burst, found: Found) -> Handoff | None:
     """A person must look at them, unless their text is a plain question with a sure answer."""
-    if burst.handed_back or not any(turn.files for turn in chat.turns if turn.pending):
+    if burst.handed_back or not chat.has_unread_files:
         return None
-    answer = sure_answer(weigh(chat, burst, found, first_query(burst)))
+    answer = best_answer(chat, burst, found, first_query(burst))
     if answer and all(remark.intent is Intent.QUESTION for remark in burst.searchable):
         return None
     return handoffs.unread_files(burst, _quoting(chat, answer))
@@ -139,11 +141,15 @@ def _likeliest_first(weighed: list[list[Candidate]]) -> list[Candidate]:
 
 
 def _offer(chat: Chat, burst: Burst, weighed: list[list[Candidate]]) -> Offer | None:
-    latest = [turn for turn in chat.turns if turn.author != "customer"][-MAX_OFFERS:]
-    if burst.has(Intent.ACTION) or sum(bool(turn.choices) for turn in latest) == MAX_OFFERS:
+    if burst.has(Intent.ACTION) or _has_offered_enough(chat):
         return None
     choices = choices_among(_likeliest_first(weighed))
     return _listing(chat, [Choice(label, c.source.document_id) for label, c in choices.items()])
+
+
+def _has_offered_enough(chat: Chat) -> bool:
+    latest = [turn for turn in chat.turns if turn.author != "customer"][-MAX_OFFERS:]
+    return sum(bool(turn.choices) for turn in latest) == MAX_OFFERS
 
 
 def _listing(chat: Chat, choices: Sequence[Choice]) -> Offer | None:
@@ -160,7 +166,8 @@ def _follow(pick: Pick, rest: Burst, searches: Sequence[Found]) -> Step:
     if rest.reports_incident:
         return handoffs.incident(rest, None)
     if not pick.choice:
-        return _listing(chat, pick.offered) or handoffs.unanswered(burst, searches)
+        again = None if _has_offered_enough(pick.rest) else _listing(chat, pick.offered)
+        return again or handoffs.unanswered(burst, searches)
     queries = _queries(chat, burst)
     further = [rest.question] if rest.question else []
     if len(searches) < len(queries + further):
@@ -175,8 +182,10 @@ def _follow(pick: Pick, rest: Burst, searches: Sequence[Found]) -> Step:
     if not same:
         return handoffs.unanswered(burst, searches)
     picked = Answer(same[0].source, same[0].quote)
-    extra = sure_answer(weigh(pick.rest, rest, searches[-1], rest.question)) if further else None
+    extra = best_answer(pick.rest, rest, searches[-1], rest.question) if further else None
     reply = compose(chat, [picked, *filter(None, [extra])], unanswered=[] if extra else further)
+    if pick.rest.has_unread_files:
+        return handoffs.unread_files(burst, reply)
     return replace(reply, picked_document_id=picked.source.document_id)
 
 

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
+from agents.local.specifics.places import without_places
 from agents.local.specifics.reading import Span, Specifics, specifics_in, without_units
 from retrieval.language.chat_spelling import spell_out
 from retrieval.language.glossary import Concept, Phrase, concepts_of, phrases_of
@@ -11,13 +12,14 @@ from retrieval.language.terms import terms_in_order
 
 # Search keeps these, but no passage has to repeat them.
 FILLERS = frozenset(
-    terms_in_order("""
-    quanto quantos quando onde quem porque nao sim algum alguma coisa jeito mesmo mais bem ainda
-    da vai vou fica sai consigo consegue fazer possivel acontece funciona sabe duvida gente ate
-    existe ta to assim tipo pessoal when where who why not no any some get got go do make many
-    way possible happen work like come really also still up out don doesn wondering
-    guys stuff thing something anything quick question after before while whats take ok okay
-    """)
+    """
+    quanto quanta quantos quantas quando onde quem porque nao sim algum alguma coisa jeito mesmo
+    mais bem ainda da vai vou faz fazem ficam fica sai consigo consegue conseguem fazer possivel
+    acontece funciona sabe sabem duvida gente ate existe ta to assim tipo pessoal when where who
+    why not no any some get got go do make many way possible happen happens work works like come
+    comes takes gets really also still up out don doesn wondering guys stuff thing something
+    anything quick question after before while whats take ok okay
+    """.split()  # noqa: SIM905
 )
 # A figure answers "how much" and "how long" without those words.
 IMPLIED = {
@@ -33,6 +35,7 @@ IMPLIED = {
 HOME_COUNTRY = "Brasil"  # which goes without saying
 # As in "and the 800?".
 BARE_NUMBER = re.compile(r"\b(\d{1,5})(?: one)?\W*$")
+NAMING_NUMBER = re.compile(r"\b(?:de|the) (\d{1,4})(?: one)?\W*$")
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,7 @@ class Question:
     # Those of its own words: a follow-up also has the earlier question's.
     focus: tuple[Concept, ...]
     specifics: Specifics
+    number: str = ""  # that names a model or a size, though it has no unit
 
     @classmethod
     def of(cls, text: str, focus: str = "") -> "Question":
@@ -51,7 +55,8 @@ class Question:
             del specifics["place"]
         if numbers := BARE_NUMBER.findall(focus) * (not specifics_in(focus)):
             specifics = {kind: _renumbered(kind, specifics[kind], numbers[0]) for kind in specifics}
-        return cls(concepts, _concepts(focus) or concepts, specifics)
+        number = "".join(NAMING_NUMBER.findall(focus or text))
+        return cls(concepts, _concepts(focus) or concepts, specifics, number)
 
     def prefers(self, one: set[Phrase], other: set[Phrase]) -> bool:
         """Whether the first text has all that the other has of it, and more."""
@@ -69,8 +74,11 @@ def phrases_in(text: str) -> set[Phrase]:
 
 
 def _concepts(text: str) -> tuple[Concept, ...]:
-    concepts = concepts_of(without_units(spell_out(text)))
-    return tuple(c for c in concepts if len(c.terms) > 1 or c.terms[0] not in FILLERS)
+    # "Nordeste" answers for "Recife", which no comparison of words would see.
+    plain = without_places(without_units(spell_out(text)))
+    # By word, since "sabe" and "sábado" have one stem.
+    telling = terms_in_order(" ".join(w for w in plain.split() if w.strip("?!.,") not in FILLERS))
+    return tuple(c for c in concepts_of(plain) if len(c.terms) > 1 or c.terms[0] in telling)
 
 
 def _renumbered(kind: str, values: set[str | Span], number: str) -> set[str | Span]:

@@ -15,7 +15,7 @@ from retrieval.language.terms import terms_in_order
 # What a row is about: "- Nordeste: 5 dias", or "Região: Nordeste | Prazo: 5 dias".
 ROW_NAME = re.compile(r"[^|:]+:([^|]+)\||([^|:]{1,40})[:|]")
 CELL_END = " | "
-DIGITS = re.compile(r"\d+")
+DIGITS = re.compile(r"\d[\d.,]*(?: (?:dia|m[eê]s|ano|hora|day|month|year|hour)\w*)?")
 PARALLEL_OVERLAP = 0.45
 # "Filters" finds "filtros", and a typo its word.
 SIMILAR_SPELLING = 0.82
@@ -43,7 +43,7 @@ def named_rows(sentences: Sequence[Sentence], question: Question) -> list[Senten
 
 def without_parallels(sentences: Sequence[Sentence], question: Question) -> list[Sentence]:
     """Of sentences that say the same of different things, keeps those that the question names."""
-    terms = {each: set(terms_in_order(DIGITS.sub(" ", each.text))) for each in sentences}
+    terms = {each: set(terms_in_order(DIGITS.sub(" 0 ", each.text))) for each in sentences}
     figures = [each for each in sentences if DIGITS.search(each.text)]
 
     def is_beaten(one: Sentence, other: Sentence) -> bool:

@@ -111,3 +111,21 @@ def test_a_title_that_is_not_public_is_in_no_choice_and_no_answer(acme):
     offer, answer = reply_to(acme, UNSURE), reply_to(acme, "1")
     assert (len(offer["choices"]), " W " in answer["text"]) == (2, True)
     assert "secreta" not in f"{offer['text']} {offer['choices']} {answer['text']}"
+
+
+def test_an_offer_outlasts_small_talk_and_is_picked_by_a_word_of_its_label(shop):
+    reply = reply_to(shop, UNSURE, "um momento", "a de 12L")
+    assert ("2000 W" in reply["text"], "1700" in reply["text"]) == (True, False)
+
+
+def test_a_question_sent_with_a_pick_is_answered_too(shop):
+    text = reply_to(shop, UNSURE, "não, a segunda. Tem desconto no pix?")["text"]
+    assert (" W " in text, "5% de desconto" in text) == (True, True)
+
+
+def test_choices_are_not_offered_for_ever(shop):
+    assert handoff_reason(shop, reply_to(shop, UNSURE, "sim", "sim")) == "NO_ANSWER"
+
+
+def test_a_late_e_mail_is_no_late_order(shop):
+    assert "spam" in reply_to(shop, "o email de senha não chegou")["text"]

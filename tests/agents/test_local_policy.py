@@ -246,6 +246,7 @@ def test_what_happened_to_an_order_reaches_a_person(text):
         "vcs tem saco de lixo?",
         "e se meu pedido chegar quebrado?",
         "what if my order arrives late?",
+        "vou pensar mas me diz se vendem bicicleta",
     ],
 )
 def test_a_plain_question_is_neither_anger_nor_an_incident(text):

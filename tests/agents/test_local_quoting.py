@@ -76,6 +76,7 @@ REGIONS = "- Sul: 3 dias\n- Nordeste: 9 dias\n- Rio Grande do Sul: 2 dias"
         ("SKU: PN-0044 | R$ 10\nSKU: PN-0420 | R$ 25", "preço do pn0420", "R$ 25", "R$ 10"),
         ("SKU: PN-0044 | R$ 10\nSKU: PN-0420 | R$ 25", "preço do PN 0420", "R$ 25", "R$ 10"),
         ("Item: Peso | 8 L: 4 kg | 12 L: 6 kg", "peso da de 12 litros", "6 kg", "4 kg"),
+        ("Tendas têm garantia de 2 anos. Botas têm garantia de 6 meses.", "e a bota?", "6", "2"),
         (SIZES, "medida do g?", "59 a 74", "45"),
         (SIZES, "qual serve para 50 cm?", "Tamanho: M", "59"),
         (REGIONS, "prazo pra Recife", "9 dias", "3 dias"),

@@ -24,6 +24,10 @@ def places_in(text: str) -> set[str]:
     return found
 
 
+def without_places(plain: str) -> str:
+    return _gazetteer()[2].sub(" ", plain)
+
+
 def holders_of(place: str) -> list[str]:
     """The place itself, then each larger one that it lies in."""
     holder = _gazetteer()[1][place]

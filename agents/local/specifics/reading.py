@@ -63,6 +63,7 @@ _NUMBER_SIGN = r"(?:(?:n[o°]?\.?|numero|number|#) ?)?"
 _AFTER_A_WORD = re.compile(
     rf"\b([a-z]{{2,}}):? {_NUMBER_SIGN}(\d{{1,5}})(?![\w%/]|[.,:]\d)(?= ?(\w*))"
 )
+_LONG_NUMBER = re.compile(r"\b\d{6,14}\b")  # a bar code, or else an order's number
 _COUNTED = re.compile(r"(?:dia|day|hor|hour|h$|min|semana|week|mes|month|ano|year|vez|time|x$|rea)")
 _SIZES = ["PP", "P", "M", "G", "GG", "XG", "XGG", "XS", "S", "L", "XL", "XXL"]
 _SIZE = "|".join(sorted(_SIZES, key=len, reverse=True))
@@ -112,6 +113,7 @@ def _names(plain: str) -> Iterator[tuple[str, str]]:
     for letters, _joint, rest in _CODE.findall(plain):
         if letters not in ("n", "no", "r", "rs"):  # "nº3" and "R$10" as people type them
             yield f"code:{len(letters)}", letters + rest.replace("-", "").lstrip("0")
+    yield from (("after:#", number) for number in _LONG_NUMBER.findall(plain))
     for word, number, following in _AFTER_A_WORD.findall(plain):
         if word not in STOP_WORDS and not _COUNTED.match(following):
             yield f"after:{stem(word)}", number.lstrip("0")
