@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from agents.local.follow_ups import leans_on_earlier, taken_over
-from agents.local.incidents import is_incident
+from agents.local.incidents import is_complaint, is_incident
 from agents.local.intents import ASKING, ESCALATING, MIN_SCORE, SEARCHABLE, Intent, Remark, classify
 from agents.local.picks import answers_offer
 from agents.local.remarks import read_remarks
@@ -42,7 +42,7 @@ class Burst:
 
     @property
     def reports_incident(self) -> bool:
-        return any(map(is_incident, self.searchable))
+        return any(map(is_incident, self.searchable)) or is_complaint(self.question)
 
     @property
     def wants_person(self) -> bool:

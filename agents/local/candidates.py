@@ -8,7 +8,7 @@ from agents.local.confidence import Evidence, probabilities
 from agents.local.evidence import Reading, evidence_for, fit_of, is_exact, names_the_same
 from agents.local.passages import read_passage
 from agents.local.question import Question, phrases_in
-from agents.local.quoting import quote
+from agents.local.quoting import LIST_CHARACTERS, quote
 from agents.local.specifics.matching import Fit
 from agents.turns import Found, Source
 from retrieval.language.glossary import Concept, Phrase
@@ -31,6 +31,11 @@ class Candidate:
     def quote(self) -> str:
         """Worked out when it is wanted, since that may take the embedder."""
         return self.words or quote(self.source, self.query, self.focus)
+
+    @property
+    def full_quote(self) -> str:
+        """For a pick, since which of its sentences answers is in doubt too."""
+        return self.words or quote(self.source, self.query, self.focus, LIST_CHARACTERS)
 
 
 def candidates_for(found: Found, query: str, focus: str, language: str) -> list[Candidate]:

@@ -25,8 +25,8 @@ class Evidence(NamedTuple):
 
 
 # Each is a constant, and then a weight for each kind of evidence.
-RERANKED = (0.15, 0.66, -1.1, 0.16, -3.11, 2.21, -2.36, 1.15)
-NOT_RERANKED = (-0.4, 1.6, -1.84, 0.0, -3.67, 2.49, -2.84, 1.39)
+RERANKED = (0.14, 0.66, -1.09, 0.16, -3.11, 2.22, -3.3, 1.17)
+NOT_RERANKED = (-0.42, 1.58, -1.81, 0.0, -3.64, 2.49, -3.84, 1.41)
 
 
 def probabilities(evidence: Sequence[Evidence]) -> list[float]:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from agents.local.candidates import Candidate
-from agents.local.intents import Intent, Remark
+from agents.local.intents import ASKS, Intent, Remark
 from agents.local.question import phrases_in
 from agents.local.vectors import embed
 from retrieval.language.chat_spelling import spell_out
@@ -26,10 +26,21 @@ WENT_WRONG = re.compile(
     r"|\b(?:devolvi|paguei|comprei|cancelei)\b.{1,90}\b(?:ainda|ate agora|ate hoje) (?:nao|nada)"
     r"|\b(?:consta|diz|aparece|como) entregue\b.{0,9}\b(?:mas|e|so que)\b"
     r"|\b(?:meu|minha|my) (?:pedido|encomenda|order|parcel|package)\b.{1,20}\b(?:parad|sumiu|stuck)"
-    r"|\bi (?:ordered|bought)\b.{1,60}\b(?:and|but) (?:\w+ ){0,2}(?:got|sent|received) (?!it\b)"
+    r"|\bi (?:ordered|bought)\b.{1,60}\b(?:and|but) (?:\S+ ){0,2}(?:got|sent|received) (?!it\b)"
     r"|\b(?:returned|paid|ordered|cancelled)\b.{1,90}\bstill (?:no|not|haven|hasn|nothing)"
     r"|\b(?:says|shows|marked)(?: as| it was)? delivered\b.{0,9}\b(?:but|and|yet)\b"
     r"|\b(?:no|not|n't) [^.?]{1,30}\bin the (?:box|bag|package|parcel)\b(?![^.]*\?)"
+)
+DEALINGS = re.compile(
+    r"\b(?:comprei|pedi|paguei|devolvi|abri a caixa|entregador|motoboy|transportadora|debitaram"
+    r"|i ordered|i paid|unboxed|just opened|courier|the driver|sent .{1,30}back|charged|billed"
+    r"|you(?:'ve| have)? (?:sent|taken|took))\b"
+)
+AMISS = re.compile(
+    r"\b(?:nao|nada|ninguem|not|nothing|nobody|never|(?:but|still|and|with) no)\b|n't\b"
+)
+WISHES = re.compile(
+    r"\b(?:se|if|quero|queria|gostei|serviu|sei|want|like|fit|know|remember|lembro)\b"
 )
 ALL_WELL = re.compile(
     r"\b(?:sem|nenhum|nada|no|nothing|without)(?: nenhum| any)? "
@@ -76,6 +87,15 @@ def is_incident(remark: Remark) -> bool:
         return False
     names_trouble = any(concept.is_trouble for concept in concepts_of(text))
     return remark.intent is Intent.INCIDENT or bool(went_wrong or (happened and names_trouble))
+
+
+def is_complaint(burst: str) -> bool:
+    """A story of a purchase that went wrong, which may take several messages and ask nothing."""
+    text = fold(spell_out(burst)).replace("’", "'")
+    if ASKS.search(text) or WISHES.search(text) or ALL_WELL.search(text) or A_MESSAGE.search(text):
+        return False
+    is_amiss = AMISS.search(text) or any(concept.is_trouble for concept in concepts_of(text))
+    return bool(is_amiss and (HAPPENED.search(text) or DEALINGS.search(text)))
 
 
 def trouble_in(report: str) -> str:

@@ -25,7 +25,9 @@ def choices_among(candidates: Sequence[Candidate]) -> dict[str, Candidate]:
         chances[label] += candidate.probability
     likeliest = nlargest(MAX_CHOICES, chances, key=chances.__getitem__)
     is_close_call = any(best[label].is_exact for label in likeliest)
-    if sum(chances[label] for label in likeliest) < WORTH_OFFERING and not is_close_call:
+    # A low score and not one word in common is another subject, however it compares.
+    chance = sum(chances[label] for label in likeliest if best[label].evidence.missed_share < 1)
+    if chance < WORTH_OFFERING and not is_close_call:
         return {}
     return {label: best[label] for label in likeliest if chances[label] >= WORTH_ADDING}
 

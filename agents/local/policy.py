@@ -181,7 +181,7 @@ def _follow(pick: Pick, rest: Burst, searches: Sequence[Found]) -> Step:
     ]
     if not same:
         return handoffs.unanswered(burst, searches)
-    picked = Answer(same[0].source, same[0].quote)
+    picked = Answer(same[0].source, same[0].full_quote)
     extra = best_answer(pick.rest, rest, searches[-1], rest.question) if further else None
     reply = compose(chat, [picked, *filter(None, [extra])], unanswered=[] if extra else further)
     if pick.rest.has_unread_files:

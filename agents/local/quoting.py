@@ -25,10 +25,11 @@ EMBEDDED_CHARACTERS = 160
 
 
 @lru_cache(maxsize=128)
-def quote(source: Source, query: str, focus: str = "") -> str:
+def quote(source: Source, query: str, focus: str = "", room: int = QUOTE_CHARACTERS) -> str:
     """The words to send, or "" if the passage is only a heading.
 
-    `focus` is the part of the query that is new, in a follow-up.
+    `focus` is the part of the query that is new, in a follow-up. A passage that fits in `room` is
+    not cut to its likeliest sentences.
     """
     passage, question, name = read_passage(source), Question.of(query, focus), name_of(source)
     # What the title settles needs no narrowing down.
@@ -40,7 +41,7 @@ def quote(source: Source, query: str, focus: str = "") -> str:
     if rows := named_rows(rows or sentences, question) or rows:
         return _write(_with_the_rest_asked(rows, sentences, question, name))
     sentences = without_parallels(sentences, question)
-    if len(sentences) < 2 or _length(sentences) <= QUOTE_CHARACTERS:
+    if len(sentences) < 2 or _length(sentences) <= room:
         return _write(sentences)
     start = _most_asked(sentences, question, name)
     if start is None:

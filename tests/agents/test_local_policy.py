@@ -233,6 +233,8 @@ def test_odd_text_ends_in_a_reply_or_a_handoff(text):
         "pedi a vermelha e mandaram a preta",
         "my order is late",
         "the lid arrived cracked",
+        "paguei ontem e o motoboy nunca apareceu, ninguém me avisou",
+        "the pan came today but no lid anywhere",
     ],
 )
 def test_what_happened_to_an_order_reaches_a_person(text):
