@@ -19,8 +19,7 @@ def choices_among(candidates: Sequence[Candidate]) -> dict[str, Candidate]:
     """By label, likeliest first, as the candidates are."""
     best: dict[str, Candidate] = {}
     chances: dict[str, float] = defaultdict(float)
-    for candidate in candidates:
-        label = label_of(candidate)
+    for label, candidate in zip(_distinct_labels(candidates), candidates, strict=True):
         best.setdefault(label, candidate)
         chances[label] += candidate.probability
     likeliest = nlargest(MAX_CHOICES, chances, key=chances.__getitem__)
@@ -30,6 +29,34 @@ def choices_among(candidates: Sequence[Candidate]) -> dict[str, Candidate]:
     if chance < WORTH_OFFERING and not is_close_call:
         return {}
     return {label: best[label] for label in likeliest if chances[label] >= WORTH_ADDING}
+
+
+def is_labelled(candidate: Candidate, label: str) -> bool:
+    return label in (label_of(candidate), _longer_label_of(candidate))
+
+
+def _distinct_labels(candidates: Sequence[Candidate]) -> list[str]:
+    """Two products' pages may each have a "Qual a voltagem?"."""
+    labels = [label_of(each) for each in candidates]
+    answers: dict[str, dict[int, str]] = defaultdict(dict)
+    for label, each in zip(labels, candidates, strict=True):
+        answers[label].setdefault(each.source.document_id, each.source.text)
+    return [
+        _longer_label_of(each) if len(set(answers[label].values())) > 1 else label
+        for label, each in zip(labels, candidates, strict=True)
+    ]
+
+
+def _longer_label_of(candidate: Candidate) -> str:
+    label, source = label_of(candidate), candidate.source
+    title = readable_title(source.title) if source.is_public else ""
+    if title and title not in label:
+        return _shortened(f"{title}: {label}")
+    return _shortened(f"{_shortened(label, MAX_LABEL_CHARACTERS // 2)}: {candidate.quote}")
+
+
+def _shortened(text: str, length: int = MAX_LABEL_CHARACTERS) -> str:
+    return Truncator(" ".join(text.split())).chars(length, truncate="…")
 
 
 def label_of(candidate: Candidate) -> str:
@@ -49,4 +76,4 @@ def label_of(candidate: Candidate) -> str:
         label = section or title
     else:
         label = ": ".join(filter(None, [title, section])) or candidate.quote
-    return Truncator(" ".join(label.split())).chars(MAX_LABEL_CHARACTERS, truncate="…")
+    return _shortened(label)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import takewhile
 from typing import Literal
 
-from agents.local.intents import SEARCHABLE
+from agents.local.intents import ASKS, SEARCHABLE
 from agents.local.remarks import read_remarks
 from agents.local.specifics.reading import without_units
 from agents.turns import Chat, Turn
@@ -136,7 +136,9 @@ def _numbered(text: str, offered: tuple[Choice, ...]) -> Choice | None:
 
 
 def _described(text: str, offered: tuple[Choice, ...]) -> Choice | None:
-    """By words that only its label has, as in "a de 60 litros"."""
+    """By words that only its label has, as in "a de 60 litros". A whole question is a new one."""
+    if ASKS.match(fold(text[:LONGEST_PICK])):
+        return None
     words = re.sub(rf"\b(?:{AROUND}|one)\b", " ", _words(without_units(text[:LONGEST_PICK])))
     typed = set(terms_in_order(words)) - {"na"}  # the stem of "não"
     named = [each for each in offered if typed and typed <= set(terms_in_order(each.label))]

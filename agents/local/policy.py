@@ -14,7 +14,7 @@ from agents.local.burst import Burst, read_burst
 from agents.local.candidates import Candidate, candidates_for
 from agents.local.incidents import policy_among, policy_query, trouble_in
 from agents.local.intents import Intent, classify
-from agents.local.offers import choices_among, label_of
+from agents.local.offers import choices_among, is_labelled
 from agents.local.picks import Pick, read_pick
 from agents.local.queries import first_query, guesses, rewordings
 from agents.local.steps import Handoff, Offer, Respond, Search
@@ -176,7 +176,7 @@ def _follow(pick: Pick, rest: Burst, searches: Sequence[Found]) -> Step:
     same = [
         each
         for each in _likeliest_first(weighed)
-        if label_of(each) == pick.choice.label
+        if is_labelled(each, pick.choice.label)
         and pick.choice.document_id in (None, each.source.document_id)
     ]
     if not same:

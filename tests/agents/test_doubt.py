@@ -129,3 +129,11 @@ def test_choices_are_not_offered_for_ever(shop):
 
 def test_a_late_e_mail_is_no_late_order(shop):
     assert "spam" in reply_to(shop, "o email de senha não chegou")["text"]
+
+
+def test_one_question_on_two_pages_makes_two_choices(acme):
+    for name, volts in ("Aurora", 110), ("Boreal", 220):
+        acme.learn(f"Torradeira {name}", f"## Qual a voltagem?\n\nFunciona em {volts} V.")
+    labels = [each["label"] for each in reply_to(acme, "qual a voltagem?")["choices"]]
+    assert sorted(labels) == [f"Torradeira {n}: Qual a voltagem?" for n in ("Aurora", "Boreal")]
+    assert "220 V" in reply_to(acme, "boreal")["text"]

@@ -29,6 +29,7 @@ class Seeds:
             "conversations": ids["conversation"],
             "deliveries": ids["dispatch"],
             "documents": ids["document"],
+            "gaps": ids["gap"],
             "messages": ids["message"],
             "runs": ids["run"],
             "webhooks": ids["webhook"],
