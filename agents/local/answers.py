@@ -19,6 +19,8 @@ from agents.turns import Chat, Found, Source
 from retrieval.language.sentences import split_sentences
 
 SAME_ARTICLE_SHARE = 0.3
+# Another article this likely is worth asking about, however sure the best is.
+CLOSE_RIVAL = 0.25
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,8 @@ def weigh(chat: Chat, burst: Burst, found: Found, query: str) -> list[Candidate]
 
 def sure_answer(candidates: Sequence[Candidate]) -> Answer | None:
     if not candidates or not (best := candidates[0]).is_exact:
+        return None
+    if any(each.probability >= CLOSE_RIVAL and not _agreement(each, best) for each in candidates):
         return None
     return Answer(best.source, best.quote) if support_for(best, candidates) >= SURE else None
 
