@@ -1,0 +1,1 @@
+"""A support mailbox as a channel."""
