@@ -110,3 +110,9 @@ def test_any_other_link_loses_its_address(address):
 
 def test_it_survives_a_broken_character():
     assert safe_html("a\ud800b", {}) == "a?b"
+
+
+def test_a_long_run_of_escapes_comes_out_whole():
+    html = "a&amp;b&nbsp;" * 50_000
+
+    assert safe_html(html, {}) == html

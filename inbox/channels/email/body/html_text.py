@@ -8,7 +8,7 @@ from itertools import count
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from inbox.channels.email.body.lines import INVISIBLE, Line
-from inbox.channels.email.body.nesting import thinned
+from inbox.channels.email.body.thinning import thinned
 
 UNSEEN = re.compile(r"head|iframe|noembed|noframes|script|select|style|svg|template|title|xml")
 BLOCK = re.compile(
@@ -68,6 +68,9 @@ class _Writer:
         tag = node.tag or ""
         if node.is_text_node:
             self._write(node.text_content or "", outer)
+        if tag == "br":
+            self.end_line(even_if_empty=True)
+            return
         if not node.is_element_node or _is_unseen(node):
             return
         place = _place_inside(node, outer)
@@ -107,8 +110,6 @@ class _Writer:
     def _open(self, node: LexborNode, place: Place) -> None:
         self.opens_history |= HISTORY in _names(node)
         match node.tag:
-            case "br":
-                self.end_line(even_if_empty=True)
             case "td" | "th":
                 self.separator = " | " if self.pieces else ""
             case "li":

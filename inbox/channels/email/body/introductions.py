@@ -59,7 +59,8 @@ def attribution_at(lines: list[Line], start: int) -> Attribution | None:
 
 def header_fields_at(lines: list[Line], start: int) -> set[str]:
     """The kinds of field in a block of "From:", "Sent:" and so on, if one starts here."""
-    if not FIELD.match(lines[start].words):
+    first = FIELD.match(lines[start].words)
+    if not first or not first["sender"]:
         return set()
     fields: set[str] = set()
     for line in lines[start : start + 12]:
@@ -73,8 +74,7 @@ def header_fields_at(lines: list[Line], start: int) -> set[str]:
             break
     is_dated = not fields.isdisjoint(("sent", "date"))
     is_mail = "subject" in fields or ADDRESS.search(lines[start].words[:LONGEST])
-    starts_well = not lines[start].words.lower().startswith(("para", "data"))
-    return fields if "sender" in fields and is_dated and is_mail and starts_well else set()
+    return fields if is_dated and is_mail else set()
 
 
 def announces_forward(line: Line) -> bool:

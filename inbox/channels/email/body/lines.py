@@ -40,6 +40,7 @@ def fold(lines: Iterable[Line]) -> None:
         line.is_folded = True
 
 
-def joined(lines: Iterable[Line]) -> str:
-    text = "\n".join(line.raw.rstrip() for line in lines)
+def joined(lines: Iterable[Line], *, folded: bool = False) -> str:
+    """The kept lines, or else the folded ones, with a gap where the others were."""
+    text = "\n".join(line.raw.rstrip() if line.is_folded == folded else "" for line in lines)
     return re.sub(r"\n{3,}", "\n\n", text).strip()

@@ -37,10 +37,7 @@ def read_body(*, plain: str | None, html: str | None, subject: str, sender_name:
 def _split(lines: list[Line], subject: str, sender_name: str) -> Body:
     forward_start = fold_quotes(lines, subject)
     fold_signatures(lines[:forward_start], sender_name)
-    return Body(
-        text=joined(Line("") if line.is_folded else line for line in lines),
-        quoted=joined(line if line.is_folded else Line("") for line in lines),
-    )
+    return Body(text=joined(lines), quoted=joined(lines, folded=True))
 
 
 def _stands_in_for(plain: str, html_text: str) -> bool:

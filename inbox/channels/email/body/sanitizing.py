@@ -8,7 +8,7 @@ from urllib.parse import unquote
 import nh3
 import tinycss2
 
-from inbox.channels.email.body.nesting import thinned
+from inbox.channels.email.body.thinning import thinned
 
 TAGS = {
     *("a", "abbr", "b", "big", "br", "cite", "code", "del", "em", "font", "i", "img", "ins"),

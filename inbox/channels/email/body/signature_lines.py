@@ -42,12 +42,15 @@ QUESTION = re.compile(r"\?(?![\w=&])")
 SPEECH = re.compile(
     r"\b(?:n[aã]o|eu|meus?|minhas?|quero|queria|preciso|gostaria|recebi|comprei|paguei|aguardo"
     r"|segue|favor|urgente|ainda|est[aá]|foi|pedido|encomenda|protocolo|fatura|rastreio|cpf|nif|pix"
+    r"|vou|veio|chegou|podem|ligue|liguem|cancel\w*|fotos?|anexo|novo endere[cç]o|new address"
+    r"|call me|photos?|attached"
     r"|i|my|not|please|need|want|urgent|still|is|was|order|invoice|tracking|ticket)\b|n['’]t\b",
     re.I,
 )
 CONTACT = re.compile(
     r"\w@[\w-]+\.\w|https?://|www\.|\d(?:[ ().-]{0,2}\d){7}|^\[(?:image|cid):|^@\w+$"
     r"|^(?:rua|r\.|av\.?|avenida|alameda|pra[cç]a|travessa|estrada|rodovia|cep|ramal|skype)[ :]"
+    r"|^[\w ]+ ?[-–/] ?(?-i:[A-Z]{2})$"
     r"|^\d+ .*\b(?:street|st|road|rd|avenue|ave|lane|drive)\b",
     re.I,
 )
@@ -70,6 +73,9 @@ LEGAL_TERMS = re.compile(
     r"|(remetente|the sender)",
     re.I,
 )
+CONDITION = re.compile(r"\b(?:if|only|solely|se|caso|somente|apenas|exclusiv\w+)\b", re.I)
+NOTICE_TITLE = re.compile(r"aviso|aten[cç][aã]o|confiden|disclaimer|(?:legal )?notice", re.I)
+SENTENCE_END = re.compile(r"[.!] ")
 FIRST_PERSON = re.compile(r"\b(?:eu|sou|meus?|minhas?|recebi|quero|preciso|i|my)\b(?!\.e)", re.I)
 FOOTNOTE = re.compile(
     r"antes de imprimir,? pense|(?:please )?consider the environment before printing", re.I
@@ -86,7 +92,12 @@ def is_legal_notice(paragraph: str) -> bool:
     if len(paragraph) <= LONGEST and FOOTNOTE.match(paragraph):
         return True
     kinds = {found.lastindex for found in LEGAL_TERMS.finditer(paragraph)}
-    return len(kinds) >= 2 and bool(ABOUT_THIS_MAIL.search(paragraph))
+    if len(kinds) < 2 or not CONDITION.search(paragraph):
+        return False
+    # Otherwise the notice was appended to the writer's own last sentence.
+    opening = SENTENCE_END.split(paragraph, maxsplit=1)[0]
+    starts_as_one = ABOUT_THIS_MAIL.search(opening) or NOTICE_TITLE.match(opening)
+    return bool(starts_as_one and ABOUT_THIS_MAIL.search(paragraph))
 
 
 def says_something(words: str) -> bool:
@@ -109,7 +120,7 @@ def is_name(words: str, sender_name: str) -> bool:
 
 def is_card_line(words: str, sender_name: str) -> bool:
     """It could be on a business card."""
-    if not any(map(str.isalnum, words)) or is_name(words, sender_name):
+    if not any(map(str.isalnum, words)) or is_senders_name(words, sender_name):
         return True
     if len(words) > 3 * LONGEST or says_something(words):
         return False

@@ -74,18 +74,26 @@ def _signature_size(lines: list[Line], sender_name: str, has_spoken: bool) -> in
         return size + 1 if size or not rest or _closing(rest[0], sender_name) else 0
     if closing := _closing(first, sender_name):
         is_signed = bool(closing["name"] or (rest and is_name(rest[0].words, sender_name)))
-        if closing["thanks"] and not is_signed:
+        if closing["thanks"] and not (closing["name"] or _signs_thanks(lines, sender_name)):
             return 0
         size = _card_size(rest, sender_name)
         # "Best" with neither a comma nor a name may be an answer.
         return size + 1 if is_signed or size or (has_spoken and not rest) else 0
-    if is_senders_name(first.words, sender_name) and has_spoken:
-        # A name above an address alone may be where a parcel should go.
-        if any(OCCUPATION.search(line.words) for line in rest[:2]):
-            size = _card_size(rest, sender_name)
-            return size and size + 1
-        return 0 if rest else 1
+    # With no occupation, a name above an address may be where a parcel should go.
+    is_named = has_spoken and is_senders_name(first.words, sender_name)
+    if is_named and any(OCCUPATION.search(line.words) for line in rest[:2]):
+        size = _card_size(rest, sender_name)
+        return size and size + 1
     return _card_size(lines, sender_name) if first.is_in_signature else 0
+
+
+def _signs_thanks(lines: list[Line], sender_name: str) -> bool:
+    """Thanks also come in mid-mail, where a line in capitals need not be a name."""
+    thanks, *rest = lines
+    if not rest or not is_name(rest[0].words, sender_name):
+        return False
+    is_plain = thanks.words.endswith(",") or is_senders_name(rest[0].words, sender_name)
+    return is_plain or _card_size(rest, sender_name) > 1
 
 
 def _marked_size(lines: list[Line]) -> int:
@@ -101,10 +109,10 @@ def _card_size(lines: list[Line], sender_name: str) -> int:
     for at, line in enumerate(lines):
         if POSTSCRIPT.match(line.words) or _is_thanks(line):
             break
-        if is_card_line(line.words, sender_name):
+        if is_card_line(line.words, sender_name) or (at == 0 and is_name(line.words, sender_name)):
             size = at + 1
-        # One short line of any kind may lie between two that are plainly a card's.
-        elif at > size or at == 0 or not _is_label(line.words):
+        # A few short lines of any kind may lie between two that are plainly a card's.
+        elif at > size + 2 or at == 0 or not _is_label(line.words):
             break
     return size
 

@@ -9,11 +9,14 @@ MOST_DEPTH = 200
 FORMATTING = re.compile(r"b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u")
 MOST_FORMATTING = 12
 MOST_ATTRIBUTES = 200
+# The sanitizer rescans a text or an attribute for each character that it escapes.
+MOST_ESCAPES = 1000
 NEVER_NESTED = re.compile(r"a|area|base|br|col|d[dt]|hr|img|input|li|link|meta|option|p|t[dhr]|wbr")
 BREAKS = re.compile(r"blockquote|br|div|h\d|li|p|tr")
 # Each branch runs to the end when it is not closed, so nothing is scanned twice.
 TOKEN = re.compile(
     r"<!--(?:-?>|.*?(?:--!?>|\Z))"
+    rf"|(?P<text>(?:[&\xa0][^<&\xa0]*+){{1,{MOST_ESCAPES}}}+)"
     r"|<(?P<raw>script|style|title)(?=[\s/>]).*?(?:</(?P=raw)\s*+>|\Z)"
     r"""|<(?P<end>/?)(?P<name>[a-z][^\s/>]*+)(?P<rest>(?:=\s*+"[^"]*+"|=\s*+'[^']*+'|[^>])*+)>?""",
     re.I | re.S,
@@ -35,12 +38,15 @@ class _Thinner:
         self.open: dict[str, list[bool]] = {}
 
     def replace(self, token: re.Match[str]) -> str:
+        if text := token["text"]:
+            return text + "<!---->" if _escapes(text) == MOST_ESCAPES else text
         if not token["name"]:
             return "<!---->"
         name = token["name"].lower()
         if not (self._close(name) if token["end"] else self._open(name)):
             return "<br>" if BREAKS.fullmatch(name) else " " if name in ("td", "th") else "<!---->"
-        if len(ATTRIBUTE.findall(token["rest"])) > MOST_ATTRIBUTES:
+        rest = token["rest"]
+        if len(ATTRIBUTE.findall(rest)) > MOST_ATTRIBUTES or _escapes(rest) > MOST_ESCAPES:
             return f"<{token['end']}{name}>"
         return token[0]
 
@@ -61,3 +67,7 @@ class _Thinner:
         was_kept = self.open[name].pop()
         self.depth[bool(FORMATTING.fullmatch(name))] -= was_kept
         return was_kept
+
+
+def _escapes(text: str) -> int:
+    return text.count("&") + text.count("\xa0")
