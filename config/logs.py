@@ -1,6 +1,7 @@
 """One JSON object a line, with no words of customers and no secrets."""
 
 import logging
+import re
 import sys
 import traceback
 from typing import Any
@@ -11,6 +12,8 @@ from structlog.typing import EventDict, ExcInfo, Processor
 ROUTINE = logging.DEBUG
 NOTABLE = logging.INFO
 
+# Whoever has it can post mail into the inbox.
+MAILBOX_KEY = re.compile(r"(?<=/channels/email/).+")
 OUR_LOGGERS = ("agents", "config", "inbox", "retrieval", "tenants", "django_structlog")
 # Other exceptions may quote the row, the request body or the prompt that caused them.
 ERRORS_SAFE_TO_QUOTE = {"OSError", "OperationalError", "RedisError", "ModelUnavailable"}
@@ -36,6 +39,7 @@ def _describe_exception(exc_info: ExcInfo) -> list[dict[str, Any]]:
 def _drop_user_text(logger: Any, method: str, event: EventDict) -> EventDict:
     if "request" in event:
         event["request"] = str(event["request"]).partition("?")[0]
+        event["request"] = MAILBOX_KEY.sub("…", event["request"])
         if event["request"].endswith(" /healthz"):
             raise structlog.DropEvent  # asked all the time, and a 503 there is an answer
     if "exception" in event:

@@ -9,6 +9,7 @@ from typing import Any
 
 import filetype
 from django.core.files import File
+from django.core.files.base import ContentFile
 from django.http import FileResponse
 from django.utils.translation import gettext as _
 
@@ -24,6 +25,14 @@ MAX_NAME_LENGTH = 200
 UNKNOWN_TYPE = "application/octet-stream"
 SIGNATURE_BYTES = 8192
 BINARY = re.compile(rb"[\x00-\x08\x0e-\x19]")
+
+
+class Received(ContentFile[bytes]):
+    """A file from a channel."""
+
+    def __init__(self, content: bytes, name: str, content_id: str = "") -> None:
+        super().__init__(content, name)
+        self.content_id = content_id
 
 
 def check_message(text: str, files: Sequence[Upload]) -> None:
@@ -86,6 +95,7 @@ def _store(message: Message, file: Upload) -> Attachment:
         name=shown_name(file),
         content_type=type_of(start_of(file)),
         size=file.size,
+        content_id=file.content_id if isinstance(file, Received) else "",
     )
     attachment.file.save("upload", file)
     return attachment

@@ -7,26 +7,43 @@ from django.utils import formats, timezone, translation
 from django.utils.translation import gettext as _
 
 from inbox.language import detect_language
-from inbox.models import Author, Conversation
+from inbox.models import Author, Channel, Conversation
+from inbox.models.message import IS_AUTOMATIC
 from tenants.opening_hours import next_opening
 
 MESSAGES_READ_FOR_LANGUAGE = 10
+MAX_NAME_LENGTH = 20
 
 
 def customer_language(conversation: Conversation) -> str:
     relevant = conversation.messages.filter(Q(author=Author.CUSTOMER) | ~Q(choices=[]))
+    relevant = relevant.exclude(IS_AUTOMATIC)
     newest = relevant.order_by("-id").values_list("text", "choices")[:MESSAGES_READ_FOR_LANGUAGE]
     # A picked label is in its document's language, which may not be theirs.
     labels = {choice["label"] for _text, choices in newest for choice in choices}
     texts = [text for text, choices in newest if not choices and text not in labels]
-    return detect_language(texts[::-1], conversation.organization.language)
+    return detect_language([conversation.subject, *texts[::-1]], conversation.organization.language)
 
 
 def handoff_notice(conversation: Conversation, words: str = "") -> str:
     with translation.override(customer_language(conversation)):
-        notice = words or _("I'm passing you to a person on our team. They will reply here.")
+        notice = words or _passing_on(conversation)
         opening = next_opening(conversation.organization, timezone.now())
         return f"{notice} {_back_at(opening)}" if opening else notice
+
+
+def hello(contact_name: str) -> str:
+    first_name = next(iter(contact_name.split()), "")
+    # A contact may be named by a phone number or an address.
+    if first_name.isalpha() and len(first_name) <= MAX_NAME_LENGTH:
+        return _("Hello, %(name)s!") % {"name": first_name}
+    return _("Hello!")
+
+
+def _passing_on(conversation: Conversation) -> str:
+    if conversation.channel == Channel.EMAIL:
+        return _("Your e-mail has been passed to a person on our team, who will reply to it.")
+    return _("I'm passing you to a person on our team. They will reply here.")
 
 
 def _back_at(opening: datetime) -> str:

@@ -17,7 +17,10 @@ from tenants.models import Organization
 from tenants.opening_hours import next_opening
 
 LANGUAGE_NAMES = {"pt-br": "Brazilian Portuguese", "en": "English"}
-AS_A_LETTER = "\nThis customer reads it as a letter, so add a greeting and a closing."
+AS_A_LETTER = (
+    "\nThis customer wrote an e-mail, whose subject comes first, and is not in a chat. Answer in "
+    "whole sentences, as in a letter, and leave out a greeting and a closing: those are added."
+)
 EARLIER_TURN_CHARACTERS = 2000
 PENDING_CHARACTERS = 24_000
 FILES_NAMED = 10

@@ -7,9 +7,9 @@ from django.utils.translation import gettext as _
 from agents.local.burst import Burst
 from agents.local.intents import Intent
 from agents.turns import Chat
+from inbox.channels.adapter import ReplyStyle
 from inbox.markup import as_plain_text
-
-MAX_NAME_LENGTH = 20
+from inbox.notices import hello
 
 
 def small_talk(chat: Chat, burst: Burst) -> str:
@@ -26,9 +26,11 @@ def small_talk(chat: Chat, burst: Burst) -> str:
     if burst.has(Intent.GOODBYE):
         return _("Goodbye! Write whenever you need us.")
     if burst.has(Intent.GREETING) or not any(turn.author == "ai" for turn in chat.turns):
-        return f"{_hello(chat.contact_name)} {_introduction()}"
+        return f"{hello(chat.contact_name)} {_introduction()}"
     if burst.has(Intent.LEAD_IN):
         return _("Of course. Tell me what you need and I'll look it up.")
+    if chat.style == ReplyStyle.LETTER:
+        return _("All right. If you have a question, just reply to this e-mail.")
     return _("All right. If you have a question, just write it here.")
 
 
@@ -57,14 +59,6 @@ def credited(quote: str, title: str) -> str:
     if not title:
         return quote
     return _("From “%(title)s”:") % {"title": title} + f"\n\n{quote}"
-
-
-def _hello(contact_name: str) -> str:
-    first_name = next(iter(contact_name.split()), "")
-    # A contact may be named by a phone number or an address.
-    if first_name.isalpha() and len(first_name) <= MAX_NAME_LENGTH:
-        return _("Hello, %(name)s!") % {"name": first_name}
-    return _("Hello!")
 
 
 def _introduction() -> str:

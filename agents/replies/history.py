@@ -4,6 +4,7 @@ from agents.turns import Chat, Turn
 from inbox.actions.ai import Choice
 from inbox.channels.registry import reply_style_of
 from inbox.models import Activity, Author, Conversation, Message
+from inbox.models.message import IS_AUTOMATIC
 from inbox.notices import customer_language
 
 RECENT_MESSAGES = 20
@@ -41,12 +42,13 @@ def _spoken(conversation: Conversation) -> QuerySet[Message]:
     # A failure's notice is left out: nobody has dealt with what the customer said before it,
     # which may be a request for a person.
     public = conversation.messages.filter(private=False).prefetch_related("attachments")
-    return public.exclude(activity=Activity.AI_GAVE_UP)
+    return public.exclude(activity=Activity.AI_GAVE_UP).exclude(IS_AUTOMATIC)
 
 
 def _turn(message: Message, *, pending: bool) -> Turn:
     # The only public system message is a handoff's notice. Since the AI is running, that is over.
     author = "handoff" if message.author == Author.SYSTEM else message.author
-    files = tuple(attachment.name for attachment in message.attachments.all())
+    files = tuple(each.name for each in message.attachments.all() if not each.is_decoration)
     choices = tuple(Choice(each["label"], each["document_id"]) for each in message.choices)
-    return Turn(author, message.text, pending, message.about, files, choices)  # type: ignore[arg-type]
+    text = f"{message.subject}\n{message.text}".strip() if message.subject else message.text
+    return Turn(author, text, pending, message.about, files, choices)  # type: ignore[arg-type]

@@ -77,7 +77,9 @@ UNFOLD = {
             {
                 "title": _("Connections"),
                 "items": [
-                    _link("WhatsApp", "chat", "admin:inbox_channelaccount_changelist"),
+                    _link(
+                        _("WhatsApp and e-mail"), "chat", "admin:inbox_channelaccount_changelist"
+                    ),
                     _link(_("Webhooks"), "webhook", "admin:inbox_webhook_changelist"),
                     _link(_("Deliveries"), "outbox", "admin:inbox_dispatch_changelist"),
                     _link(_("Provider keys"), "smart_toy", "provider_keys"),

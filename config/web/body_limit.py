@@ -13,6 +13,7 @@ from django.utils.http import parse_header_parameters
 
 from config.web.head_limit import DISCARD_SECONDS
 from inbox.attachments import MAX_ATTACHED_BYTES
+from inbox.channels.email.limits import MAX_MAIL_BYTES
 from retrieval.extraction.limits import MAX_FILE_BYTES, MEGABYTE
 from tenants.errors import Refused, TooLarge, error_body
 from tenants.lib.form_limits import too_many_parts
@@ -26,6 +27,7 @@ BODY = "balcao.body"
 LARGER_BODIES = {
     r"/api/v1/documents/?$|/admin/retrieval/document/": MAX_FILE_BYTES,
     r"/inbox/\d+/send(-template)?/$|/chat/[^/]+/send/$": MAX_ATTACHED_BYTES,
+    r"/channels/email/": MAX_MAIL_BYTES,
     r"/channels/": 3 * MEGABYTE,
 }
 # JSON goes to these as well, and keeps the ordinary limit.

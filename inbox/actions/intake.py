@@ -19,6 +19,8 @@ from tenants.postgres.precompiled import Precompiled
 
 HISTORY_AGE = timedelta(days=1)
 REOPENING_WINDOW = timedelta(days=1)
+# People take days to answer an e-mail.
+THREAD_REOPENING_WINDOW = timedelta(days=7)
 # Two races can be lost in turn: for the contact, and for the external id.
 ATTEMPTS = 3
 
@@ -35,6 +37,7 @@ class Incoming:
     wants_answer: bool | None = None
     subject: str = ""
     thread_id: str = ""
+    quoted: str = ""
 
 
 def receive_message(
@@ -87,6 +90,7 @@ def _store(organization: Organization, site: Site, incoming: Incoming, actor: Ac
         Author.CUSTOMER,
         incoming.text,
         files=incoming.files,
+        quoted=incoming.quoted,
         external_id=incoming.external_id,
         sent_at=sent_at,
         is_history=is_old if incoming.wants_answer is None else not incoming.wants_answer,
@@ -107,7 +111,7 @@ def _store(organization: Organization, site: Site, incoming: Incoming, actor: Ac
 def lock_conversation(
     organization: Organization, site: Site, contact: Contact, incoming: Incoming, sent_at: datetime
 ) -> Conversation:
-    """The one that is open, else one resolved within a day, else a new one."""
+    """The one that is open, else one resolved lately, else a new one."""
     channel, thread_id = incoming.sender.channel, incoming.thread_id
     latest = _lock_latest.first(contact.pk, site.pk, channel, thread_id)
     needs_nobody = _needs_nobody(contact, site, incoming)
@@ -121,6 +125,7 @@ def lock_conversation(
         channel=channel,
         thread_id=thread_id,
         subject=incoming.subject,
+        previous_id=latest.pk if latest and thread_id else None,
         status=(Status.RESOLVED if needs_nobody else Status.OPEN).value,
         resolved_at=timezone.now() if needs_nobody else None,
         last_message_at=sent_at,
@@ -149,7 +154,8 @@ def _needs_nobody(contact: Contact, site: Site, incoming: Incoming) -> bool:
 
 def _ended_long_ago(conversation: Conversation) -> bool:
     resolved_at = conversation.resolved_at
-    return resolved_at is not None and timezone.now() - resolved_at > REOPENING_WINDOW
+    window = THREAD_REOPENING_WINDOW if conversation.thread_id else REOPENING_WINDOW
+    return resolved_at is not None and timezone.now() - resolved_at > window
 
 
 def _reopen(conversation: Conversation) -> None:

@@ -14,6 +14,7 @@ from inbox.actions.changing import changing, external_id_taken, require_seen
 from inbox.actions.intake import repeated
 from inbox.answers.titles import title_named_by
 from inbox.attachments import Upload, check_message
+from inbox.contacts.addresses import copies_in
 from inbox.models import Activity, Author, Conversation, Draft, Message, Owner, Status
 from inbox.outbox import publishing
 from tenants.errors import Conflict
@@ -32,10 +33,12 @@ def post_message(
     external_id: str = "",
     files: Sequence[Upload] = (),
     seen: int | None = None,
+    cc: Sequence[str] | None = None,
 ) -> tuple[Message, bool]:
     """Returns the message and whether it is new. A public one takes the conversation over.
 
     It answers what the customer wrote up to the message `seen`, or else everything.
+    `cc` replaces who gets a copy of this reply and of later ones.
     """
     check_message(text, files)
     with changing(grant, conversation_id) as conversation:
@@ -45,6 +48,10 @@ def post_message(
             return first, False
         if not private:
             publishing.require_sendable(conversation, files)
+            if cc is not None:
+                conversation.cc = copies_in(cc)
+            if conversation.cc:
+                publishing.require_copies(conversation)
             take_over_locked(conversation, grant)
             read = min(seen or conversation.asked_through, conversation.asked_through)
             state.mark_answered(conversation, max(read, conversation.answered_through))
@@ -56,6 +63,7 @@ def post_message(
             private=private,
             external_id=external_id,
             member=state.member_or_none(grant),
+            particulars={"cc": conversation.cc} if conversation.cc and not private else None,
         )
         action = "message.noted" if private else "message.replied"
         record(action, message, actor=grant.actor, conversation_id=conversation.pk)

@@ -9,6 +9,7 @@ from rest_framework import serializers
 
 from inbox.actions.triage import MAX_IN_BULK
 from inbox.attachments import MAX_ATTACHED_MEGABYTES, MAX_FILES, check_message
+from inbox.contacts.addresses import MAX_COPIES
 from inbox.lists.queues import QUEUES
 from inbox.lists.search import MAX_SEARCH_LENGTH
 from inbox.models import (
@@ -68,6 +69,12 @@ class IncomingSerializer(CarriesFiles):
 
 class ReplySerializer(CarriesFiles):
     private = serializers.BooleanField(required=False)
+    cc = serializers.ListField(
+        child=Text(max_length=500, allow_blank=True),
+        max_length=MAX_COPIES,
+        help_text="E-mail only. Replaces the conversation's `cc`, which applies otherwise.",
+        **OPTIONAL,
+    )
     external_id = Identifier(max_length=255, **OPTIONAL_TEXT)
 
 

@@ -69,6 +69,11 @@ class MessageSerializer(serializers.ModelSerializer[Message]):
     choices = ChoiceSerializer(many=True, help_text="What the AI offers when unsure. At most 3.")
     attachments = AttachmentSerializer(many=True)
     delivery = serializers.SerializerMethodField(help_text="Null on the API and chat channels.")
+    quoted = serializers.CharField(
+        allow_blank=True, help_text="The rest of an e-mail: its quotes and signature."
+    )
+    cc = serializers.ListField(child=serializers.CharField(), help_text="An e-mail's copies.")
+    is_automatic = serializers.BooleanField(help_text="An e-mail that no person wrote to you.")
     about = serializers.SerializerMethodField(
         help_text="The message that a customer quotes, or the ad or product that they wrote from."
     )
@@ -81,6 +86,9 @@ class MessageSerializer(serializers.ModelSerializer[Message]):
             "author",
             "kind",
             "text",
+            "quoted",
+            "cc",
+            "is_automatic",
             "private",
             "external_id",
             "sent_at",
@@ -148,6 +156,13 @@ class SavedReplySerializer(serializers.ModelSerializer[SavedReply]):
 class ConversationSerializer(serializers.ModelSerializer[Conversation]):
     contact = ContactSerializer()
     site = serializers.CharField(source="site.slug")
+    subject = serializers.SerializerMethodField(help_text="Null on channels that have none.")
+    cc = serializers.ListField(
+        child=serializers.CharField(), help_text="Who gets a copy of the team's e-mails."
+    )
+    previous_id = serializers.IntegerField(
+        allow_null=True, help_text="The conversation that this e-mail thread comes from."
+    )
     handoff = serializers.SerializerMethodField()
     draft = serializers.SerializerMethodField()
     assignee = MemberSerializer(allow_null=True, help_text="Null for a client key.")
@@ -161,6 +176,9 @@ class ConversationSerializer(serializers.ModelSerializer[Conversation]):
             "contact",
             "site",
             "channel",
+            "subject",
+            "cc",
+            "previous_id",
             "status",
             "owner",
             "priority",
@@ -186,6 +204,9 @@ class ConversationSerializer(serializers.ModelSerializer[Conversation]):
     def to_representation(self, instance: Conversation) -> dict[str, Any]:
         internal: dict[str, Any] = {} if self._for_operator else {"assignee": None, "labels": []}
         return super().to_representation(instance) | internal
+
+    def get_subject(self, conversation: Conversation) -> str | None:
+        return conversation.subject if conversation.thread_id else None
 
     def get_is_blocked(self, conversation: Conversation) -> bool:
         return self._for_operator and conversation.contact.is_blocked_on(conversation.site_id)

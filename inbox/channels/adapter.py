@@ -1,4 +1,4 @@
-"""What a channel must do. An adapter speaks its provider's protocol, and writes to no table.
+"""What a channel must do. An adapter speaks its provider's protocol, and leaves storing to others.
 
 Every channel subclasses `ChannelAdapter`, and adds the abilities that it has: `ReceivesPosts`,
 `Polled` and `HasTemplates`.
@@ -13,17 +13,19 @@ from typing import TYPE_CHECKING, Any
 
 from django.http import HttpRequest
 
-from inbox.attachments import Upload
-from inbox.channels.events import Update
-from inbox.models import Delivery, Message
+from inbox.attachments import MAX_FILES, Upload
+from inbox.channels.events import Inbound, Receipt, Update
+from inbox.models import ChannelAccount, Delivery, Message
 from inbox.outbox.destinations import Part, RetryPolicy
 from inbox.outbox.outcomes import Outcome, Problem
+from inbox.outbox.queue import PER_ACCOUNT
 from tenants.errors import Refused
 
 # The queue flags a reply window that has no more than this left.
 CLOSING_SOON = timedelta(hours=4)
 # A customer is waiting, and is better served by a person than by more attempts.
 CHANNEL_PATIENCE = timedelta(minutes=2)
+MAX_BODY_BYTES = 4 * 1024 * 1024
 
 if TYPE_CHECKING:
     from inbox.channels.forms import SettingsForm
@@ -41,6 +43,7 @@ class Credentials:
     parent_id: str
     secrets: dict[str, str] = field(repr=False)
     options: dict[str, Any] = field(default_factory=dict)  # settings that are no secret
+    account_id: int | None = None  # None while its settings are only being tried
 
 
 class CallFailed(Exception):
@@ -79,6 +82,9 @@ class ChannelAdapter(ABC):
     reply_window: timedelta | None = None
     retry_policy = RetryPolicy(give_up_after=CHANNEL_PATIENCE)
     reply_style = ReplyStyle.CHAT
+    requests_at_once = PER_ACCOUNT
+    takes_copies = False  # whether a reply can go to other people too
+    max_files = MAX_FILES  # kept of a customer's message
 
     @abstractmethod
     def parts(self, message: Message) -> list[Part]:
@@ -88,18 +94,32 @@ class ChannelAdapter(ABC):
     def send(self, credentials: Credentials, recipient: str, part: Part, reference: str) -> str:
         """Returns the provider's id. A part's attachment comes loaded, under "attachment"."""
 
-    @abstractmethod
-    def download(self, credentials: Credentials, media_id: str) -> bytes: ...
+    def download(self, credentials: Credentials, media_id: str) -> bytes:
+        """For a file whose content did not come with its message."""
+        raise CallFailed(Delivery.FAILED, Problem.FILE)
+
+    def in_context(self, account: ChannelAccount, inbound: Inbound) -> Inbound | Receipt | None:
+        """What it means beside earlier messages, just before it is stored. None drops it."""
+        return inbound
+
+    def remember(self, message: Message, inbound: Inbound) -> None:
+        """Keeps what only this channel needs. The conversation is locked, and saved afterwards."""
+        return
 
     def check_file(self, file: Upload) -> None:
         """Raises `Refused` for a file that the provider would not take."""
         return
 
-    def check_account(self, credentials: Credentials) -> None:
+    def check_account(self, credentials: Credentials) -> Any:
         """Tries the settings, and does any set-up. It runs when they are saved, and every hour.
 
-        Raises `WrongSetting` if one is surely wrong, and `CallFailed` if it cannot tell.
+        Raises `WrongSetting` if one is surely wrong, and `CallFailed` if it cannot tell. A polled
+        channel may return the cursor of this moment, so that nothing older is fetched.
         """
+        return None
+
+    def check_change(self, account: ChannelAccount, values: dict[str, Any]) -> None:
+        """Raises `WrongSetting` for a change that must not be tried with the stored secrets."""
         return
 
     def show_typing(self, credentials: Credentials, message_id: str) -> None:
@@ -108,6 +128,10 @@ class ChannelAdapter(ABC):
 
 class ReceivesPosts(ABC):
     """The provider pushes news to the account's webhook URL."""
+
+    max_body_bytes = MAX_BODY_BYTES
+    # Whether it may post one account's news to another's URL, even a disconnected one's.
+    shares_urls = False
 
     @abstractmethod
     def is_authentic(self, credentials: Credentials, request: HttpRequest, body: bytes) -> bool: ...
@@ -133,6 +157,14 @@ class Polled(ABC):
 
     @abstractmethod
     def poll_interval(self, credentials: Credentials) -> timedelta: ...
+
+    def is_polled(self, account: ChannelAccount) -> bool:
+        """False for an account whose news is only pushed."""
+        return True
+
+    def cursor_after_change(self, stored: Any, present: Any) -> Any:
+        """Where to go on from once the settings have changed. `check_account` gave `present`."""
+        return present if stored is None else stored
 
     @abstractmethod
     def poll(self, credentials: Credentials, cursor: Any) -> tuple[Update, Any]:

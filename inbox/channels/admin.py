@@ -32,7 +32,7 @@ def _form_for(request: HttpRequest, account: ChannelAccount | None) -> type[Sett
 class AccountAdmin(DestinationAdmin):
     list_before_template = "admin/channels/introduction.html"
     change_form_outer_before_template = "admin/channels/account_status.html"
-    list_display = ["number", "site", "state", "remarks"]
+    list_display = ["address_shown", "channel", "site", "state", "remarks"]
     list_select_related = ["site"]
     ordering = ["-id"]
 
@@ -43,22 +43,29 @@ class AccountAdmin(DestinationAdmin):
     def settings_forms(self) -> list[type[SettingsForm]]:
         return list(_forms().values())
 
+    @property
+    def conditional_fields(self) -> dict[str, str]:
+        return {
+            name: rule
+            for form in self.settings_forms
+            for name, rule in form.conditional_fields.items()
+        }
+
     def get_form(self, request: HttpRequest, obj: Any = None, *args: Any, **kwargs: Any) -> Any:
         form = super().get_form(request, obj, *args, form=_form_for(request, obj), **kwargs)
         form.adapter = ADAPTERS[form.kind]
         return form
 
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
-        form = _form_for(request, obj)
-        plain = [name for name in form.declared_fields if name not in form.secret_fields]
-        return [
-            (None, {"fields": [*plain, "site"]}),
-            (_("Secrets, stored encrypted and never shown again"), {"fields": form.secret_fields}),
-        ]
+        return _form_for(request, obj).fieldsets()
 
-    @display(description=_("number"))
-    def number(self, account: ChannelAccount) -> str:
+    @display(description=_("number or address"))
+    def address_shown(self, account: ChannelAccount) -> str:
         return str(account)
+
+    @display(description=_("channel"))
+    def channel(self, account: ChannelAccount) -> str:
+        return str(ADAPTERS[account.kind].label)
 
     @display(description=_("status"))
     def state(self, account: ChannelAccount) -> str:
@@ -78,7 +85,8 @@ class AccountAdmin(DestinationAdmin):
         self, request: HttpRequest, obj: ChannelAccount, form: Any, change: bool
     ) -> None:
         member, values = member_of(request), form.to_store(form.cleaned_data)
-        if not form.was_tried:
+        values["poll_cursor"] = form.trial.poll_cursor
+        if not form.trial.is_confirmed:
             text = _("The provider did not confirm the settings. They are tried again every hour.")
             messages.warning(request, text)
         if change:

@@ -33,9 +33,12 @@ def _connectable() -> dict[str, tuple[type[SettingsForm], SettingsSerializers]]:
 def _any_channel(shape: str, *, many: bool = False) -> Any:
     """For the OpenAPI schema: the shape of whichever channel it is."""
     each = [getattr(shapes, shape) for _form, shapes in _connectable().values()]
-    if len(each) == 1:
-        return each[0](many=many)
-    return PolymorphicProxySerializer(f"Channel{shape.title()}", each, None, many=many)
+    return PolymorphicProxySerializer(
+        component_name=f"AnyChannel{shape.title()}",
+        serializers=each,
+        resource_type_field_name=None,
+        many=many or None,
+    )
 
 
 @contextmanager
@@ -71,7 +74,7 @@ class ChannelsView(AccountView):
 
     @extend_schema(request=_any_channel("new"), responses={201: _any_channel("shown")})
     def post(self, request: Request) -> Response:
-        """Connects an account, such as a WhatsApp number. Give its provider the `webhook_url`."""
+        """Connects a WhatsApp number or a mailbox. Meta or a forwarder posts to `webhook_url`."""
         kind = self.body(KindSerializer)["kind"]
         form, shapes = _connectable()[kind]
         body = self.body(shapes.new)
@@ -79,7 +82,8 @@ class ChannelsView(AccountView):
         external_id, values = body[form.id_field], form.to_store(body)
         accounts.check_is_new(self.key, kind, external_id)
         with _named_as_in(shapes.new):
-            accounts.try_settings(ADAPTERS[kind], external_id, values)
+            trial = accounts.try_settings(ADAPTERS[kind], external_id, values)
+        values["poll_cursor"] = trial.poll_cursor
         account = accounts.connect(self.key, kind, external_id, site, **values)
         return Response(self.shown(account), 201)
 
@@ -91,7 +95,7 @@ class ChannelView(AccountView):
 
     @extend_schema(request=_any_channel("change"), responses=_any_channel("shown"))
     def patch(self, request: Request, id: int) -> Response:
-        """Replaces secrets, or moves the account's future conversations to another site."""
+        """Replaces settings, or moves the account's future conversations to another site."""
         account = accounts.account_for(self.key, id)
         if account.kind not in _connectable():
             raise NotFound
@@ -100,7 +104,10 @@ class ChannelView(AccountView):
         site = site_for(self.key, body["site"]) if "site" in body else None
         values = form.to_store(body)
         with _named_as_in(shapes.change):
-            accounts.try_settings(ADAPTERS[account.kind], account.external_id, values, account)
+            trial = accounts.try_settings(
+                ADAPTERS[account.kind], account.external_id, values, account
+            )
+        values["poll_cursor"] = trial.poll_cursor
         return Response(self.shown(accounts.change(self.key, id, site, **values)))
 
     @extend_schema(responses={204: None})

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from inbox.channels.accounts import ask_for_templates, note_breakage
 from inbox.channels.events import Echo, Event, Inbound, Receipt, RemoteFile, Renumbering, Update
-from inbox.models import Arrival, Breakage, ChannelAccount, Conversation, Identity, Route
+from inbox.models import Arrival, Breakage, ChannelAccount, Conversation, HeldFile, Identity, Route
 from inbox.outbox.queue import LEASE, LEASE_WITH_FILE
 from tenants.lib.after_commit import enqueue
 from tenants.postgres.locks import lock
@@ -29,7 +29,7 @@ SHARES = {"text": (~HAS_FILE & ~IS_RECEIPT, 3), "file": (HAS_FILE, 6), "receipt"
 @transaction.atomic
 def accept(account: ChannelAccount, updates: list[Update]) -> None:
     events = [event for update in updates for event in update.events]
-    Arrival.objects.bulk_create(
+    arrivals = Arrival.objects.bulk_create(
         Arrival(
             organization_id=account.organization_id,
             account=account,
@@ -37,6 +37,21 @@ def accept(account: ChannelAccount, updates: list[Update]) -> None:
             event={"type": type(event).__name__, **asdict(event)},
         )
         for event in sorted(events, key=lambda event: event.timestamp)
+    )
+    contents = {id: content for update in updates for id, content in update.contents.items()}
+    HeldFile.objects.bulk_create(
+        (
+            HeldFile(
+                organization_id=account.organization_id,
+                arrival=each,
+                file_id=id,
+                content=contents[id],
+            )
+            for each in arrivals
+            for file in each.event.get("files", [])
+            if (id := file["id"]) in contents
+        ),
+        batch_size=1,  # each may be large
     )
     if events:
         enqueue(STORE_TASK, account.organization_id, account.pk)

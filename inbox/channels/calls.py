@@ -31,7 +31,13 @@ from tenants.lib.secrets import Unreadable
 
 log = structlog.get_logger(__name__)
 
-BREAKAGES: dict[str, str] = {Problem.TOKEN: Breakage.TOKEN, Problem.PERMISSION: Breakage.PERMISSION}
+BREAKAGES: dict[str, str] = {
+    Problem.TOKEN: Breakage.TOKEN,
+    Problem.PERMISSION: Breakage.PERMISSION,
+    Problem.IMAP_LOGIN: Breakage.IMAP_LOGIN,
+    Problem.SMTP_LOGIN: Breakage.SMTP_LOGIN,
+    Problem.SIGN_IN: Breakage.SIGN_IN,
+}
 
 
 def send(dispatch: Dispatch) -> Outcome:
@@ -51,7 +57,7 @@ def send(dispatch: Dispatch) -> Outcome:
             external_id = adapter.send(credentials, recipient, part, str(dispatch.reference))
     except CallFailed as failure:
         return failure.outcome
-    if dispatch.account.breakage == Breakage.PERMISSION:
+    if dispatch.account.breakage in (Breakage.PERMISSION, Breakage.SMTP_LOGIN):
         _note_after_call(dispatch.account, "")
     return Outcome(Delivery.SENT, external_id=external_id)
 
@@ -95,11 +101,11 @@ def check_account(account_id: int) -> None:
         with calling(account) as (adapter, credentials):
             adapter.check_account(credentials)
     except WrongSetting as error:
-        note_breakage(account, error.breakage)
+        note_breakage(account, error.breakage or account.breakage)
     except CallFailed as failure:
         log.warning("account_not_checked", account_id=account_id, problem=failure.outcome.problem)
     else:
-        if account.breakage in (Breakage.APP_SECRET, Breakage.NO_ACCESS):
+        if account.breakage != Breakage.PERMISSION:  # which only a send can show
             note_breakage(account, "")
         fetch_templates_quietly(account_id)
 
@@ -125,7 +131,7 @@ def calling(account: ChannelAccount) -> Iterator[tuple[ChannelAdapter, Credentia
             _note_after_call(account, breakage)
         raise
     # Any call proves the token, but not that it may send, nor the app's secret.
-    if account.breakage == Breakage.TOKEN:
+    if account.breakage in (Breakage.TOKEN, Breakage.SIGN_IN):
         _note_after_call(account, "")
 
 

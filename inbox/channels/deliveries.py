@@ -12,7 +12,7 @@ from inbox.actions.escalation import bring_a_person
 from inbox.attachments import Upload
 from inbox.channels import calls
 from inbox.channels.registry import ADAPTERS
-from inbox.models import Activity, Conversation, Delivery, Dispatch, Message
+from inbox.models import Activity, ChannelAccount, Conversation, Delivery, Dispatch, Message
 from inbox.outbox.destinations import CustomerDestination, Part, RetryPolicy
 from inbox.outbox.outcomes import Outcome, explain
 
@@ -29,6 +29,13 @@ WORST_FIRST = [
 class ChannelDestination(CustomerDestination):
     def sends_on(self, channel: str) -> bool:
         return channel in ADAPTERS
+
+    def takes_copies(self, channel: str) -> bool:
+        return channel in ADAPTERS and ADAPTERS[channel].takes_copies
+
+    def requests_at_once(self, account_id: int) -> int:
+        kinds = ChannelAccount.objects.filter(id=account_id).values_list("kind", flat=True)
+        return sum(ADAPTERS[kind].requests_at_once for kind in kinds)
 
     def check_files(self, channel: str, files: Sequence[Upload]) -> None:
         for file in files:

@@ -3,13 +3,13 @@
 from dataclasses import dataclass, field
 
 import filetype
-from django.core.files.base import ContentFile
 
-from inbox.attachments import MAX_ATTACHED_BYTES, MAX_FILES, Upload
+from inbox.attachments import MAX_ATTACHED_BYTES, Received, Upload
 from inbox.channels import calls
 from inbox.channels.adapter import CallFailed
 from inbox.channels.events import RemoteFile
-from inbox.models import ChannelAccount
+from inbox.channels.registry import ADAPTERS
+from inbox.models import Arrival
 from inbox.outbox.outcomes import Problem
 
 
@@ -20,11 +20,12 @@ class Downloads:
     over_the_limit: bool = False  # some were left out for good
 
 
-def download_all(account: ChannelAccount, wanted: list[RemoteFile]) -> Downloads:
-    result = Downloads(over_the_limit=len(wanted) > MAX_FILES)
-    for remote in wanted[:MAX_FILES]:
+def download_all(arrival: Arrival, wanted: list[RemoteFile]) -> Downloads:
+    limit = ADAPTERS[arrival.account.kind].max_files
+    result = Downloads(over_the_limit=len(wanted) > limit)
+    for remote in wanted[:limit]:
         try:
-            file = _download(account, remote)
+            file = _download(arrival, remote)
         except CallFailed as failure:
             if failure.outcome.problem == Problem.FILE:
                 result.over_the_limit = True
@@ -38,7 +39,9 @@ def download_all(account: ChannelAccount, wanted: list[RemoteFile]) -> Downloads
     return result
 
 
-def _download(account: ChannelAccount, file: RemoteFile) -> Upload:
-    content = calls.download(account, file.id)
+def _download(arrival: Arrival, file: RemoteFile) -> Upload:
+    held = arrival.held_files.filter(file_id=file.id).first()
+    content = bytes(held.content) if held else calls.download(arrival.account, file.id)
     name, extension = file.name, filetype.guess_extension(content)
-    return ContentFile(content, name if "." in name or not extension else f"{name}.{extension}")
+    name = name if "." in name or not extension else f"{name}.{extension}"
+    return Received(content, name, file.content_id)

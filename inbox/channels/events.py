@@ -1,12 +1,14 @@
 """What a channel can tell us, in the same terms for all of them. Each is stored as JSON."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 
 @dataclass(frozen=True)
 class RemoteFile:
     id: str  # whatever the adapter's `download` needs to fetch it
     name: str = ""
+    content_id: str = ""  # for a picture that the message's HTML shows
 
 
 @dataclass(kw_only=True)
@@ -30,6 +32,9 @@ class Inbound:
     refers_to: str = ""  # the external id of the message that it quotes or reacts to
     origin: str = ""  # the ad or the product that it was written from, in words
     wants_answer: bool = True
+    for_a_person: str = ""  # why the AI must leave it to the team, in words
+    quoted: str = ""  # the part that is shown folded
+    details: dict[str, Any] = field(default_factory=dict)  # for the adapter's own later use
 
     def __post_init__(self) -> None:
         if self.files:
@@ -81,3 +86,8 @@ class Update:
     address: str = ""
     events: list[Event] = field(default_factory=list)
     templates_changed: bool = False
+    # Files that came with the events and need no download, by their id.
+    contents: dict[str, bytes] = field(default_factory=dict)
+    # Of a poll: what it saw, to be kept as `Fingerprint` rows, and whether it left some for later.
+    fingerprints: list[str] = field(default_factory=list)
+    has_more: bool = False

@@ -1,6 +1,6 @@
 """What the settings forms of all channels share."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 from django import forms
 from django.utils.translation import gettext_lazy as _
@@ -27,7 +27,7 @@ class SettingsForm(forms.ModelForm[ChannelAccount]):
 
     member: Member
     adapter: ChannelAdapter
-    was_tried = True
+    trial = accounts.Trial(is_confirmed=True)
     kind: str
 
     id_field: str  # names the account at its provider, and cannot be changed
@@ -40,6 +40,8 @@ class SettingsForm(forms.ModelForm[ChannelAccount]):
     next_step: Any  # shown once an account is saved
     last_heard: Any  # with %(time)s
     status_template = ""  # shown above a saved account's form
+    # Fields that are shown only while a JavaScript expression over the others is true.
+    conditional_fields: ClassVar[dict[str, str]] = {}
     do_not_call_in_templates = True  # they read these from the class
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -52,6 +54,14 @@ class SettingsForm(forms.ModelForm[ChannelAccount]):
             for name in self.secret_fields:
                 self.fields[name].required = False
                 self.fields[name].widget.attrs["placeholder"] = _("Leave it empty to keep it")
+
+    @classmethod
+    def fieldsets(cls) -> list[tuple[Any, dict[str, Any]]]:
+        plain = [name for name in cls.declared_fields if name not in cls.secret_fields]
+        return [
+            (None, {"fields": [*plain, "site"]}),
+            (_("Secrets, stored encrypted and never shown again"), {"fields": cls.secret_fields}),
+        ]
 
     @classmethod
     def to_store(cls, values: dict[str, Any]) -> dict[str, Any]:
@@ -74,5 +84,8 @@ class SettingsForm(forms.ModelForm[ChannelAccount]):
                 accounts.check_is_new(self.member, self.kind, external_id)
         if not self.errors:
             with refusals_on(self):
-                values = self.to_store(self.cleaned_data)
-                self.was_tried = accounts.try_settings(self.adapter, external_id, values, saved)
+                self.try_out(external_id, saved)
+
+    def try_out(self, external_id: str, saved: ChannelAccount | None) -> None:
+        values = self.to_store(self.cleaned_data)
+        self.trial = accounts.try_settings(self.adapter, external_id, values, saved)

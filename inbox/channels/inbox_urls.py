@@ -1,9 +1,11 @@
-"""The buttons of templates/channels. They need a login, so they live under /inbox/."""
+"""The buttons and frames of channels' templates. They need a login, so they live under /inbox/."""
 
 from django.urls import path
 
 from inbox.access import conversation_for
 from inbox.channels import operators
+from inbox.channels.email import signing_in
+from inbox.channels.email import views as mail
 from inbox.live.events import announce
 from inbox.views.commands import command
 from tenants.lib.text import storable
@@ -45,4 +47,7 @@ urlpatterns = [
     path("<int:conversation_id>/retry/<int:message_id>/", retry_message, name="retry_message"),
     path("<int:conversation_id>/send-template/", send_template, name="send_template"),
     path("<int:conversation_id>/refresh-templates/", refresh_templates, name="refresh_templates"),
+    path("<int:conversation_id>/original/<int:message_id>/", mail.original, name="original_mail"),
+    path("mailboxes/<int:account_id>/sign-in/", signing_in.start, name="mailbox_sign_in"),
+    path("mailboxes/signed-in/", signing_in.finish, name="mailbox_signed_in"),
 ]

@@ -14,6 +14,7 @@ from inbox.actions.intake import HISTORY_AGE, Incoming, receive_message, repeate
 from inbox.attachments import Upload
 from inbox.channels import routes
 from inbox.channels.events import Echo, Inbound
+from inbox.channels.registry import ADAPTERS
 from inbox.channels.renumbering import free_recycled_number
 from inbox.contacts.identities import Sender
 from inbox.models import (
@@ -50,6 +51,7 @@ def receive(account: ChannelAccount, inbound: Inbound, files: Sequence[Upload]) 
         wants_answer=inbound.wants_answer,
         subject=inbound.subject,
         thread_id=bounded_id(inbound.thread_id),
+        quoted=inbound.quoted,
     )
     if isinstance(inbound, Echo):
         message = record_echo(account.organization, account.site, incoming)
@@ -64,6 +66,9 @@ def receive(account: ChannelAccount, inbound: Inbound, files: Sequence[Upload]) 
         conversation = message.conversation  # still locked
         routes.follow(conversation, account, inbound.reply_to, message)
         _note_what_it_is_about(message, inbound)
+        ADAPTERS[account.kind].remember(message, inbound)
+        if inbound.for_a_person and inbound.wants_answer and conversation.owner == Owner.AI:
+            bring_a_person(conversation, Activity.NOT_FOR_AI, inbound.for_a_person)
         is_late = timezone.now() - message.sent_at > HISTORY_AGE
         if is_late and inbound.wants_answer and conversation.owner == Owner.AI:
             summary = _("The customer’s message took over a day to arrive.")

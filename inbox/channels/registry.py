@@ -1,9 +1,10 @@
 """The channels that Balcão sends to. A new one is added here."""
 
 from inbox.channels.adapter import ChannelAdapter, ReplyStyle
+from inbox.channels.email.adapter import Email
 from inbox.channels.whatsapp.adapter import WhatsApp
 
-ADAPTERS: dict[str, ChannelAdapter] = {adapter.kind: adapter for adapter in [WhatsApp()]}
+ADAPTERS: dict[str, ChannelAdapter] = {adapter.kind: adapter for adapter in [WhatsApp(), Email()]}
 
 
 def reply_style_of(channel: str) -> ReplyStyle:

@@ -14,13 +14,15 @@ from inbox.actions.escalation import bring_a_person
 from inbox.attachments import MAX_ATTACHED_MEGABYTES, Upload, attach
 from inbox.channels.arrivals import event_of, is_behind, postpone
 from inbox.channels.downloads import Downloads, download_all
-from inbox.channels.events import Inbound, Receipt, Renumbering
+from inbox.channels.events import Event, Inbound, Receipt, Renumbering
 from inbox.channels.receipts import apply_receipt
 from inbox.channels.receiving import is_known, receive
+from inbox.channels.registry import ADAPTERS
 from inbox.channels.renumbering import renumber
 from inbox.models import (
     Activity,
     Arrival,
+    ChannelAccount,
     Conversation,
 )
 from inbox.outbox import publishing
@@ -61,7 +63,9 @@ def _try_later(arrival: Arrival) -> None:
                 _call_a_person(arrival, event)
         elif isinstance(event, Inbound) and event.files:
             # A full disk must not hold back the words that came with a file.
-            _keep(arrival, event, Downloads(missing=event.files))
+            words = event if arrival.message_id else _if_new(arrival.account, event)
+            if isinstance(words, Inbound):
+                _keep(arrival, words, Downloads(missing=event.files))
 
 
 @transaction.atomic
@@ -86,10 +90,13 @@ def _back_off(arrival: Arrival) -> None:
 
 
 def _store(arrival: Arrival) -> None:
-    event, account = event_of(arrival), arrival.account
+    account = arrival.account
+    event: Event | None = event_of(arrival)
     with translation.override(account.organization.language):
+        if isinstance(event, Inbound) and not arrival.message_id:
+            event = _if_new(account, event)
         if isinstance(event, Inbound):
-            _take_message(arrival, event)
+            _keep(arrival, event, download_all(arrival, event.files))
             return
         if isinstance(event, Renumbering) and is_behind(arrival, event.old_ids):
             postpone(arrival, seconds=1)  # one of those messages may be the contact's first
@@ -97,16 +104,14 @@ def _store(arrival: Arrival) -> None:
         with transaction.atomic():
             if isinstance(event, Receipt):
                 apply_receipt(account, event)
-            else:
+            elif event:
                 renumber(account, event)
             arrival.delete()
 
 
-def _take_message(arrival: Arrival, inbound: Inbound) -> None:
-    if not arrival.message_id and is_known(arrival.account, inbound):
-        arrival.delete()
-    else:
-        _keep(arrival, inbound, download_all(arrival.account, inbound.files))
+def _if_new(account: ChannelAccount, inbound: Inbound) -> Event | None:
+    event = ADAPTERS[account.kind].in_context(account, inbound)
+    return None if isinstance(event, Inbound) and is_known(account, event) else event
 
 
 @transaction.atomic

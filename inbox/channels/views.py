@@ -1,4 +1,4 @@
-"""The URL that a provider calls. Its random key names the account, and a signature proves it."""
+"""The URL that a provider calls. Its random key names the account, whose adapter checks it."""
 
 from collections import defaultdict
 from typing import cast
@@ -21,8 +21,6 @@ from tenants.postgres.functions import across_tenants
 from tenants.scope import tenant
 
 log = structlog.get_logger(__name__)
-
-MAX_BODY_BYTES = 4 * 1024 * 1024
 
 
 @csrf_exempt
@@ -48,20 +46,23 @@ def _handshake(request: HttpRequest, account: ChannelAccount) -> HttpResponse:
 
 
 def _receive(request: HttpRequest, account: ChannelAccount) -> HttpResponse:
-    body = request.read(MAX_BODY_BYTES + 1)  # request.body has the lower limit of other pages
-    if len(body) > MAX_BODY_BYTES:
+    adapter = _adapter_of(account)
+    if account.removed_at and not adapter.shares_urls:
+        return _no_such_channel()
+    body = request.read(adapter.max_body_bytes + 1)  # request.body has other pages' lower limit
+    if len(body) > adapter.max_body_bytes:
         return _plain("The body is too large.", 413)
     # A disconnected number's URL may be the one that its app posts the other numbers' updates to.
     signers = _siblings_of(account) if account.removed_at else [account]
     if not any(_is_signed_for(signer, request, body) for signer in signers):
         return _no_such_channel() if account.removed_at else _plain("The signature is wrong.", 403)
     try:
-        parsed = _adapter_of(account).parse(body)
+        parsed = adapter.parse(body)
     except ValueError as error:
         return _plain(str(error), 400)
     by_account: dict[str, list[Update]] = defaultdict(list)
     with translation.override(account.organization.language):
-        for update in _adapter_of(account).read(parsed):
+        for update in adapter.read(parsed):
             by_account[update.account_id or account.external_id].append(update)
     for external_id, updates in by_account.items():
         if addressee := _addressee(account, external_id, request, body):

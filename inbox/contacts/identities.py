@@ -101,7 +101,8 @@ def _lock_same_phone(organization: Organization, site: Site, sender: Sender) -> 
 
 
 def _news(contact: Contact, sender: Sender) -> dict[str, str]:
-    if sender.channel == Channel.WHATSAPP and contact.name:
-        # A profile's name is often a nickname, and must not replace one that the team knows.
+    if sender.channel in (Channel.WHATSAPP, Channel.EMAIL) and contact.name:
+        # A profile's name is often a nickname, and anyone can forge a mail's. Neither may replace
+        # one that the team knows.
         return {field: value for field, value in sender.details.items() if field != "name"}
     return sender.details

@@ -1,6 +1,6 @@
-"""Finding conversations by a contact's details or a message's words, whatever the accents.
+"""Finding conversations by a contact's details, a subject or a message, whatever the accents.
 
-The `balcao_` functions are in `search.sql`. Their indexes are in the migration `search_and_timers`.
+The `balcao_` functions are in `search.sql`. Their indexes are made by migrations.
 """
 
 import re

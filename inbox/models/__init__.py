@@ -1,8 +1,9 @@
 from inbox.models.attachment import Attachment
-from inbox.models.channel import Arrival, Breakage, ChannelAccount, Route
+from inbox.models.channel import Arrival, Breakage, ChannelAccount, Fingerprint, HeldFile, Route
 from inbox.models.contact import Channel, Contact, Identity
 from inbox.models.conversation import Conversation, HandoffReason, Owner, Priority, Status
 from inbox.models.label import Colour, Label, Labelling
+from inbox.models.mail import Mail
 from inbox.models.message import Activity, Author, Citation, Delivery, Draft, Kind, Message
 from inbox.models.outbox import Dispatch, EventType, Webhook
 from inbox.models.read_mark import ReadMark
@@ -24,11 +25,14 @@ __all__ = [
     "Dispatch",
     "Draft",
     "EventType",
+    "Fingerprint",
     "HandoffReason",
+    "HeldFile",
     "Identity",
     "Kind",
     "Label",
     "Labelling",
+    "Mail",
     "Message",
     "Owner",
     "Priority",

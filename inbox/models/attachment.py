@@ -6,6 +6,7 @@ from inbox.models.message import Message
 from tenants.models import TenantModel
 
 IMAGE_TYPES = {"image/gif", "image/jpeg", "image/png", "image/webp"}
+LARGEST_DECORATION_BYTES = 30_000
 
 
 def folder_of(organization_id: int, conversation_id: int | str) -> str:
@@ -27,6 +28,8 @@ class Attachment(TenantModel):
     # From the file's own bytes, whatever the sender called it.
     content_type = models.CharField(max_length=100)
     size = models.PositiveIntegerField()
+    # How a mail's HTML names a picture that it shows.
+    content_id = models.CharField(max_length=255, blank=True, default="", db_default="")
 
     class Meta:
         ordering = ["id"]
@@ -34,6 +37,11 @@ class Attachment(TenantModel):
     @property
     def is_image(self) -> bool:
         return self.content_type in IMAGE_TYPES
+
+    @property
+    def is_decoration(self) -> bool:
+        """Such as the logo in a mail's signature, which nobody need look at to answer."""
+        return bool(self.content_id) and self.size <= LARGEST_DECORATION_BYTES
 
     @property
     def is_audio(self) -> bool:

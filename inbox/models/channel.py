@@ -32,6 +32,16 @@ class Breakage(models.TextChoices):
         "app_secret",
         _("The app secret is wrong or was reset, so no message can come in. Enter it again."),
     )
+    IMAP_LOGIN = (
+        "imap_login",
+        _("The IMAP server refuses the login, so no mail is fetched. Enter the password again."),
+    )
+    SMTP_LOGIN = (
+        "smtp_login",
+        _("The SMTP server refuses the login, so no reply is sent. Enter the password again."),
+    )
+    SIGN_IN = "sign_in", _("An admin must sign in to the mailbox before mail can come or go.")
+    SILENT = "silent", _("The server has been out of reach for a while, so nothing is fetched.")
     UNREADABLE = (
         "unreadable",
         _(
@@ -52,7 +62,7 @@ class ChannelAccountQuerySet(models.QuerySet["ChannelAccount"]):
 
 
 class ChannelAccount(TenantModel):
-    """The organization's own address on an external channel, such as one WhatsApp number."""
+    """The organization's own address on an external channel, such as a number or a mailbox."""
 
     site = models.ForeignKey(Site, models.CASCADE, verbose_name=_("site"))
     kind = models.CharField(max_length=20, choices=Channel)
@@ -76,8 +86,8 @@ class ChannelAccount(TenantModel):
     objects = ChannelAccountQuerySet.as_manager()
 
     class Meta:
-        verbose_name = _("WhatsApp number")
-        verbose_name_plural = _("WhatsApp numbers")
+        verbose_name = _("channel")
+        verbose_name_plural = _("channels")
         constraints = [
             models.UniqueConstraint(
                 "organization", "kind", "external_id", name="one_account_per_id"
@@ -135,3 +145,24 @@ class Arrival(TenantModel):
             ),
             models.Index(fields=["account"], condition=Q(is_stuck=True), name="stuck_arrivals"),
         ]
+
+
+class HeldFile(TenantModel):
+    """A file that came inside an arrival, and so cannot be downloaded later."""
+
+    arrival = models.ForeignKey(Arrival, models.CASCADE, related_name="held_files")
+    file_id = models.CharField(max_length=255)
+    content = models.BinaryField()
+
+
+class Fingerprint(TenantModel):
+    """A hash of something that polling has seen, for when its provider numbers everything anew.
+
+    It says nothing of a person, and outlives their erasure so that they are not imported again.
+    """
+
+    account = models.ForeignKey(ChannelAccount, models.CASCADE, related_name="+", db_index=False)
+    digest = models.CharField(max_length=32)
+
+    class Meta:
+        constraints = [models.UniqueConstraint("account", "digest", name="one_fingerprint")]

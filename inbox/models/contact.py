@@ -15,6 +15,7 @@ class Channel(models.TextChoices):
     API = "api", _("API")
     CHAT = "chat", _("Web chat")
     WHATSAPP = "whatsapp", "WhatsApp"
+    EMAIL = "email", _("E-mail")
 
 
 class Contact(TenantModel):

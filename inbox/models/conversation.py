@@ -1,6 +1,7 @@
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Any, Self
 
+from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models import Case, Q, When
 from django.utils import timezone
@@ -85,6 +86,10 @@ class Conversation(TenantModel):
     # On a channel with threads, a customer has one conversation for each.
     thread_id = models.CharField(max_length=255, blank=True, db_default="", default="")
     subject = models.TextField(blank=True, db_default="", default="")
+    # Who gets a copy of the team's replies.
+    cc = ArrayField(models.TextField(), default=list, db_default=[])
+    # The conversation that this one's thread comes from. That one may since have been deleted.
+    previous_id = models.BigIntegerField(null=True)
     status = models.CharField(max_length=8, choices=Status, default=Status.OPEN.value)
     owner = models.CharField(max_length=5, choices=Owner, default=Owner.AI.value)
     priority = models.CharField(max_length=6, choices=Priority, default=Priority.NORMAL.value)

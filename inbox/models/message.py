@@ -50,6 +50,8 @@ class Activity(models.TextChoices):
     UNCONFIRMED = "unconfirmed", _("Nobody knows yet whether a message reached the customer")
     ARRIVED_LATE = "arrived_late", _("Sent to the team, because a message arrived over a day late")
     NOT_STORED = "not_stored", _("Sent to the team, because a message could not be stored")
+    NOT_FOR_AI = "not_for_ai", _("Sent to the team, with no automatic answer")
+    COPY_FAILED = "copy_failed", _("A copy of a reply was not delivered")
 
 
 class Delivery(models.TextChoices):
@@ -59,6 +61,10 @@ class Delivery(models.TextChoices):
     READ = "read", pgettext_lazy("a message's state", "Read")
     FAILED = "failed", _("Not delivered")
     UNKNOWN = "unknown", _("Not confirmed")
+
+
+# See `Message.is_automatic`.
+IS_AUTOMATIC = Q(particulars__has_key="is_automatic")
 
 
 class MessageQuerySet(models.QuerySet["Message"]):
@@ -82,6 +88,8 @@ class Message(TenantModel):
     particulars = models.JSONField(null=True, encoder=DjangoJSONEncoder)
     member = models.ForeignKey(Member, models.SET_NULL, null=True, related_name="+", db_index=False)
     text = models.TextField(blank=True)
+    # The rest of a mail, which is shown folded: earlier mails that it quotes, and its signature.
+    quoted = models.TextField(blank=True, default="", db_default="")
     # What the AI offers when it is unsure: [{"number", "label", "document_id"}]. `text` lists them.
     choices = models.JSONField(default=list, db_default=[])
     private = models.BooleanField(default=False)
@@ -114,6 +122,20 @@ class Message(TenantModel):
         """Choices only ask what was meant, and a handoff's policy leaves the case to a person."""
         is_a_reply = self.author in (Author.AI, Author.OPERATOR) and not self.private
         return is_a_reply and not self.choices and not self.activity
+
+    @property
+    def subject(self) -> str:
+        """A mail's, unless it only repeats its thread's."""
+        return str((self.particulars or {}).get("subject", ""))
+
+    @property
+    def cc(self) -> list[str]:
+        return list((self.particulars or {}).get("cc", []))
+
+    @property
+    def is_automatic(self) -> bool:
+        """No person wrote it to us: a vacation reply or a newsletter, say."""
+        return bool((self.particulars or {}).get("is_automatic"))
 
     @property
     def about(self) -> str:

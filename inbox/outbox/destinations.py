@@ -16,6 +16,7 @@ from inbox.outbox.outcomes import Outcome
 
 # One request's worth of a message, as JSON: "text", "attachment_id" or "template".
 # Beside its "text" it may have "choices", in the adapter's form, while the AI is there to answer.
+# With "is_slow", it gets the time that a part with a file does.
 Part = dict[str, Any]
 
 
@@ -39,6 +40,12 @@ class CustomerDestination(Destination):
     @abstractmethod
     def sends_on(self, channel: str) -> bool:
         """False where customers fetch their messages themselves, as in the API and the chat."""
+
+    @abstractmethod
+    def takes_copies(self, channel: str) -> bool: ...
+
+    @abstractmethod
+    def requests_at_once(self, account_id: int) -> int: ...
 
     @abstractmethod
     def check_files(self, channel: str, files: Sequence[Upload]) -> None: ...

@@ -24,7 +24,7 @@ class Problem(models.TextChoices):
     TURNED_OFF = "turned_off", _("The webhook was turned off.")
     OTHER_SITE = "other_site", _("The webhook no longer covers this conversation’s site.")
 
-    DISCONNECTED = "disconnected", _("The number that this customer wrote to was disconnected.")
+    DISCONNECTED = "disconnected", _("The channel that this customer wrote to was disconnected.")
     TOKEN = "token", _("The access token has expired or was revoked. An admin must replace it.")
     PERMISSION = "permission", _("The access token lacks a permission. An admin must grant it.")
     NOT_REGISTERED = "not_registered", _("The number is not registered for the Cloud API.")
@@ -39,6 +39,12 @@ class Problem(models.TextChoices):
     NEEDS_PHONE = "needs_phone", _("This kind of message needs the customer’s phone number.")
     FILE = "file", _("The file’s type or size was not accepted.")
     TEMPLATE = "template", _("The template was not accepted. It may have changed or been paused.")
+    IMAP_LOGIN = "imap_login", _("The IMAP server refused the login. An admin must repair it.")
+    SMTP_LOGIN = "smtp_login", _("The SMTP server refused the login. An admin must repair it.")
+    SIGN_IN = "sign_in", _("An admin must sign in to the mailbox again.")
+    NO_TLS = "no_tls", _("The server does not offer that kind of encryption on this port.")
+    ADDRESS = "address", _("The customer’s e-mail address was not accepted.")
+    BOUNCED = "bounced", _("The e-mail bounced.")
     REFUSED = "refused", _("The service refused it.")
 
 

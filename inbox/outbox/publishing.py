@@ -12,7 +12,7 @@ from inbox.models import Author, Conversation, Delivery, EventType, Message, Rou
 from inbox.models.outbox import MESSAGE_UPDATED
 from inbox.outbox import destinations, queue
 from inbox.outbox.outcomes import Problem
-from tenants.errors import Conflict
+from tenants.errors import Conflict, Refused
 from tenants.lib.after_commit import enqueue
 from tenants.models import AgentMode
 from tenants.postgres.precompiled import Precompiled
@@ -68,6 +68,11 @@ def require_sendable(conversation: Conversation, files: Sequence[Upload]) -> Non
         destinations.customers.check_files(conversation.channel, files)
 
 
+def require_copies(conversation: Conversation) -> None:
+    if not destinations.customers.takes_copies(conversation.channel):
+        raise Refused("no_copies", _("Only an e-mail can be sent with copies."), "cc")
+
+
 def require_route(conversation: Conversation) -> Route:
     routes = Route.objects.select_related("account").filter(account__removed_at=None)
     if route := routes.filter(conversation=conversation).first():
@@ -87,9 +92,10 @@ def _is_sent_to(conversation: Conversation) -> bool:
 def _send_to_customer(conversation: Conversation, message: Message) -> None:
     route = Route.objects.filter(conversation=conversation).first()
     if route:
-        for part in destinations.customers.parts(message):
+        parts = destinations.customers.parts(message)
+        for part in parts:
             queue.add(conversation, account_id=route.account_id, message=message, payload=part)
-        message.delivery = Delivery.PENDING
+        message.delivery = Delivery.PENDING if parts else ""
     else:
         message.delivery = Delivery.FAILED
     message.save(update_fields=["delivery"])

@@ -12,6 +12,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from inbox.models import Conversation, Delivery, Dispatch
+from inbox.outbox import destinations
 from tenants.lib.after_commit import enqueue
 from tenants.postgres.locks import lock
 
@@ -65,14 +66,16 @@ def claim(webhook_id: int | None, account_id: int | None) -> Claim | None:
     now = timezone.now()
     theirs = Dispatch.objects.filter(webhook=webhook_id, account=account_id)
     in_flight = theirs.filter(is_claimed=True, due_at__range=(now, now + LEASE_WITH_FILE))
-    if in_flight.count() >= (PER_WEBHOOK if webhook_id else PER_ACCOUNT):
+    share = destinations.customers.requests_at_once(account_id) if account_id else PER_WEBHOOK
+    if in_flight.count() >= share:
         return None
     due = theirs.filter(due_at__lte=now).order_by("due_at")
     dispatch = due.select_for_update(skip_locked=True).first()
     if dispatch is None:
         return None
     was_abandoned, dispatch.is_claimed = dispatch.is_claimed, True
-    dispatch.due_at = now + (LEASE_WITH_FILE if "attachment_id" in dispatch.payload else LEASE)
+    is_slow = "attachment_id" in dispatch.payload or "is_slow" in dispatch.payload
+    dispatch.due_at = now + (LEASE_WITH_FILE if is_slow else LEASE)
     if not was_abandoned:
         dispatch.attempts, dispatch.attempted_at = dispatch.attempts + 1, now
     dispatch.save(update_fields=["is_claimed", "due_at", "attempts", "attempted_at"])

@@ -79,3 +79,8 @@ def broken_accounts(grant: Grant) -> QuerySet[ChannelAccount]:
 @register.simple_tag(takes_context=True)
 def callback_url(context: Any, account: ChannelAccount) -> str:
     return str(context["request"].build_absolute_uri(account.webhook_path))
+
+
+@register.filter
+def takes_copies(conversation: Conversation) -> bool:
+    return conversation.channel in ADAPTERS and ADAPTERS[conversation.channel].takes_copies

@@ -99,8 +99,8 @@ def thread_state(request: MemberRequest, conversation_id: int) -> Context:
     conversation = conversation_for(request.member, conversation_id)
     drafts = Draft.objects.filter(conversation=conversation)
     draft = drafts.first() if conversation.has_draft else None
-    others = Conversation.objects.visible_to(request.member).exclude(id=conversation.pk)
-    others = others.filter(contact_id=conversation.contact_id)
+    visible = Conversation.objects.visible_to(request.member)
+    others = visible.filter(contact_id=conversation.contact_id).exclude(id=conversation.pk)
     return {
         "selection": address.selection(request),
         "conversation": conversation,
@@ -111,6 +111,9 @@ def thread_state(request: MemberRequest, conversation_id: int) -> Context:
         "labels": labels_of(request.member),
         "its_labels": conversation.labels.all(),
         "is_blocked": conversation.contact.is_blocked_on(conversation.site_id),
+        "previous": visible.filter(id=conversation.previous_id).first()
+        if conversation.previous_id
+        else None,
         "earlier": others.order_by("-id")[:EARLIER_CONVERSATIONS],
     }
 

@@ -49,6 +49,10 @@ class MessageForm(SeenForm):
     private = forms.BooleanField(required=False)
     external_id = forms.SlugField(max_length=255, required=False)
     resolve = forms.BooleanField(required=False)
+    cc = forms.CharField(max_length=3000, required=False)
+
+    def clean_cc(self) -> list[str] | None:
+        return [self.cleaned_data["cc"]] if "cc" in self.data else None
 
 
 class DraftForm(ComposerForm):

@@ -46,12 +46,13 @@ export function followChannel() {
 }
 
 function setUpReply(form) {
-  const { text, external_id: externalId, private: mode } = form.elements;
+  const { text, external_id: externalId, private: mode, cc } = form.elements;
   const warning = byId("not-public");
   const key = form.dataset.storageKey;
   const files = setUpAttachments(form);
   const unsent = recall(key);
   if (unsent && !text.value) [text.value, mode.value, externalId.value, warning.hidden] = unsent;
+  if (cc) cc.value = unsent?.[4] ?? cc.value;
   const content = () => JSON.stringify([text.value, mode.value, files.describe()]);
   let identified = content();
 
@@ -65,7 +66,7 @@ function setUpReply(form) {
     }
     // Files alone count, or a note's file would come back as a reply's.
     const hasContent = text.value || files.chosen().length;
-    remember(key, hasContent ? [text.value, mode.value, externalId.value, warning.hidden] : undefined);
+    remember(key, hasContent ? [text.value, mode.value, externalId.value, warning.hidden, cc?.value] : undefined);
   }
 
   form.addEventListener("input", changed);
@@ -88,9 +89,9 @@ function setUpReply(form) {
     return () => {
       files.forget(sentFiles);
       if (openForms.has(key)) return openForms.get(key)(sent);
-      const [kept = "", keptMode, , isPublic] = recall(key) ?? [];
+      const [kept = "", keptMode, , isPublic, keptCopies] = recall(key) ?? [];
       const rest = without(sent, kept);
-      remember(key, rest || files.chosen().length ? [rest, keptMode, newId(), isPublic] : undefined);
+      remember(key, rest || files.chosen().length ? [rest, keptMode, newId(), isPublic, keptCopies] : undefined);
     };
   });
 }

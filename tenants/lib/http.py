@@ -4,36 +4,19 @@ It is built on http.client because of what that leaves out: redirects, proxy var
 decompression, retries, and connections kept alive, whose failure would leave a send in doubt.
 """
 
-import contextlib
-import functools
 import http.client
-import socket
-import ssl
-import threading
 import time
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import Any
 from urllib.parse import SplitResult, quote, urlsplit
 
-from tenants.lib.addresses import is_public
+from tenants.lib.sockets import BadCertificate as BadCertificate
+from tenants.lib.sockets import NotConnected as NotConnected
+from tenants.lib.sockets import PrivateAddress as PrivateAddress
+from tenants.lib.sockets import connect, cut_at, secure
 from tenants.postgres.pool import release_connection
 
 PORTS = {"http": 80, "https": 443}
 URL_PUNCTUATION = "%/?:@!$&'()*+,;=~[]"
-
-
-class NotConnected(Exception):
-    """Nothing was sent."""
-
-
-class PrivateAddress(NotConnected):
-    pass
-
-
-class BadCertificate(NotConnected):
-    pass
 
 
 class NoAnswer(Exception):
@@ -68,10 +51,10 @@ def request(
     if parts.scheme not in PORTS or not parts.hostname:
         raise NotConnected
     host, port = parts.hostname, parts.port or PORTS[parts.scheme]
-    with _connect(host, port, deadline, public_only) as plain, _cut_at(deadline, plain) as was_cut:
+    with connect(host, port, deadline, public_only) as plain, cut_at(deadline, plain) as was_cut:
         connection = http.client.HTTPConnection(host, port)
         connection.default_port = PORTS[parts.scheme]
-        connection.sock = _secure(plain, host) if parts.scheme == "https" else plain
+        connection.sock = secure(plain, host) if parts.scheme == "https" else plain
         try:
             connection.request(method, _target(parts), body, {"User-Agent": "Balcao", **headers})
             with connection.getresponse() as response:
@@ -83,70 +66,6 @@ def request(
         if was_cut.is_set():  # to http.client, the cut can look like the reply's end
             raise NoAnswer
         return reply
-
-
-def _connect(host: str, port: int, deadline: float, public_only: bool) -> socket.socket:
-    """The name is looked up once, so the address that was judged is the one connected to."""
-    found = _look_up(host, port, deadline)
-    allowed = [entry for entry in found if not public_only or is_public(entry[4][0])]
-    if not allowed:
-        raise PrivateAddress
-    for position, (family, kind, protocol, _name, address) in enumerate(allowed):
-        with contextlib.suppress(OSError), contextlib.ExitStack() as unless_connected:
-            connected = unless_connected.enter_context(socket.socket(family, kind, protocol))
-            # A dead first address must leave time for the next.
-            connected.settimeout(_left(deadline) / min(len(allowed) - position, 3))
-            connected.connect(address)
-            connected.settimeout(_left(deadline))
-            connected.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-            unless_connected.pop_all()
-            return connected
-    raise NotConnected
-
-
-def _look_up(host: str, port: int, deadline: float) -> list[Any]:
-    resolver = ThreadPoolExecutor(1)  # getaddrinfo has no timeout of its own
-    try:
-        found = resolver.submit(socket.getaddrinfo, host, port, type=socket.SOCK_STREAM)
-        return found.result(_left(deadline))
-    except (OSError, UnicodeError):
-        raise NotConnected from None
-    finally:
-        resolver.shutdown(wait=False)
-
-
-@contextlib.contextmanager
-def _cut_at(deadline: float, connected: socket.socket) -> Iterator[threading.Event]:
-    """A socket's timeout starts again with each byte, so a dripping reply would never end."""
-    was_cut = threading.Event()
-    with connected.dup() as handle:  # TLS takes the original over
-
-        def cut() -> None:
-            was_cut.set()
-            with contextlib.suppress(OSError):
-                handle.shutdown(socket.SHUT_RDWR)
-
-        timer = threading.Timer(_left(deadline), cut)
-        timer.start()
-        try:
-            yield was_cut
-        finally:
-            timer.cancel()
-            timer.join()
-
-
-def _secure(plain: socket.socket, host: str) -> ssl.SSLSocket:
-    try:
-        return _tls().wrap_socket(plain, server_hostname=host)
-    except ssl.SSLCertVerificationError:
-        raise BadCertificate from None
-    except OSError:
-        raise NotConnected from None
-
-
-@functools.cache
-def _tls() -> ssl.SSLContext:
-    return ssl.create_default_context()
 
 
 def _target(parts: SplitResult) -> str:
@@ -166,7 +85,3 @@ def _read(response: http.client.HTTPResponse, max_bytes: int) -> Response:
             raise NoAnswer
     wait = response.headers.get("Retry-After", "")
     return Response(response.status, body, int(wait) if wait.isdecimal() and len(wait) < 9 else 0)
-
-
-def _left(deadline: float) -> float:
-    return max(deadline - time.monotonic(), 0.001)

@@ -48,7 +48,7 @@ def first_steps(member: Member) -> list[Step]:
         ),
         Step(
             _("Give customers a way to write"),
-            _("Turn on the chat in the settings, connect WhatsApp, or create a client key."),
+            _("Turn on the chat, connect WhatsApp or a mailbox, or create a client key."),
             reverse("admin:tenants_organization_changelist"),
             has_a_channel,
         ),

@@ -10,7 +10,7 @@ from config.ops.backups import access, report, restoring
 from config.ops.backups.errors import failing_in_one_line
 
 ANOTHER_KEY = (
-    "Warning: BALCAO_SECRET_KEY is not the backup's key, so logins would end and WhatsApp's, "
+    "Warning: BALCAO_SECRET_KEY is not the backup's key, so logins would end and channels', "
     "webhooks' and providers' secrets could not be read. Before starting, unset it or set it to "
     "secret_key in {}."
 )

@@ -19,7 +19,7 @@ OUTBOX_THREADS = 4
 
 class Command(ServiceCommand):
     help = (
-        "Runs a Celery worker: `replies` for the agent, `outbox` for webhooks and WhatsApp, "
+        "Runs a Celery worker: `replies` for the agent, `outbox` for webhooks and channels, "
         "`background` for documents and sweeps."
     )
 

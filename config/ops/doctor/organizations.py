@@ -65,7 +65,7 @@ def stored_secrets() -> Findings:
     if unreadable:
         yield problem(
             "secrets",
-            f"WhatsApp's, webhooks' or providers' secrets of {some(unreadable)} were encrypted "
+            f"Channels', webhooks' or providers' secrets of {some(unreadable)} were encrypted "
             "with another key. Put it back in BALCAO_SECRET_KEY, or enter those secrets again.",
         )
     else:

@@ -50,7 +50,7 @@ def workers() -> Findings:
         yield ok("workers", "An outbox worker is ready")
     else:
         how = START.format("worker outbox")
-        yield warning("workers", f"No outbox worker, so WhatsApp and webhooks wait. {how}")
+        yield warning("workers", f"No outbox worker, so channels and webhooks wait. {how}")
 
 
 def beat() -> Findings:

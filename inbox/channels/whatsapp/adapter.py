@@ -50,6 +50,7 @@ class WhatsApp(ChannelAdapter, ReceivesPosts, HasTemplates):
         serializers.ChannelSerializer,
     )
     reply_window = timedelta(hours=24)
+    shares_urls = True
 
     def handshake(self, credentials: Credentials, request: HttpRequest) -> str | None:
         token = request.GET.get("hub.verify_token", "")

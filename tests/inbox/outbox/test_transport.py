@@ -11,7 +11,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from tenants.lib import http
+from tenants.lib import http, sockets
 from tenants.lib.addresses import is_public
 from tests.api import eventually
 from tests.inbox.outbox.worker import run_outbox
@@ -153,7 +153,7 @@ def test_https_checks_the_certificate_against_the_name(listener, tmp_path, monke
         get_securely("localhost")
     trusting = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     trusting.load_verify_locations(file)
-    monkeypatch.setattr(http, "_tls", lambda: trusting)
+    monkeypatch.setattr(sockets, "tls_context", lambda: trusting)
     assert get_securely("localhost").body == b"hello"
     with pytest.raises(http.BadCertificate):
         get_securely("127.0.0.1")

@@ -60,3 +60,8 @@ def _with_stub(lines: list[Line], plain: str) -> list[Line]:
 
 def _words(text: str) -> set[str]:
     return set(re.findall(r"\w+", text.casefold()))
+
+
+def text_of(html: str) -> str:
+    """All of it, with nothing folded."""
+    return joined(html_lines(html))

@@ -1,0 +1,172 @@
+"""Finds the mail that is new in an IMAP inbox, and changes nothing there.
+
+The cursor is the last UID that was read. When the server numbers its mail anew, every mail is
+looked at again, and those seen before are known by their fingerprints.
+"""
+
+import hashlib
+import time
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+from imapclient import IMAPClient
+from imapclient.exceptions import IMAPClientAbortError, IMAPClientError
+
+from inbox.channels.email.incoming import reading
+from inbox.channels.email.limits import MAX_MAIL_BYTES
+from inbox.channels.email.mailbox import Mailbox
+from inbox.channels.email.servers import imap
+from inbox.channels.events import Update
+from inbox.models import Fingerprint
+
+SESSION_SECONDS = 120
+# A poll hands over what it has after this long or this much, and the next one follows at once.
+BATCH_SECONDS = 5
+BATCH_BYTES = 20 * 1024 * 1024
+SUMMARIES_AT_ONCE = 500
+# How far behind ours the server's clock may be.
+CLOCK_MARGIN_SECONDS = 3600
+SUMMARY = [
+    "INTERNALDATE",
+    "RFC822.SIZE",
+    "BODY.PEEK[HEADER.FIELDS (MESSAGE-ID FROM REPLY-TO DATE SUBJECT)]",
+    "BODY.PEEK[TEXT]<0.1024>",
+]
+
+
+@dataclass(frozen=True)
+class Cursor:
+    username: str
+    host: str
+    validity: int
+    last_uid: int
+    # Mail up to this UID was there before connecting, and has no fingerprint yet.
+    old_through: int
+    connected_at: int
+
+
+@dataclass(frozen=True)
+class Summary:
+    uid: int
+    size: int
+    arrived_at: int
+    headers: bytes
+    fingerprint: str
+
+
+def cursor_of_now(mailbox: Mailbox, seconds: float) -> dict[str, Any]:
+    with imap.session(mailbox, seconds) as client:
+        return asdict(_start(client, mailbox))
+
+
+def fetch(mailbox: Mailbox, stored: dict[str, Any] | None) -> tuple[Update, dict[str, Any]]:
+    with imap.session(mailbox, SESSION_SECONDS) as client:
+        cursor = _resume(client, mailbox, Cursor(**stored)) if stored else _start(client, mailbox)
+        # Asked for "n:*", a server gives its last mail even if that is below n.
+        found = client.search(["UID", f"{cursor.last_uid + 1}:*"])
+        if new := sorted(uid for uid in found if uid > cursor.last_uid):
+            update, cursor = _take_new(client, mailbox, cursor, new)
+        else:
+            update, cursor = _note_old(client, cursor)
+    return update, asdict(cursor)
+
+
+def _start(client: IMAPClient, mailbox: Mailbox) -> Cursor:
+    assert mailbox.imap
+    inbox = client.select_folder("INBOX", readonly=True)
+    last = inbox.get(b"UIDNEXT", 0) - 1
+    if last < 0:
+        last = max(client.search(["ALL"]), default=0)
+    place = mailbox.username, mailbox.imap.host, inbox[b"UIDVALIDITY"]
+    return Cursor(*place, last_uid=last, old_through=last, connected_at=int(time.time()))
+
+
+def _resume(client: IMAPClient, mailbox: Mailbox, cursor: Cursor) -> Cursor:
+    now = _start(client, mailbox)
+    # One that is restored from a backup may keep its UIDVALIDITY, and count from further back.
+    if (now.host, now.validity) == (
+        cursor.host,
+        cursor.validity,
+    ) and now.last_uid >= cursor.last_uid:
+        return cursor
+    return replace(now, last_uid=0, old_through=0, connected_at=cursor.connected_at)
+
+
+def _take_new(
+    client: IMAPClient, mailbox: Mailbox, cursor: Cursor, uids: list[int]
+) -> tuple[Update, Cursor]:
+    batch, update = uids[:SUMMARIES_AT_ONCE], Update(account_id="")
+    summaries = _summaries(client, batch)
+    theirs = Fingerprint.objects.filter(account_id=mailbox.account_id)
+    digests = [each.fingerprint for each in summaries]
+    seen = set(theirs.filter(digest__in=digests).values_list("digest", flat=True))
+    deadline, room, last = time.monotonic() + BATCH_SECONDS, BATCH_BYTES, batch[-1]
+    for summary in summaries:
+        # As when somebody moves a mail back from the archive.
+        is_old = summary.arrived_at < cursor.connected_at - CLOCK_MARGIN_SECONDS
+        if is_old or summary.fingerprint in seen:
+            continue
+        mail = _download(client, summary)
+        update.events.extend(mail.events)
+        update.contents.update(mail.contents)
+        update.fingerprints.append(summary.fingerprint)
+        room -= summary.size
+        if room <= 0 or time.monotonic() > deadline:
+            last = summary.uid
+            break
+    has_more = last < uids[-1] or bool(cursor.old_through)
+    return replace(update, has_more=has_more), replace(cursor, last_uid=last)
+
+
+def _note_old(client: IMAPClient, cursor: Cursor) -> tuple[Update, Cursor]:
+    """Newest first, since the oldest can also be told by its date."""
+    if not cursor.old_through:
+        return Update(account_id=""), cursor
+    found = client.search(["UID", f"1:{cursor.old_through}"])
+    old = sorted(uid for uid in found if uid <= cursor.old_through)
+    seen = [each.fingerprint for each in _summaries(client, old[-SUMMARIES_AT_ONCE:])]
+    left = max(old[:-SUMMARIES_AT_ONCE], default=0)
+    update = Update(account_id="", fingerprints=seen, has_more=bool(left))
+    return update, replace(cursor, old_through=left)
+
+
+def _summaries(client: IMAPClient, uids: list[int]) -> list[Summary]:
+    """Without those that somebody has just moved or deleted."""
+    fetched = client.fetch(uids, SUMMARY)
+    return [
+        _summary(uid, items) for uid, items in sorted(fetched.items()) if items.get(b"INTERNALDATE")
+    ]
+
+
+def _summary(uid: int, items: dict[bytes, Any]) -> Summary:
+    headers, start = _section(items, b"BODY[HEADER"), _section(items, b"BODY[TEXT")
+    # Servers differ in how they order and fold the headers.
+    words = b" ".join([*sorted(headers.lower().split()), *start.split()])
+    digest = hashlib.sha256(words).hexdigest()[:32]
+    arrived_at = int(items[b"INTERNALDATE"].timestamp())
+    return Summary(uid, items.get(b"RFC822.SIZE", 0), arrived_at, headers, digest)
+
+
+def _download(client: IMAPClient, summary: Summary) -> Update:
+    arrived_at = min(summary.arrived_at, int(time.time()))
+    if summary.size > MAX_MAIL_BYTES:
+        return reading.read_too_large(
+            _fetch(client, summary, "HEADER") or summary.headers, arrived_at
+        )
+    if raw := _fetch(client, summary, ""):
+        return reading.read(raw, arrived_at)
+    return reading.read_withheld(summary.headers, arrived_at)
+
+
+def _fetch(client: IMAPClient, summary: Summary, section: str) -> bytes:
+    try:
+        fetched = client.fetch([summary.uid], [f"BODY.PEEK[{section}]"])
+    except IMAPClientError as error:
+        if isinstance(error, IMAPClientAbortError) or imap.PASSING_TROUBLE.search(str(error)):
+            raise
+        return b""
+    return _section(fetched.get(summary.uid, {}), b"BODY[")
+
+
+def _section(items: dict[bytes, Any], start: bytes) -> bytes:
+    return next((value or b"" for name, value in items.items() if name.startswith(start)), b"")

@@ -1,0 +1,1 @@
+"""Talking to a mailbox's IMAP, SMTP and OAuth servers."""

@@ -1,0 +1,115 @@
+from datetime import timedelta
+
+from django.utils import timezone
+
+from inbox.channels import polling
+from inbox.channels.email.incoming import fetching
+from inbox.models import ChannelAccount
+from tests.inbox.email.mails import mail, reply_to
+from tests.inbox.email.shop import Shop
+from tests.inbox.outbox.worker import run_outbox
+
+
+def test_only_what_comes_after_connecting_is_fetched_and_nothing_is_changed(acme, smtp, imap):
+    imap.deliver(mail("Old and unread"))
+    shop = Shop(acme, smtp, imap)
+    first = mail("New")
+    imap.deliver(first)
+    imap.deliver(reply_to(first, "Read by a colleague"), flags=[r"\Seen"])
+    before = imap.contents()
+    for _ in range(3):
+        shop.poll()
+    assert shop.threads == [["New", "Read by a colleague"]]
+    assert imap.contents() == before
+
+
+def test_a_new_uidvalidity_repeats_nothing_and_loses_nothing(acme, smtp, imap, monkeypatch):
+    monkeypatch.setattr(fetching, "SUMMARIES_AT_ONCE", 2)
+    imap.deliver(*(mail(f"Old {n}") for n in range(3)))
+    shop = Shop(acme, smtp, imap)
+    imap.deliver(mail("Kept", Message_ID=None), mail("Erased", sender="bia@x.example"))
+    shop.poll()
+    acme.ok("DELETE", f"contacts/{shop.conversations[1]['contact']['id']}")
+    imap.renumber(mail("Came meanwhile"))
+    shop.poll()
+    assert shop.threads == [["Kept"], ["Came meanwhile"]]
+
+
+def test_mail_that_people_move_about_is_not_taken_for_new(polled, imap):
+    sent = mail("Once")
+    imap.deliver(sent)
+    polled.poll()
+    with imap.client() as client:
+        client.select_folder("INBOX")
+        client.delete_messages(client.search("ALL"))
+        client.expunge()
+    imap.deliver(sent)
+    imap.deliver(mail("From the archive"), msg_time=timezone.now() - timedelta(days=2))
+    polled.poll()
+    polled.receive(sent)
+    assert polled.threads == [["Once"]]
+
+
+def test_a_poll_that_dies_or_is_overtaken_stores_nothing_twice(acme, polled, imap):
+    imap.deliver(mail("One"))
+    with acme.scope():
+        slow = polling.claim(polled.id)
+    imap.deliver(mail("Two"))
+    polled.poll()
+    with acme.scope():
+        polling.poll(slow)
+    polled.poll()
+    assert polled.threads == [["One"], ["Two"]]
+
+
+def test_an_oversized_or_withheld_mail_is_a_notice_and_holds_up_no_other(polled, imap, monkeypatch):
+    monkeypatch.setattr(fetching, "MAX_MAIL_BYTES", 1000)
+    imap.deliver(mail("Damaged", "First"), mail("x " * 1000, "Second"), mail("Fine", "Third"))
+    imap.failing = rb"FETCH 101 \(BODY.PEEK\[\]"
+    polled.poll()
+    assert [(each["subject"], each["owner"]) for each in polled.conversations] == [
+        ("First", "human"),
+        ("Second", "human"),
+        ("Third", "ai"),
+    ]
+    assert "would not hand over" in polled.threads[0][0] and "40 MB" in polled.threads[1][0]
+
+
+def test_a_refused_login_breaks_the_channel_and_a_busy_server_does_not(polled, imap):
+    imap.deliver(mail("Waits"))
+    for refusal, status in ("[UNAVAILABLE] Later", "ok"), ("Wrong", "broken"), (None, "ok"):
+        imap.refusal = refusal
+        polled.poll()
+        assert polled.account["status"] == status
+    assert polled.threads == [["Waits"]]
+
+
+def test_a_long_outage_is_shown_and_loses_nothing(acme, polled, imap):
+    imap.deliver(mail("Waits"))
+    imap.stop()
+    polled.poll()
+    assert polled.account["status"] == "ok"
+    with acme.scope():
+        ChannelAccount.objects.update(last_heard_at=timezone.now() - timedelta(minutes=11))
+    polled.poll()
+    assert "out of reach" in polled.account["error"]
+    imap.start()
+    polled.poll()
+    assert polled.account["status"] == "ok" and polled.threads == [["Waits"]]
+
+
+def test_a_change_of_settings_keeps_the_place_and_connecting_again_does_not(
+    acme, smtp, polled, imap
+):
+    imap.deliver(mail("Before the change"))
+    acme.patch(f"channels/{polled.id}", poll_seconds=5)
+    polled.poll()
+    acme.ok("DELETE", f"channels/{polled.id}")
+    imap.deliver(mail("While disconnected"))
+    Shop(acme, smtp, imap).poll()
+    assert polled.threads == [["Before the change"]]
+
+
+def test_a_mailbox_that_is_only_forwarded_is_not_polled(shop):
+    run_outbox()
+    assert (shop.account["last_heard_at"], shop.account["imap_host"]) == (None, None)
