@@ -6,6 +6,8 @@ x-environment: &environment
   REDIS_URL: redis://valkey:6379/0
   GEMINI_API_KEY: ${GEMINI_API_KEY:-}
   BALCAO_URL: ${BALCAO_URL:-}
+  EMAIL_URL: ${EMAIL_URL:-}
+  BALCAO_MAIL_FROM: ${BALCAO_MAIL_FROM:-}
   # Blanked, so that what serves requests never holds the owner's password.
   OWNER_PASSWORD: ""
   DATABASE_ADMIN_URL: ""

@@ -12,7 +12,7 @@ from django.conf import global_settings
 from psycopg import ProgrammingError
 from psycopg.conninfo import conninfo_to_dict
 
-from config import logs
+from config import logs, mail_server
 from config.admin.menu import UNFOLD  # noqa: F401
 from config.home import APP_ROLE, OWNER_ROLE, Home, cache_folder
 from config.web.public_url import PublicUrl
@@ -193,6 +193,7 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
 ]
+PASSWORD_RESET_TIMEOUT = 3600
 LOGIN_URL = "login"
 LOGIN_REDIRECT_URL = "inbox"
 LOGOUT_REDIRECT_URL = "login"
@@ -312,6 +313,17 @@ MODEL_PRICES = env.json("BALCAO_MODEL_PRICES", default={})
 WHATSAPP_API_BASE_URL = env.str("WHATSAPP_API_BASE_URL", "") or "https://graph.facebook.com"
 WHATSAPP_API_VERSION = env.str("WHATSAPP_API_VERSION", "v26.0")
 ALLOW_PRIVATE_URLS = env.bool("BALCAO_ALLOW_PRIVATE_URLS", False)
+
+_mail = mail_server.read_server(env.str("EMAIL_URL", "").strip())
+EMAIL_HOST, EMAIL_PORT = _mail["EMAIL_HOST"], _mail["EMAIL_PORT"]
+EMAIL_HOST_USER = _mail.get("EMAIL_HOST_USER") or ""
+EMAIL_HOST_PASSWORD = _mail.get("EMAIL_HOST_PASSWORD") or ""
+EMAIL_USE_TLS, EMAIL_USE_SSL = "EMAIL_USE_TLS" in _mail, "EMAIL_USE_SSL" in _mail
+EMAIL_TIMEOUT = 15
+if EMAIL_HOST:
+    DEFAULT_FROM_EMAIL = mail_server.read_sender(env.str("BALCAO_MAIL_FROM", "").strip())
+# Where mailed links lead without BALCAO_URL. `balcao up` sets it, and the default is Compose's.
+LOCAL_URL = env.str("BALCAO_LOCAL_URL", "") or "http://127.0.0.1:8000"
 
 LOGGING = logs.configure(env.str("BALCAO_LOG_LEVEL", "INFO").upper())
 DJANGO_STRUCTLOG_CELERY_ENABLED = True

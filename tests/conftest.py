@@ -9,12 +9,14 @@ from django.conf import settings
 from django.core.management import call_command
 from django.db import connection, connections
 
+from config.ops.heartbeats import broker
 from config.ops.launcher import servers
 from config.ops.launcher.supervisor import Supervisor
 from retrieval.encoders.choice import fetch_model
 from tenants.postgres.isolation import SHARED_TABLES
 from tests.cast import Tenant
 from tests.stack import Stack
+from tests.standins.smtp import SmtpServer
 
 # With this much imported, collecting garbage as often as Python would takes a tenth of the run.
 gc.set_threshold(100_000)
@@ -99,3 +101,13 @@ def require_program():
         return (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
 
     return path_of
+
+
+@pytest.fixture
+def own_mail(services, settings):
+    """The server that EMAIL_URL names, with nothing yet counted against the limits on mail."""
+    broker().flushall()
+    with SmtpServer() as server:
+        settings.EMAIL_HOST, settings.EMAIL_PORT = "127.0.0.1", server.port
+        settings.DEFAULT_FROM_EMAIL = "Shop <no-reply@shop.example>"
+        yield server

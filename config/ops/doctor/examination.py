@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Generator
 
-from config.ops.doctor import database, installation, isolation, organizations, workers
+from config.ops.doctor import database, installation, isolation, mail_server, organizations, workers
 from config.ops.doctor.findings import Finding, Findings, first_line, problem
 
 Check = Callable[[], Findings]
@@ -12,6 +12,7 @@ def examine() -> Findings:
     for check in (installation.settings_, installation.disk, installation.storage):
         yield from _run(check)
     yield from _run(installation.models)
+    yield from _run(mail_server.mail)
     has_schema = yield from _run_while_sound(database.server, database.schema)
     has_rows = has_schema and (yield from _run_while_sound(isolation.roles, isolation.policies))
     if has_rows:

@@ -81,7 +81,7 @@ def _start(home: Home, supervisor: Supervisor, options: argparse.Namespace) -> N
     if not os.environ.get("REDIS_URL"):
         servers.start_valkey(home, supervisor)
     host = ANY_ADDRESS.get(options.host, options.host)
-    url = f"http://{_in_url(host)}:{options.port}"
+    url = os.environ["BALCAO_LOCAL_URL"] = f"http://{_in_url(host)}:{options.port}"
     welcome = _prepare(url, demo=options.demo)
 
     address = ["--host", options.host, "--port", str(options.port)]
