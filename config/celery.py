@@ -10,7 +10,7 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
 app = Celery("balcao")
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.steps["worker"].add(DjangoStructLogInitStep)
-app.autodiscover_tasks(["agents", "inbox", "retrieval"])
+app.autodiscover_tasks(["agents", "inbox", "retrieval", "tenants.accounts"])
 app.autodiscover_tasks(["inbox"], related_name="outbox_tasks")
 
 # Frequent sweeps expire, so that they do not pile up while no worker runs.

@@ -1,7 +1,7 @@
 from django.urls import path
 
 from tenants.accounts import link_views, profile_views
-from tenants.accounts.views import LoginView, logout, set_language
+from tenants.accounts.views import LoginView, forgot_password, logout, set_language
 
 urlpatterns = [
     path("login/", LoginView.as_view(), name="login"),
@@ -12,4 +12,6 @@ urlpatterns = [
     path("profile/organization/", profile_views.switch, name="switch_organization"),
     path("join/", link_views.join, name="join"),
     path("reset/", link_views.reset_password, name="reset_password"),
+    path("forgot/", forgot_password, name="forgot_password"),
+    path("recover/", link_views.recover_password, name="recover_password"),
 ]

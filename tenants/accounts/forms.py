@@ -88,6 +88,15 @@ class LoginForm(AccountForm):
         self.member = member
 
 
+class ForgottenPasswordForm(forms.Form):
+    email = forms.EmailField(
+        label=_("E-mail"),
+        label_suffix="",
+        max_length=254,
+        widget=forms.EmailInput({"autocomplete": "username", "autofocus": True}),
+    )
+
+
 class NewPasswordForm(AccountForm):
     new_password = _password(
         _("New password"),

@@ -9,12 +9,13 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.cache import never_cache
 
-from tenants.accounts import links
+from tenants.accounts import links, recovery
 from tenants.accounts.forms import JoinForm, NewPasswordForm
 from tenants.accounts.repeats import forgives_old_token, once
 from tenants.accounts.sessions import log_in
 from tenants.errors import NotFound, Refused
-from tenants.models import ApiKey, Member, Organization
+from tenants.lib import mail
+from tenants.models import ApiKey, Member, Organization, User
 from tenants.scope import tenant
 
 USED_LINK_SESSION_KEY = "used_link"
@@ -46,7 +47,8 @@ def behind_link(view: Callable[[HttpRequest, str], HttpResponse]) -> Callable[..
                     raise NotFound
                 return once(view)(request, token)
         except Refused:
-            return render(request, "accounts/dead_link.html", status=HTTPStatus.NOT_FOUND)
+            context = {"sends_mail": mail.is_on()}
+            return render(request, "accounts/dead_link.html", context, status=HTTPStatus.NOT_FOUND)
 
     return forgives_old_token(_after_using_link)(never_cache(opened))
 
@@ -65,12 +67,24 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
 
 @behind_link
 def reset_password(request: HttpRequest, token: str) -> HttpResponse:
-    reset = links.open_reset(token)
-    form = NewPasswordForm(request, request.POST or None, login=reset.member.user)
+    login = links.open_reset(token).member.user
+    return _choose_password(request, login, functools.partial(links.finish_reset, token))
+
+
+@behind_link
+def recover_password(request: HttpRequest, token: str) -> HttpResponse:
+    login = recovery.open_link(token).user
+    return _choose_password(request, login, functools.partial(recovery.finish, token))
+
+
+def _choose_password(
+    request: HttpRequest, login: User, finish: Callable[[str], Member]
+) -> HttpResponse:
+    form = NewPasswordForm(request, request.POST or None, login=login)
     if not form.is_valid():
-        context = {"form": form, "email": reset.member.user.email}
+        context = {"form": form, "email": login.email}
         return form.with_retry_after(render(request, "accounts/reset.html", context))
-    return _enter(request, links.finish_reset(token, form.cleaned_data["new_password"]))
+    return _enter(request, finish(form.cleaned_data["new_password"]))
 
 
 def _enter(request: HttpRequest, member: Member) -> HttpResponse:

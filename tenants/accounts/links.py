@@ -1,18 +1,20 @@
 """Inviting people and resetting passwords.
 
 The admin sees each link and could open it themself. So a link never gives more than its admin
-has, both when it is made and when it is used.
+has, both when it is made and when it is used, and it confirms no address. Only an invitation's
+second link, which goes by mail alone, does.
 """
 
 from typing import Any, TypeVar
 
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from audit.trail import Actor, record
 from tenants.access import require_cover
-from tenants.accounts.profiles import set_password
+from tenants.accounts.profiles import confirm_address, set_password, unconfirm_address
 from tenants.accounts.team import current_admin, lock_team
 from tenants.actions import add_member
 from tenants.errors import Conflict, Forbidden, NotFound, Refused
@@ -54,7 +56,7 @@ def open_invitation(token: str) -> Invitation:
 def accept_invitation(token: str, *, name: str, password: str, proven: User | None) -> Member:
     """`proven` is a login of the address whose password was given. Otherwise a new one is made."""
     invitation = _find(Invitation, token)
-    _lock(invitation.organization_id, invitation.email)
+    lock_account(invitation.organization_id, invitation.email)
     invitation = open_invitation(token)
     if proven is None:
         user = User.objects.create_user(invitation.email, password, name=name)
@@ -74,6 +76,8 @@ def accept_invitation(token: str, *, name: str, password: str, proven: User | No
         actor=actor,
     )
     record("invitation.accepted", invitation, actor=actor, member_id=member.pk)
+    if invitation.mailed_digest == ApiKey.digest_of(token):
+        confirm_address(member)
     Invitation.objects.filter(email=invitation.email).delete()
     return member
 
@@ -99,10 +103,11 @@ def open_reset(token: str) -> PasswordReset:
 @transaction.atomic
 def finish_reset(token: str, password: str) -> Member:
     member = _find(PasswordReset, token).member
-    _lock(member.organization_id, member.user.email)
+    lock_account(member.organization_id, member.user.email)
     reset = open_reset(token)
     record("member.reset_link_used", member, actor=member.actor, issued_by=reset.issued_by_id)
     set_password(member.user, password, actor=member.actor)
+    unconfirm_address(reset.member)  # the password may now be the admin's
     return member
 
 
@@ -117,16 +122,18 @@ def organization_id_in(token: str) -> int:
     return int(prefix) if prefix.isdecimal() and len(prefix) < 18 else 0
 
 
+def lock_account(organization_id: int, email: str) -> None:
+    lock(f"account:{email}")  # a reset here must not cross with their joining elsewhere
+    lock_team(organization_id)
+
+
 def _find(model: type[AnyLink], token: str) -> AnyLink:
-    links = model.objects.filter(digest=ApiKey.digest_of(token), expires_at__gt=timezone.now())
+    digest = ApiKey.digest_of(token)
+    matches = Q(digest=digest) | (Q(mailed_digest=digest) if model is Invitation else Q())
+    links = model.objects.filter(matches, expires_at__gt=timezone.now())
     if link := links.select_related("organization", "issued_by").first():
         return link
     raise NotFound
-
-
-def _lock(organization_id: int, email: str) -> None:
-    lock(f"account:{email}")  # a reset here must not cross with their joining elsewhere
-    lock_team(organization_id)
 
 
 def _check_invitation(invitation: Invitation) -> None:

@@ -1,6 +1,6 @@
 """Finding a login by address and password.
 
-Nobody confirms an address, so it belongs to nobody: it may have several logins, each unaware of
+A login can be made without confirming its address, so an address may have several, each unaware of
 the others. They are told apart by their passwords, which must therefore differ.
 """
 

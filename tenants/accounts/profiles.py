@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.db import transaction
+from django.utils import timezone
 
 from audit.trail import Actor, apply_changes, record
 from tenants.accounts.sockets import recheck_sockets
@@ -23,6 +24,21 @@ def set_password(user: User, password: str, *, actor: Actor) -> None:
     user.set_password(password)
     user.save(update_fields=["password"])
     note_new_password(user, actor=actor)
+
+
+def confirm_address(member: Member) -> None:
+    """For whoever has just chosen this login's password through a link that only its mail had."""
+    if not member.user.is_confirmed:
+        member.user.email_confirmed_at = timezone.now()
+        member.user.save(update_fields=["email_confirmed_at"])
+        record("member.address_confirmed", member, actor=member.actor)
+
+
+def unconfirm_address(member: Member) -> None:
+    if member.user.is_confirmed:
+        member.user.email_confirmed_at = None
+        member.user.save(update_fields=["email_confirmed_at"])
+        record("member.address_unconfirmed", member, actor=member.actor)
 
 
 def note_new_password(user: User, *, actor: Actor) -> None:

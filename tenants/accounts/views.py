@@ -6,19 +6,23 @@ from typing import Any
 from django.conf import settings
 from django.contrib.auth import views as auth_views
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBadRequest
-from django.shortcuts import redirect
+from django.shortcuts import redirect, render
 from django.urls import reverse
+from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
-from tenants.accounts.forms import LoginForm
+from tenants.accounts import recovery
+from tenants.accounts.forms import ForgottenPasswordForm, LoginForm
 from tenants.accounts.logins import find_login
 from tenants.accounts.repeats import forgives_old_token
 from tenants.accounts.sessions import log_in, log_out
 from tenants.accounts.throttle import TooManyGuesses
 from tenants.actions import choose_language
 from tenants.errors import NotFound
+from tenants.lib import mail
+from tenants.lib.rates import TooManyRequests
 from tenants.middleware import MemberRequest
 
 
@@ -40,6 +44,7 @@ def member_required(view: Callable[..., HttpResponse]) -> Callable[..., HttpResp
 class LoginView(auth_views.LoginView):
     template_name = "login.html"
     form_class: Any = LoginForm
+    extra_context = {"sends_mail": mail.is_on}
 
     @classmethod
     def as_view(cls, **options: Any) -> Any:
@@ -63,6 +68,26 @@ class LoginView(auth_views.LoginView):
 
     def form_invalid(self, form: Any) -> HttpResponse:
         return form.with_retry_after(super().form_invalid(form))
+
+
+@never_cache
+def forgot_password(request: HttpRequest) -> HttpResponse:
+    """It answers the same whether or not the address has a login."""
+    if not mail.is_on():
+        raise Http404
+    form = ForgottenPasswordForm(request.POST or None)
+    if not form.is_valid():
+        context = {"form": form, "was_asked": "asked" in request.GET}
+        return render(request, "accounts/forgot.html", context)
+    try:
+        recovery.ask_for_links(form.cleaned_data["email"].lower(), request.META["REMOTE_ADDR"])
+    except TooManyRequests as refusal:
+        message = _("Too many links were asked for. Use one that you have, or try in an hour.")
+        form.add_error(None, message)
+        response = render(request, "accounts/forgot.html", {"form": form}, status=refusal.status)
+        response["Retry-After"] = refusal.retry_after
+        return response
+    return redirect(reverse("forgot_password", query={"asked": 1}))
 
 
 @require_POST

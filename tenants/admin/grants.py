@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 from django.contrib import admin
 from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest
 from django.template.response import TemplateResponse
 from django.utils.translation import gettext_lazy as _
 from unfold.decorators import display
@@ -79,6 +79,7 @@ class RightsForm(forms.ModelForm[Any]):
 class GrantAdmin(Introduced, TenantAdmin):
     """An admin sees only the grants that reach no further than their own."""
 
+    shown_once_template = "admin/tenants/shown_once.html"
     conditional_fields = {"chosen_sites": "every_site == false"}
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
@@ -98,7 +99,7 @@ class GrantAdmin(Introduced, TenantAdmin):
     def classification_names(self, grant: Grant) -> str:
         return ", ".join(str(Classification(name).label) for name in grant.classifications) or "-"
 
-    def show_once(self, request: HttpRequest, **context: Any) -> HttpResponse:
+    def show_once(self, request: HttpRequest, **context: Any) -> TemplateResponse:
         """Straight from the POST: a redirect would have to store the secret on the way."""
         context |= {**admin.site.each_context(request), "opts": self.opts}
-        return TemplateResponse(request, "admin/tenants/shown_once.html", context)
+        return TemplateResponse(request, self.shown_once_template, context)

@@ -5,6 +5,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import URLPattern
+from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 from unfold.decorators import display
 
@@ -55,6 +56,8 @@ class MemberAdmin(GrantAdmin):
 
     @display(description=_("e-mail"), ordering="user__email")
     def email(self, member: Member) -> str:
+        if member.user.is_confirmed:
+            return format_html("{} {}", member.user.email, pill(_("Confirmed address"), "success"))
         return member.user.email
 
     @display(description=_("status"))

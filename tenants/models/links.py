@@ -1,4 +1,4 @@
-"""One-time links that an admin passes on by hand, so that no mail server is needed."""
+"""One-time links that an admin can pass on by hand, so that no mail server is needed."""
 
 import secrets
 from datetime import timedelta
@@ -23,17 +23,22 @@ class Link(TenantModel):
         abstract = True
 
     def mint_token(self) -> str:
-        """It starts with the organization, which whoever opens the link has no other way into."""
-        token = f"{self.organization_id}-{secrets.token_hex(24)}"
+        token = self._new_token()
         self.digest = ApiKey.digest_of(token)
         self.expires_at = timezone.now() + self.LIFETIME
         return token
+
+    def _new_token(self) -> str:
+        """It starts with the organization, which whoever opens the link has no other way into."""
+        return f"{self.organization_id}-{secrets.token_hex(24)}"
 
 
 class Invitation(Link, Grant):
     LIFETIME = timedelta(days=7)
 
     email = models.EmailField(_("e-mail"))
+    # Of a second token, which is in the mail and is shown to nobody.
+    mailed_digest = models.CharField(max_length=64, blank=True, default="", db_default="")
 
     class Meta:
         verbose_name = _("invitation")
@@ -42,6 +47,11 @@ class Invitation(Link, Grant):
 
     def __str__(self) -> str:
         return self.email
+
+    def mint_mailed_token(self) -> str:
+        token = self._new_token()
+        self.mailed_digest = ApiKey.digest_of(token)
+        return token
 
 
 class PasswordReset(Link):

@@ -31,8 +31,10 @@ class UserManager(BaseUserManager["User"]):
 class User(AbstractBaseUser):
     """A person who logs in. What they may do in an organization is on their `Member`."""
 
-    # Not unique: nobody confirms it, so whoever came first must not keep its owner out.
+    # Not unique: it may be unconfirmed, so whoever came first must not keep its owner out.
     email = models.EmailField(_("e-mail"), db_index=True)
+    # Set by a link that went only by mail. Cleared by a reset link that an admin could have used.
+    email_confirmed_at = models.DateTimeField(null=True, editable=False)
     name = models.CharField(_("name"), max_length=200, blank=True)
     language = models.CharField(_("language"), max_length=5, choices=settings.LANGUAGES, blank=True)
     time_zone = models.CharField(_("time zone"), max_length=64, blank=True)
@@ -54,6 +56,10 @@ class User(AbstractBaseUser):
 
     def get_full_name(self) -> str:
         return str(self)
+
+    @property
+    def is_confirmed(self) -> bool:
+        return self.email_confirmed_at is not None
 
     @property
     def has_several_organizations(self) -> bool:
