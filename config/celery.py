@@ -45,6 +45,11 @@ app.conf.beat_schedule = {
         "schedule": 60,
         "options": {"expire_seconds": 60},
     },
+    "E-mail replies to chat visitors who left": {
+        "task": "inbox.outbox.tasks.mail_visitors",
+        "schedule": 5,
+        "options": {"expire_seconds": 10},
+    },
     "Check channels and prune old webhook deliveries": {
         "task": "inbox.outbox.tasks.tidy_up",
         "schedule": crontab(minute=20),

@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from inbox.channels import arrivals, calls, deliveries, polling, storing
 from inbox.channels.adapter import CLOSING_SOON
+from inbox.chat.mail import sending as visitor_mail
 from inbox.live.events import announce
 from inbox.models import ChannelAccount, Conversation
 from inbox.outbox import queue, sending, threads
@@ -73,6 +74,11 @@ def announce_windows() -> None:
             with tenant(organization_id):
                 for conversation in Conversation.objects.filter(id=conversation_id):
                     announce(conversation)
+
+
+@_outbox_task
+def mail_visitors() -> None:
+    visitor_mail.send_due()
 
 
 @_outbox_task

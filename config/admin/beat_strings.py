@@ -67,6 +67,7 @@ BEAT_STRINGS = [
 TASK_NAMES = [
     gettext_noop("Apply retention"),
     gettext_noop("Check channels and prune old webhook deliveries"),
+    gettext_noop("E-mail replies to chat visitors who left"),
     gettext_noop("End snoozes and resolve silent conversations"),
     gettext_noop("Find overdue replies"),
     gettext_noop("Find stalled documents"),

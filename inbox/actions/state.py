@@ -14,6 +14,7 @@ from typing import Any
 from django.db.models import Max
 from django.utils import timezone, translation
 
+from inbox.actions import unseen
 from inbox.attachments import Upload, attach
 from inbox.live.events import announce
 from inbox.models import Activity, Author, Conversation, Draft, Kind, Message, Owner, Status
@@ -57,6 +58,7 @@ def add_message(
     if message.is_an_answer:
         _note_first_response(conversation, message)
     publishing.message_created(conversation, message)
+    unseen.note_reply(conversation, message)
     return message
 
 

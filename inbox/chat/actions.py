@@ -1,4 +1,4 @@
-"""What a visitor does: write, leave a way to be reached, and rate."""
+"""What a visitor does: write, read, leave a way to be reached, and rate."""
 
 from collections.abc import Sequence
 
@@ -13,7 +13,7 @@ from inbox.attachments import Upload, check_message
 from inbox.chat.allowances import count_message
 from inbox.chat.status import is_rated, latest_first, looks_resolved
 from inbox.chat.visitors import Visitor
-from inbox.models import Activity, Author, Channel, Contact, Message
+from inbox.models import Activity, Author, Channel, Contact, Message, UnseenReply
 from tenants.errors import Conflict, NotFound
 
 
@@ -32,6 +32,14 @@ def send(
 
 
 @transaction.atomic
+def see(visitor: Visitor, through: int) -> None:
+    """The replies up to that message need no e-mail. Like an operator's reading, not audited."""
+    seen = UnseenReply.objects.filter(message_id__lte=through)
+    theirs = visitor.conversations().filter(id__in=seen.values("conversation")).order_by("id")
+    seen.filter(conversation__in=list(theirs.select_for_update(no_key=True))).delete()
+
+
+@transaction.atomic
 def leave_contact(visitor: Visitor, details: dict[str, str]) -> None:
     """Also corrects them. Nobody has proved they are theirs, so they lead to no other contact."""
     contact = _lock_contact(visitor)
@@ -42,6 +50,8 @@ def leave_contact(visitor: Visitor, details: dict[str, str]) -> None:
     if not changed:  # a repeat
         return
     contact.save(update_fields=list(changed))
+    if "email" in changed:  # only a first attempt is counted against an address's limits
+        UnseenReply.objects.filter(conversation__contact=contact).update(attempts=0)
     state.add_activity(conversation, Activity.LEFT_CONTACT)
     record("contact.details_left", contact, actor=SYSTEM, fields=sorted(changed))
     state.save_and_announce(conversation)

@@ -9,6 +9,8 @@ from inbox.answers.offers import offer_in
 from inbox.answers.titles import without_titles
 from inbox.chat.visitors import Visitor
 from inbox.models import Author, Citation, Message
+from inbox.models.message import CitationQuerySet
+from tenants.models import Site
 
 PAGE_SIZE = 40
 
@@ -33,11 +35,15 @@ def page_of(visitor: Visitor, *, after: int | None, before: int | None) -> dict[
 def _citations(visitor: Visitor) -> list["Prefetch[str]"]:
     """The agent may be allowed to read more than customers are."""
     cited = Citation.objects.only("message", "title").order_by("id")
-    here = Q(document__site=None) | Q(document__site=visitor.site)
     return [
-        Prefetch("citations", cited.public().filter(here, document__isnull=False)),
+        Prefetch("citations", public_on(visitor.site, cited)),
         Prefetch("citations", cited.not_public(), to_attr="withheld"),
     ]
+
+
+def public_on(site: Site, cited: CitationQuerySet) -> CitationQuerySet:
+    here = Q(document__site=None) | Q(document__site=site)
+    return cited.public().filter(here, document__isnull=False)
 
 
 def _shown(message: Message, visitor: Visitor) -> dict[str, Any]:
@@ -48,7 +54,7 @@ def _shown(message: Message, visitor: Visitor) -> dict[str, Any]:
         "message": message,
         "text": without_titles(offer.lead_in if offer else message.text, withheld),
         "offer": offer,
-        "operator_name": _first_name(message),
+        "operator_name": first_name_of_author(message),
         "titles": list(dict.fromkeys(citation.title for citation in message.citations.all())),
     }
     return {
@@ -59,6 +65,6 @@ def _shown(message: Message, visitor: Visitor) -> dict[str, Any]:
     }
 
 
-def _first_name(message: Message) -> str:
+def first_name_of_author(message: Message) -> str:
     name = message.member.user.name if message.member else ""
     return "" if "@" in name else "".join(name.split()[:1])

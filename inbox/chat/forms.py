@@ -33,6 +33,10 @@ class PageForm(VisitorForm):
     before = forms.IntegerField(min_value=0, max_value=MAX_ID, required=False)
 
 
+class SeenForm(VisitorForm):
+    through = forms.IntegerField(min_value=0, max_value=MAX_ID)
+
+
 class MessageForm(VisitorForm):
     client_id = forms.RegexField(r"\A[A-Za-z0-9_-]{1,64}\Z")
     text = Words(max_length=MAX_TEXT_LENGTH, required=False)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
+from inbox.actions.unseen import gets_replies_by_mail
 from inbox.chat.phones import spaced
 from inbox.chat.visitors import Visitor
 from inbox.models import Activity, Contact, Conversation, Owner, Status
@@ -20,6 +21,7 @@ class ChatStatus:
     is_rated: bool = False
     # The e-mail or phone that they left, as it was stored.
     reach: str = ""
+    mails_replies: bool = False
     # The id of the message whose choices can still be picked.
     offer: int | None = None
 
@@ -37,6 +39,7 @@ def status_of(visitor: Visitor) -> ChatStatus:
         is_resolved=looks_resolved(conversation, visitor.contact),
         is_rated=is_rated(conversation),
         reach=visitor.contact.email or spaced(visitor.contact.phone),
+        mails_replies=gets_replies_by_mail(visitor.contact),
         offer=_open_offer(conversation, visitor.contact),
     )
 

@@ -8,7 +8,7 @@ from django.views.decorators.http import require_GET, require_POST
 from inbox import attachments
 from inbox.chat import actions
 from inbox.chat.feed import page_of
-from inbox.chat.forms import ContactForm, MessageForm, PageForm, RatingForm
+from inbox.chat.forms import ContactForm, MessageForm, PageForm, RatingForm, SeenForm
 from inbox.chat.requests import for_visitor, preferred_language
 from inbox.chat.status import status_of
 from inbox.chat.visitors import Visitor
@@ -32,6 +32,13 @@ def send(request: HttpRequest, visitor: Visitor) -> JsonResponse:
     files = request.FILES.getlist("files")
     message, is_new = actions.send(visitor, given["client_id"], given["text"], files)
     return JsonResponse({"id": message.pk}, status=201 if is_new else 200)
+
+
+@for_visitor
+@require_POST
+def seen(request: HttpRequest, visitor: Visitor) -> JsonResponse:
+    actions.see(visitor, SeenForm(request.POST).checked()["through"])
+    return JsonResponse({})
 
 
 @for_visitor

@@ -7,6 +7,7 @@ from inbox.models.message import Activity, Author, Citation, Delivery, Draft, Ki
 from inbox.models.outbox import Dispatch, EventType, Webhook
 from inbox.models.read_mark import ReadMark
 from inbox.models.saved_reply import SavedReply
+from inbox.models.unseen_reply import UnseenReply
 
 __all__ = [
     "Activity",
@@ -36,5 +37,6 @@ __all__ = [
     "Route",
     "SavedReply",
     "Status",
+    "UnseenReply",
     "Webhook",
 ]

@@ -8,6 +8,7 @@ import { randomHex, seen, token } from "./memory.js";
 import { resumeUnsent, send, settle, startOutbox } from "./outbox.js";
 import { ask } from "./questions.js";
 import { toEnd } from "./scrolling.js";
+import { followMailing, reportSeen } from "./seeing.js";
 import { fetchNewer, lastId, offerOlder, repliesAfter } from "./thread.js";
 
 const TITLE = document.title;
@@ -19,6 +20,7 @@ async function fetchNews() {
   welcome.hidden = Boolean(document.querySelector(".message"));
   ask(status);
   followOffer(status.offer);
+  followMailing(status);
   countUnread();
   resumeUnsent();
   return status.conversation;
@@ -26,6 +28,7 @@ async function fetchNews() {
 
 function countUnread() {
   if (isWatched() && lastId() > seen.get()) seen.set(lastId());
+  if (isWatched()) reportSeen(lastId());
   const count = repliesAfter(seen.get() ?? 0);
   document.title = count ? `(${count}) ${TITLE}` : TITLE;
   tellHost("unread", { count });

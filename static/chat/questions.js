@@ -19,6 +19,7 @@ export function ask(status) {
   conversation = status.conversation;
   isAsking = status.asks_for_contact && ![skipped.get(), answered].includes(conversation);
   if (reach.textContent !== status.reach) reach.textContent = status.reach;
+  document.getElementById("mail-promise").hidden = !status.mails_replies;
   const isPlaced = contact.parentElement?.id === "messages";
   if (isAsking ? contact.hidden : status.reach && !isPlaced) placeAtHandoff();
   showContact();

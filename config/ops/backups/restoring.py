@@ -13,7 +13,7 @@ from django.db import DatabaseError, connections, transaction
 from config.ops.backups import archive, clients, database
 from config.ops.backups.archive import Contents
 from config.ops.backups.database import RESTORE_JOURNAL, run
-from inbox.models import Delivery, Dispatch
+from inbox.models import Delivery, Dispatch, UnseenReply
 from tenants.postgres.roles import OWNER, check_owner, prepare_app_role
 
 RESTORE_LOCK = database.MIGRATION_LOCK + 1
@@ -94,6 +94,7 @@ def _doubt_unsent_messages() -> None:
     """They may have left after the backup. Like a dead worker's, they end as unknown."""
     waiting = Dispatch.objects.using(OWNER).filter(status=Delivery.PENDING, webhook=None)
     waiting.update(is_claimed=True)
+    UnseenReply.objects.using(OWNER).update(may_have_left=True)
 
 
 @transaction.atomic(OWNER)
