@@ -10,7 +10,7 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
 app = Celery("balcao")
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.steps["worker"].add(DjangoStructLogInitStep)
-app.autodiscover_tasks(["agents", "inbox", "retrieval"])
+app.autodiscover_tasks(["agents", "inbox", "retrieval", "tenants.accounts"])
 app.autodiscover_tasks(["inbox"], related_name="outbox_tasks")
 
 # Frequent sweeps expire, so that they do not pile up while no worker runs.
@@ -44,6 +44,11 @@ app.conf.beat_schedule = {
         "task": "inbox.outbox.tasks.announce_windows",
         "schedule": 60,
         "options": {"expire_seconds": 60},
+    },
+    "E-mail replies to chat visitors who left": {
+        "task": "inbox.outbox.tasks.mail_visitors",
+        "schedule": 5,
+        "options": {"expire_seconds": 10},
     },
     "Check channels and prune old webhook deliveries": {
         "task": "inbox.outbox.tasks.tidy_up",
