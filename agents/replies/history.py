@@ -1,5 +1,6 @@
 from django.db.models import QuerySet
 
+from agents.replies.subjects import with_subject
 from agents.turns import Chat, Turn
 from inbox.actions.ai import Choice
 from inbox.channels.registry import reply_style_of
@@ -50,5 +51,5 @@ def _turn(message: Message, *, pending: bool) -> Turn:
     author = "handoff" if message.author == Author.SYSTEM else message.author
     files = tuple(each.name for each in message.attachments.all() if not each.is_decoration)
     choices = tuple(Choice(each["label"], each["document_id"]) for each in message.choices)
-    text = f"{message.subject}\n{message.text}".strip() if message.subject else message.text
+    text = with_subject(message.subject, message.text)
     return Turn(author, text, pending, message.about, files, choices)  # type: ignore[arg-type]

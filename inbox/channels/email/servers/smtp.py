@@ -40,6 +40,9 @@ def try_sender(mailbox: Mailbox, seconds: float) -> None:
     """Goes as far as it can without sending anything."""
     with _session(mailbox, seconds) as client:
         _expect_success(*client.mail(mailbox.address))
+        code, reply = client.rcpt(mailbox.address)  # some servers ask for a login only here
+        if code in LOGIN_REFUSALS:
+            raise _failure(code, reply, Problem.SMTP_LOGIN)
 
 
 def send(mailbox: Mailbox, mail: bytes, recipient: str, copies: Sequence[str]) -> list[str]:
