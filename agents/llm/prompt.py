@@ -18,7 +18,7 @@ from tenants.opening_hours import next_opening
 
 LANGUAGE_NAMES = {"pt-br": "Brazilian Portuguese", "en": "English"}
 AS_A_LETTER = (
-    "\nThis customer wrote an e-mail, whose subject may come first, and is not in a chat. Answer in "
+    "\nThis customer wrote an e-mail, whose subject may come first, and is in no chat. Answer in "
     "whole sentences, as in a letter, and leave out a greeting and a closing: those are added."
 )
 EARLIER_TURN_CHARACTERS = 2000

@@ -27,7 +27,7 @@ def kill_each(stack: Stack, seed: int, times: int, within_seconds: float) -> Non
     plan = sorted((chance.uniform(3, within_seconds), name) for name in VICTIMS * times)
     for moment, name in plan:
         time.sleep(max(0, started + moment - time.monotonic()))
-        _kill(stack, name, with_children=chance.random() < 0.5)
+        kill(stack, name, with_children=chance.random() < 0.5)
 
 
 @contextlib.contextmanager
@@ -35,14 +35,14 @@ def held_down(stack: Stack, name: str) -> Iterator[None]:
     """Neither server can start again while its socket's folder is away."""
     folder = stack.sockets / name
     aside = folder.rename(folder.with_suffix(".away"))
-    _kill(stack, name, with_children=True)
+    kill(stack, name, with_children=True)
     try:
         yield
     finally:
         aside.rename(folder)
 
 
-def _kill(stack: Stack, name: str, *, with_children: bool) -> None:
+def kill(stack: Stack, name: str, *, with_children: bool) -> None:
     service = eventually(lambda: stack.child(name))  # its last death may be recent
     for process in [service, *(service.children(recursive=True) if with_children else [])]:
         with contextlib.suppress(psutil.NoSuchProcess):

@@ -1,6 +1,7 @@
 """What the form and the API both ask of a mailbox's settings."""
 
 import re
+from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.core.validators import RegexValidator
@@ -12,7 +13,7 @@ LONGEST_ADDRESS = 100
 LONGEST_SETTING = 254
 LONGEST_SIGNATURE = 2000
 LONGEST_TOKEN = 8000
-PORTS = {"min_value": 1, "max_value": 65535}
+PORTS: dict[str, Any] = {"min_value": 1, "max_value": 65535}
 
 validate_host = RegexValidator(
     r"^(?:[\w.-]+|[\da-fA-F.]*:[\da-fA-F.]*:[\da-fA-F:.]*)\Z",

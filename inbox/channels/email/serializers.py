@@ -59,7 +59,7 @@ class MailboxChangeSerializer(RefusesUnknownFields, MailboxSettings):
     pass
 
 
-class MailboxSerializer(AccountSerializer, MailboxOptions):  # type: ignore[misc]
+class MailboxSerializer(AccountSerializer, MailboxOptions):
     address = serializers.CharField(source="external_id")
 
     class Meta(AccountSerializer.Meta):

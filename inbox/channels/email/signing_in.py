@@ -1,6 +1,7 @@
 """An admin's trip to Google's or Microsoft's sign-in page, and back."""
 
 import secrets
+from typing import Any
 
 from django.contrib import messages
 from django.http import HttpResponse
@@ -30,7 +31,7 @@ SESSION_KEY = "mailbox_sign_in"
 @member_required
 def start(request: MemberRequest, account_id: int) -> HttpResponse:
     account = _account(request, account_id)
-    trip = {
+    trip: dict[str, Any] = {
         "account_id": account_id,
         "state": secrets.token_urlsafe(),
         "verifier": secrets.token_urlsafe(48),

@@ -1,5 +1,7 @@
 """A mail as its sender laid it out, in a frame that can run nothing and fetch nothing remote."""
 
+from typing import Any
+
 from csp.decorators import csp
 from django.http import HttpResponse
 from django.shortcuts import render
@@ -25,11 +27,13 @@ POLICY = {
     "sandbox": ["allow-same-origin", "allow-popups", "allow-popups-to-escape-sandbox"],
 }
 
+_with_policy: Any = csp(POLICY)
+
 
 @require_safe
 @member_required
 @xframe_options_sameorigin
-@csp(POLICY)
+@_with_policy
 @cache_control(private=True, no_store=True)
 def original(request: MemberRequest, conversation_id: int, message_id: int) -> HttpResponse:
     mails = conversation_for(request.member, conversation_id).mails.exclude(html="")

@@ -81,7 +81,7 @@ def test_the_form_connects_a_mailbox_and_never_shows_its_password(acme, admin, s
         30,
     )
     assert account["webhook_url"] in page.text
-    assert PASSWORD not in page.text + str(account) + admin.get("/admin/audit/auditevent/").text
+    assert PASSWORD not in page.text + str(account) + admin.get("/admin/audit/event/").text
     assert "already connected" in admin.post(ADD, form).text
 
 

@@ -32,7 +32,7 @@ class _OnSocket(imaplib.IMAP4):
         return self._connection
 
 
-class _Client(IMAPClient):  # type: ignore[misc]
+class _Client(IMAPClient):
     """IMAPClient would make its own connection, to an address that nobody has checked."""
 
     def __init__(self, connection: socket.socket, server: Server) -> None:
