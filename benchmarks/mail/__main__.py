@@ -14,8 +14,7 @@ from benchmarks.mail import samples, verdict
 from benchmarks.mail.plan import plan
 from benchmarks.mail.servers import Dovecot, Server, Smtp
 from benchmarks.shop import stocked_shop
-from tests.inbox.email.mails import mail
-from tests.inbox.email.shop import settings_for
+from tests.inbox.email.mails import mail, settings_for
 from tests.stack import LiveTenant, Stack
 
 WRITING_SECONDS = 120

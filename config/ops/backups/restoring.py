@@ -13,7 +13,8 @@ from django.db import DatabaseError, connections, transaction
 from config.ops.backups import archive, clients, database
 from config.ops.backups.archive import Contents
 from config.ops.backups.database import RESTORE_JOURNAL, run
-from inbox.models import Delivery, Dispatch, UnseenReply
+from inbox.channels.email.incoming.fetching import note_restore
+from inbox.models import ChannelAccount, Delivery, Dispatch, UnseenReply
 from tenants.postgres.roles import OWNER, check_owner, prepare_app_role
 
 RESTORE_LOCK = database.MIGRATION_LOCK + 1
@@ -95,6 +96,7 @@ def _doubt_unsent_messages() -> None:
     waiting = Dispatch.objects.using(OWNER).filter(status=Delivery.PENDING, webhook=None)
     waiting.update(is_claimed=True)
     UnseenReply.objects.using(OWNER).update(may_have_left=True)
+    note_restore(ChannelAccount.objects.using(OWNER))
 
 
 @transaction.atomic(OWNER)

@@ -1,12 +1,21 @@
-"""Mail as customers' programs and mail servers write it."""
+"""Mail as customers' programs and mail servers write it, and a mailbox's settings."""
 
 from email import policy
 from email.message import EmailMessage
 from email.utils import formatdate, make_msgid
 
+from tests.standins.imap import PASSWORD
 from tests.standins.imap import USERNAME as SUPPORT
 
 ANA = "Ana Souza <ana@customer.example>"
+
+
+def settings_for(smtp, imap=None, **changes):
+    given = {"kind": "email", "address": SUPPORT, "username": SUPPORT, "password": PASSWORD}
+    given |= {"smtp_host": "127.0.0.1", "smtp_port": smtp.port, "smtp_security": "none"}
+    if imap:
+        given |= {"imap_host": "127.0.0.1", "imap_port": imap.port, "imap_security": "none"}
+    return given | changes
 
 
 def mail(text="Hello", subject="A question", sender=ANA, html=None, **headers):

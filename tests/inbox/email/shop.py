@@ -4,17 +4,8 @@ from django.test import Client
 from django.utils import timezone
 
 from inbox.models import ChannelAccount
-from tests.inbox.email.mails import SUPPORT
+from tests.inbox.email.mails import settings_for
 from tests.inbox.outbox.worker import run_outbox
-from tests.standins.imap import PASSWORD
-
-
-def settings_for(smtp, imap=None, **changes):
-    given = {"kind": "email", "address": SUPPORT, "username": SUPPORT, "password": PASSWORD}
-    given |= {"smtp_host": "127.0.0.1", "smtp_port": smtp.port, "smtp_security": "none"}
-    if imap:
-        given |= {"imap_host": "127.0.0.1", "imap_port": imap.port, "imap_security": "none"}
-    return given | changes
 
 
 class Shop:

@@ -5,8 +5,8 @@ import pytest
 from inbox import outbox_tasks
 from inbox.channels.email.mailbox import PRESETS, Server
 from inbox.channels.email.servers import oauth
-from tests.inbox.email.mails import SUPPORT, mail
-from tests.inbox.email.shop import Shop, settings_for
+from tests.inbox.email.mails import SUPPORT, mail, settings_for
+from tests.inbox.email.shop import Shop
 from tests.inbox.outbox.worker import finish_requests
 from tests.stack import free_port
 from tests.standins.imap import PASSWORD, ImapServer

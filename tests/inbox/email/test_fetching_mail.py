@@ -2,6 +2,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
+from config.ops.backups import restoring
 from inbox.channels import polling
 from inbox.channels.email.incoming import fetching
 from inbox.models import ChannelAccount
@@ -113,3 +114,11 @@ def test_a_change_of_settings_keeps_the_place_and_connecting_again_does_not(
 def test_a_mailbox_that_is_only_forwarded_is_not_polled(shop):
     run_outbox()
     assert (shop.account["last_heard_at"], shop.account["imap_host"]) == (None, None)
+
+
+def test_mail_since_a_restored_backup_goes_to_a_person_who_can_see_if_it_was_answered(polled, imap):
+    imap.deliver(mail("Since the backup"), msg_time=timezone.now() - timedelta(minutes=1))
+    restoring._doubt_unsent_messages()
+    imap.deliver(mail("Since the restore"))
+    polled.poll()
+    assert [each["owner"] for each in polled.conversations] == ["human", "ai"]

@@ -7,8 +7,10 @@ looked at again, and those seen before are known by their fingerprints.
 import hashlib
 import time
 from dataclasses import asdict, dataclass, replace
-from typing import Any
+from typing import Any, cast
 
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
 from imapclient import IMAPClient
 from imapclient.exceptions import IMAPClientAbortError, IMAPClientError
 
@@ -16,8 +18,8 @@ from inbox.channels.email.incoming import reading
 from inbox.channels.email.limits import MAX_MAIL_BYTES
 from inbox.channels.email.mailbox import Mailbox
 from inbox.channels.email.servers import imap
-from inbox.channels.events import Update
-from inbox.models import Fingerprint
+from inbox.channels.events import Inbound, Update
+from inbox.models import Channel, ChannelAccount, Fingerprint
 
 SESSION_SECONDS = 120
 # A poll hands over what it has after this long or this much, and the next one follows at once.
@@ -43,6 +45,7 @@ class Cursor:
     # Mail up to this UID was there before connecting, and has no fingerprint yet.
     old_through: int
     connected_at: int
+    restored_at: int = 0  # when Balcão was last restored from a backup
 
 
 @dataclass(frozen=True)
@@ -71,6 +74,18 @@ def fetch(mailbox: Mailbox, stored: dict[str, Any] | None) -> tuple[Update, dict
     return update, asdict(cursor)
 
 
+def note_restore(accounts: QuerySet[ChannelAccount]) -> None:
+    for account in accounts.filter(kind=Channel.EMAIL, poll_cursor__isnull=False):
+        cursor = cast(dict[str, Any], account.poll_cursor) | {"restored_at": int(time.time())}
+        accounts.filter(id=account.pk).update(poll_cursor=cursor)
+
+
+def _leave_to_a_person(mail: Update) -> None:
+    why = _("This e-mail came before a backup was restored, and may have been answered already.")
+    for inbound in cast(list[Inbound], mail.events):
+        inbound.for_a_person = inbound.for_a_person or why
+
+
 def _start(client: IMAPClient, mailbox: Mailbox) -> Cursor:
     assert mailbox.imap
     inbox = client.select_folder("INBOX", readonly=True)
@@ -89,7 +104,13 @@ def _resume(client: IMAPClient, mailbox: Mailbox, cursor: Cursor) -> Cursor:
         cursor.validity,
     ) and now.last_uid >= cursor.last_uid:
         return cursor
-    return replace(now, last_uid=0, old_through=0, connected_at=cursor.connected_at)
+    return replace(
+        now,
+        last_uid=0,
+        old_through=0,
+        connected_at=cursor.connected_at,
+        restored_at=cursor.restored_at,
+    )
 
 
 def _take_new(
@@ -107,6 +128,8 @@ def _take_new(
         if is_old or summary.fingerprint in seen:
             continue
         mail = _download(client, summary)
+        if summary.arrived_at < cursor.restored_at:
+            _leave_to_a_person(mail)
         update.events.extend(mail.events)
         update.contents.update(mail.contents)
         update.fingerprints.append(summary.fingerprint)
