@@ -86,7 +86,7 @@ def rival(database):
 @pytest.fixture(scope="session")
 def live():
     """`balcao up` itself, on a home of its own. Tests make their own organization in it."""
-    with Stack() as stack:
+    with Stack(BALCAO_ALLOW_PRIVATE_URLS="true") as stack:
         stack.start()
         yield stack
 
