@@ -37,6 +37,7 @@ ACTIONS = {
     "contact.details_left": _("Contact left their details"),
     "contact.erased": _("Contact’s data erased"),
     "contact.exported": _("Contact’s data exported"),
+    "contact.linked": _("Contact added by a gateway"),
     "contact.merged": _("Contacts merged"),
     "contact.renumbered": _("Contact’s number changed"),
     "contact.unblocked": _("Contact unblocked"),

@@ -12,8 +12,8 @@ from structlog.typing import EventDict, ExcInfo, Processor
 ROUTINE = logging.DEBUG
 NOTABLE = logging.INFO
 
-# Whoever has it can post mail into the inbox.
-MAILBOX_KEY = re.compile(r"(?<=/channels/email/).+")
+# Paths whose rest is their only secret.
+SECRET_PATH = re.compile(r"(/channels/email/|/channels/gateway/files/|/public/api/v1/inboxes/).+")
 OUR_LOGGERS = ("agents", "config", "inbox", "retrieval", "tenants", "django_structlog")
 # Other exceptions may quote the row, the request body or the prompt that caused them.
 ERRORS_SAFE_TO_QUOTE = {"OSError", "OperationalError", "RedisError", "ModelUnavailable"}
@@ -39,7 +39,7 @@ def _describe_exception(exc_info: ExcInfo) -> list[dict[str, Any]]:
 def _drop_user_text(logger: Any, method: str, event: EventDict) -> EventDict:
     if "request" in event:
         event["request"] = str(event["request"]).partition("?")[0]
-        event["request"] = MAILBOX_KEY.sub("…", event["request"])
+        event["request"] = SECRET_PATH.sub(r"\1…", event["request"])
         if event["request"].endswith(" /healthz"):
             raise structlog.DropEvent  # asked all the time, and a 503 there is an answer
     if "exception" in event:

@@ -40,6 +40,7 @@ urlpatterns = [
     path("metrics", metrics),
     path("", include("tenants.urls")),
     path("chat/", include("inbox.chat.urls")),
+    path("", include("inbox.channels.gateway.urls")),
     path("channels/", include("inbox.channels.urls")),
     path("inbox/", include("inbox.urls")),
     path("inbox/", include("agents.urls")),

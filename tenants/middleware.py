@@ -10,7 +10,7 @@ from tenants.scope import tenant
 Handler = Callable[[HttpRequest], HttpResponse]
 
 # Keys, visitors and signatures name the tenant here. A session cookie must not.
-PATHS_WITHOUT_LOGIN = ("/api/v1/", "/chat/", "/channels/")
+PATHS_WITHOUT_LOGIN = ("/api/v1/", "/chat/", "/channels/", "/public/api/")
 
 
 class MemberRequest(HttpRequest):

@@ -31,7 +31,11 @@ LARGER_BODIES = {
     r"/channels/": 3 * MEGABYTE,
 }
 # JSON goes to these as well, and keeps the ordinary limit.
-LARGER_IF_MULTIPART = {r"/api/v1/(conversations/\d+/)?messages/?$": MAX_ATTACHED_BYTES}
+LARGER_IF_MULTIPART = {
+    r"/api/v1/(conversations/\d+/)?messages/?$": MAX_ATTACHED_BYTES,
+    # A gateway does not post again what is refused, so a message gets in even if its file cannot.
+    r"/api/v1/accounts/\d+/conversations/\d+/messages/?$": 100 * MEGABYTE,
+}
 ENVELOPE_BYTES = MEGABYTE
 SILENCE_SECONDS = 60
 # Django counts a form's fields and its files, but reads any number of parts that are neither.

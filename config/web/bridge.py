@@ -13,7 +13,9 @@ from django.conf import settings
 
 from config.web.body_limit import BODY, Event, Receive, Send
 
-INTAKE_PATHS = re.compile(r"/api/v1/messages/?|/chat/[^/]+/send/|/channels/.*")
+INTAKE_PATHS = re.compile(
+    r"/api/v1/(messages/?|accounts/.*)|/public/api/.*|/chat/[^/]+/send/|/channels/(?!gateway/).*"
+)
 
 
 class WsgiBridge:

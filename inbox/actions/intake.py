@@ -20,7 +20,7 @@ from tenants.postgres.precompiled import Precompiled
 HISTORY_AGE = timedelta(days=1)
 REOPENING_WINDOW = timedelta(days=1)
 # People take days to answer an e-mail.
-THREAD_REOPENING_WINDOW = timedelta(days=7)
+MAIL_REOPENING_WINDOW = timedelta(days=7)
 # Two races can be lost in turn: for the contact, and for the external id.
 ATTEMPTS = 3
 
@@ -38,6 +38,7 @@ class Incoming:
     subject: str = ""
     thread_id: str = ""
     quoted: str = ""
+    is_team_only: bool = False
 
 
 def receive_message(
@@ -125,9 +126,11 @@ def lock_conversation(
         channel=channel,
         thread_id=thread_id,
         subject=incoming.subject,
-        previous_id=latest.pk if latest and thread_id else None,
+        previous_id=latest.pk if latest and latest.is_mail else None,
         status=(Status.RESOLVED if needs_nobody else Status.OPEN).value,
         resolved_at=timezone.now() if needs_nobody else None,
+        is_team_only=incoming.is_team_only,
+        owner=(Owner.HUMAN if incoming.is_team_only else Owner.AI).value,
         last_message_at=sent_at,
     )
 
@@ -154,7 +157,7 @@ def _needs_nobody(contact: Contact, site: Site, incoming: Incoming) -> bool:
 
 def _ended_long_ago(conversation: Conversation) -> bool:
     resolved_at = conversation.resolved_at
-    window = THREAD_REOPENING_WINDOW if conversation.thread_id else REOPENING_WINDOW
+    window = MAIL_REOPENING_WINDOW if conversation.is_mail else REOPENING_WINDOW
     return resolved_at is not None and timezone.now() - resolved_at > window
 
 

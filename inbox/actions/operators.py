@@ -185,6 +185,8 @@ def take_over_locked(conversation: Conversation, grant: Grant) -> None:
 def _hand_back(conversation: Conversation, grant: Grant) -> None:
     if conversation.owner == Owner.AI:
         return
+    if conversation.is_team_only:
+        raise Conflict("team_only", _("The AI does not speak in groups, or to a gateway itself."))
     if conversation.organization.agent_mode == AgentMode.OFF:
         raise Conflict("agent_off", _("The AI is off. An admin can turn it on in the settings."))
     state.give_to_ai(conversation)

@@ -148,7 +148,7 @@ def give_to_people(conversation: Conversation) -> None:
 
 def give_to_ai(conversation: Conversation) -> None:
     release_lease(conversation)
-    conversation.owner = Owner.AI
+    conversation.owner = Owner.HUMAN if conversation.is_team_only else Owner.AI
     conversation.handoff_reason = conversation.handoff_summary = ""
     conversation.assignee = conversation.taken_over_at = None
     conversation.failures = 0

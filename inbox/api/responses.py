@@ -206,7 +206,7 @@ class ConversationSerializer(serializers.ModelSerializer[Conversation]):
         return super().to_representation(instance) | internal
 
     def get_subject(self, conversation: Conversation) -> str | None:
-        return conversation.subject if conversation.thread_id else None
+        return conversation.subject or ("" if conversation.is_mail else None)
 
     def get_is_blocked(self, conversation: Conversation) -> bool:
         return self._for_operator and conversation.contact.is_blocked_on(conversation.site_id)

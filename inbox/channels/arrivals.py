@@ -141,6 +141,10 @@ def _queue_of(event: Event) -> str:
     return event.new_ids[0] if isinstance(event, Renumbering) else event.external_id
 
 
+def note_heard_from(account: ChannelAccount) -> None:
+    _learn_about(account, [Update(account_id="")])
+
+
 def _learn_about(account: ChannelAccount, updates: list[Update]) -> None:
     now, latest = timezone.now(), updates[-1]
     told = {"parent_id": latest.parent_id, "address": latest.address}

@@ -39,6 +39,7 @@ class SettingsForm(forms.ModelForm[ChannelAccount]):
     add_label: Any
     next_step: Any  # shown once an account is saved
     last_heard: Any  # with %(time)s
+    guide_template = ""  # shown above the form that adds one
     status_template = ""  # shown above a saved account's form
     # Fields that are shown only while a JavaScript expression over the others is true.
     conditional_fields: ClassVar[dict[str, str]] = {}
@@ -58,10 +59,11 @@ class SettingsForm(forms.ModelForm[ChannelAccount]):
     @classmethod
     def fieldsets(cls) -> list[tuple[Any, dict[str, Any]]]:
         plain = [name for name in cls.declared_fields if name not in cls.secret_fields]
-        return [
-            (None, {"fields": [*plain, "site"]}),
-            (_("Secrets, stored encrypted and never shown again"), {"fields": cls.secret_fields}),
-        ]
+        secrets = (
+            _("Secrets, stored encrypted and never shown again"),
+            {"fields": cls.secret_fields},
+        )
+        return [(None, {"fields": [*plain, "site"]}), *([secrets] if cls.secret_fields else [])]
 
     @classmethod
     def to_store(cls, values: dict[str, Any]) -> dict[str, Any]:

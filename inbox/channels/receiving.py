@@ -86,13 +86,24 @@ def _sender(account: ChannelAccount, inbound: Inbound, sent_at: datetime) -> Sen
     return Sender(account.kind, ids[0], inbound.name, phone, inbound.email, aliases=tuple(ids[1:]))
 
 
+def note_quote(message: Message, quoted: Message | None) -> None:
+    if words := _words_of(quoted):
+        message.particulars = (message.particulars or {}) | {"quote": words}
+        message.save(update_fields=["particulars"])
+
+
+def _words_of(quoted: Message | None) -> str:
+    words = quoted and (quoted.text or ", ".join(file.name for file in quoted.attachments.all()))
+    return " ".join((words or "").split())[:QUOTE_LENGTH]
+
+
 def _note_what_it_is_about(message: Message, inbound: Inbound) -> None:
     quoted = _quoted(message, inbound.refers_to) if inbound.refers_to else None
-    words = quoted and (quoted.text or ", ".join(file.name for file in quoted.attachments.all()))
+    words = _words_of(quoted)
     # An ad or a product comes with the id of a message that only WhatsApp has.
     if inbound.refers_to and not words and not inbound.origin:
         words = _("[An earlier message, which is not here]")
-    about = {"quote": " ".join((words or "").split())[:QUOTE_LENGTH], "origin": inbound.origin}
+    about = {"quote": words, "origin": inbound.origin}
     if any(about.values()):
         message.particulars = (message.particulars or {}) | about
         message.save(update_fields=["particulars"])

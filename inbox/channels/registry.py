@@ -2,9 +2,12 @@
 
 from inbox.channels.adapter import ChannelAdapter, ReplyStyle
 from inbox.channels.email.adapter import Email
+from inbox.channels.gateway.adapter import Gateway
 from inbox.channels.whatsapp.adapter import WhatsApp
 
-ADAPTERS: dict[str, ChannelAdapter] = {adapter.kind: adapter for adapter in [WhatsApp(), Email()]}
+ADAPTERS: dict[str, ChannelAdapter] = {
+    adapter.kind: adapter for adapter in [WhatsApp(), Email(), Gateway()]
+}
 
 
 def reply_style_of(channel: str) -> ReplyStyle:

@@ -8,11 +8,11 @@ from django.utils.translation import gettext as _
 from audit.trail import SYSTEM, record
 from inbox.actions import state
 from inbox.actions.intake import repeated
+from inbox.actions.merging import merge
 from inbox.channels.events import Renumbering
 from inbox.contacts.identities import add_identities, lock_known
 from inbox.contacts.phones import digits_of
 from inbox.models import (
-    Activity,
     Author,
     ChannelAccount,
     Contact,
@@ -20,7 +20,6 @@ from inbox.models import (
     Identity,
     Kind,
     Route,
-    Status,
 )
 from inbox.models.contact import FORMER
 
@@ -36,7 +35,7 @@ def renumber(account: ChannelAccount, change: Renumbering) -> None:
     holder = lock_known(organization_id, channel, change.new_ids)
     # An older contact with the new number is whoever had that number before.
     if holder and holder != contact and holder.created_at >= changed_at - CLOCK_SLACK:
-        _merge(holder, contact)
+        merge(holder, contact, actor=SYSTEM)  # their first message overtook this news
     elif holder and holder != contact:
         _take_number_from(holder, channel, change.new_ids)
     identities = Identity.objects.filter(organization_id=organization_id, channel=channel)
@@ -107,21 +106,3 @@ def _redirect(contact: Contact, channel: str, change: Renumbering, changed_at: d
         fields = {"kind": Kind.ACTIVITY, "private": True, "external_id": change.external_id}
         state.add_message(conversation, Author.SYSTEM, text, files=(), **fields)
         state.save_and_announce(conversation)
-
-
-def _merge(newcomer: Contact, contact: Contact) -> None:
-    """A message from the new number overtook the news of the change."""
-    unresolved = Conversation.objects.locked().filter(archived_at=None)
-    unresolved = unresolved.exclude(status=Status.RESOLVED)
-    for newer in unresolved.filter(contact=newcomer):
-        for older in unresolved.filter(**newer.thread_key | {"contact_id": contact.pk}):
-            if older.has_unanswered or older.waits_for_the_team:
-                state.call_the_team(newer)
-            state.set_resolved(older)
-            state.add_activity(older, Activity.RESOLVED)
-            state.save_and_announce(older)
-        state.save_and_announce(newer)
-    newcomer.conversations.update(contact=contact)
-    newcomer.identities.update(contact=contact)
-    record("contact.merged", contact, actor=SYSTEM, merged_id=newcomer.pk)
-    newcomer.delete()

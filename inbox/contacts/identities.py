@@ -13,7 +13,7 @@ from tenants.models import Organization, Site
 from tenants.postgres.precompiled import Precompiled
 
 # WhatsApp has checked a number, and a program with a key vouches for one. A visitor only types it.
-TRUSTED_WITH_PHONES = {Channel.API, Channel.WHATSAPP}
+TRUSTED_WITH_PHONES = {Channel.API, Channel.WHATSAPP, Channel.GATEWAY}
 
 
 @dataclass(frozen=True)
@@ -101,7 +101,7 @@ def _lock_same_phone(organization: Organization, site: Site, sender: Sender) -> 
 
 
 def _news(contact: Contact, sender: Sender) -> dict[str, str]:
-    if sender.channel in (Channel.WHATSAPP, Channel.EMAIL) and contact.name:
+    if sender.channel in (Channel.WHATSAPP, Channel.GATEWAY, Channel.EMAIL) and contact.name:
         # A profile's name is often a nickname, and anyone can forge a mail's. Neither may replace
         # one that the team knows.
         return {field: value for field, value in sender.details.items() if field != "name"}

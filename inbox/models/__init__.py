@@ -2,6 +2,7 @@ from inbox.models.attachment import Attachment
 from inbox.models.channel import Arrival, Breakage, ChannelAccount, Fingerprint, HeldFile, Route
 from inbox.models.contact import Channel, Contact, Identity
 from inbox.models.conversation import Conversation, HandoffReason, Owner, Priority, Status
+from inbox.models.gateway import AttributeDefinition, GatewayAlias, GatewayContact
 from inbox.models.label import Colour, Label, Labelling
 from inbox.models.mail import Mail
 from inbox.models.message import Activity, Author, Citation, Delivery, Draft, Kind, Message
@@ -14,6 +15,7 @@ __all__ = [
     "Activity",
     "Arrival",
     "Attachment",
+    "AttributeDefinition",
     "Author",
     "Breakage",
     "Channel",
@@ -27,6 +29,8 @@ __all__ = [
     "Draft",
     "EventType",
     "Fingerprint",
+    "GatewayAlias",
+    "GatewayContact",
     "HandoffReason",
     "HeldFile",
     "Identity",

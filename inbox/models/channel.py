@@ -78,6 +78,8 @@ class ChannelAccount(TenantModel):
     # On a channel that is polled: how far it has been read, and when to ask again.
     poll_cursor = models.JSONField(null=True)
     poll_due_at = models.DateTimeField(default=timezone.now, db_default=Now())
+    # The start of our address as a gateway last called it, for links that it must be able to open.
+    origin = models.CharField(max_length=300, blank=True, default="", db_default="")
     last_heard_at = models.DateTimeField(null=True)
     created_at = models.DateTimeField(default=timezone.now)
     # The row outlives its secrets, so that connecting it again resumes its conversations.

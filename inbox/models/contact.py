@@ -16,6 +16,7 @@ class Channel(models.TextChoices):
     CHAT = "chat", _("Web chat")
     WHATSAPP = "whatsapp", "WhatsApp"
     EMAIL = "email", _("E-mail")
+    GATEWAY = "gateway", _("WhatsApp gateway")
 
 
 class Contact(TenantModel):

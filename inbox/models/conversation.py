@@ -126,6 +126,8 @@ class Conversation(TenantModel):
     lease_token = models.UUIDField(null=True)
     lease_expires_at = models.DateTimeField(null=True)
     failures = models.PositiveSmallIntegerField(default=0)
+    # The AI may never have it: a group, say, or a gateway's control chat.
+    is_team_only = models.BooleanField(default=False, db_default=False)
     has_draft = models.BooleanField(default=False)
 
     preview = models.CharField(max_length=140, blank=True)
@@ -193,6 +195,10 @@ class Conversation(TenantModel):
 
     def __str__(self) -> str:
         return f"#{self.pk}"
+
+    @property
+    def is_mail(self) -> bool:
+        return self.channel == Channel.EMAIL
 
     @property
     def has_unanswered(self) -> bool:

@@ -45,6 +45,8 @@ class Problem(models.TextChoices):
     NO_TLS = "no_tls", _("The server does not offer that kind of encryption on this port.")
     ADDRESS = "address", _("The customer’s e-mail address was not accepted.")
     BOUNCED = "bounced", _("The e-mail bounced.")
+    NO_GATEWAY = "no_gateway", _("This inbox has no gateway address. An admin must enter it.")
+    GATEWAY = "gateway", _("The gateway could not send it.")
     REFUSED = "refused", _("The service refused it.")
 
 

@@ -15,7 +15,7 @@ from inbox.actions import state
 from inbox.models import Contact, Conversation, Status
 from inbox.privacy.deletion import atomic_despite_deadlocks, delete_for_good, lock_contacts
 from inbox.privacy.export import write_export
-from inbox.privacy.people import arrivals_of, person_for
+from inbox.privacy.people import arrivals_of, gateway_contacts_of, person_for
 from tenants.errors import Conflict, NotFound
 from tenants.models import Grant
 
@@ -70,6 +70,7 @@ def erase_person(grant: Grant, contact_id: int) -> Remains:
     remains = what_would_remain(grant, contact)
     person_erased.send(Contact, conversations=conversations)
     arrivals_of(grant, contact).delete()
+    gateway_contacts_of(grant, contact).delete()
     delete_for_good(conversations)
     return remains
 

@@ -22,7 +22,7 @@ from inbox.models import (
     Message,
     ReadMark,
 )
-from inbox.privacy.people import arrivals_of
+from inbox.privacy.people import arrivals_of, gateway_contacts_of
 from tenants.models import Grant
 
 FORMAT_VERSION = 1
@@ -70,6 +70,11 @@ def write_export(grant: Grant, contact: Contact) -> IO[bytes]:
             **_fields(contact, ["id", "name", "phone", "email", "created_at"]),
             "identities": list(contact.identities.values("channel", "external_id")),
         },
+        "in_gateways": list(
+            gateway_contacts_of(grant, contact).values(
+                "name", "identifier", "phone_number", "custom_attributes"
+            )
+        ),
         "not_yet_stored": list(arrivals_of(grant, contact).values_list("event", flat=True)),
         "conversations": list(theirs.select_related("site").order_by("id")),
     }

@@ -7,7 +7,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from inbox.contacts import phones
 from inbox.contacts.identities import TRUSTED_WITH_PHONES
-from inbox.models import Arrival, Channel, Contact, Conversation, Identity
+from inbox.models import Arrival, Channel, Contact, Conversation, GatewayContact, Identity
 from tenants.errors import NotFound
 from tenants.models import Grant
 
@@ -44,3 +44,8 @@ def arrivals_of(grant: Grant, contact: Contact) -> QuerySet[Arrival]:
     theirs = reduce(or_, (Q(**{f"event__{name}__has_any_keys": ids}) for name in IDS_IN_EVENTS))
     arrivals = Arrival.objects.filter(theirs, organization_id=grant.organization_id)
     return arrivals if grant.site_ids is None else arrivals.filter(account__site__in=grant.site_ids)
+
+
+def gateway_contacts_of(grant: Grant, contact: Contact) -> QuerySet[GatewayContact]:
+    theirs = contact.gateway_contacts.all()
+    return theirs if grant.site_ids is None else theirs.filter(account__site__in=grant.site_ids)

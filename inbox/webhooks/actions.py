@@ -16,8 +16,8 @@ from audit.trail import SYSTEM, apply_changes, record
 from inbox.access import lock_for
 from inbox.models import Delivery, Dispatch, EventType, Webhook
 from inbox.outbox import queue
-from tenants.errors import Conflict, NotFound, Refused
-from tenants.lib.http import PORTS
+from inbox.outbox.target_urls import check_url as check_url
+from tenants.errors import Conflict, NotFound
 from tenants.lib.secrets import encrypt
 from tenants.models import Grant
 from tenants.postgres.locks import lock
@@ -39,19 +39,6 @@ def deliveries_for(grant: Grant) -> QuerySet[Dispatch]:
     if grant.site_ids is None:
         return deliveries
     return deliveries.filter(conversation__site__in=grant.site_ids)  # it may once have had more
-
-
-def check_url(url: str) -> None:
-    """Only its shape. Where it leads is judged at each connection, since a name can move."""
-    try:
-        parts = urlsplit(url)
-        is_sound = parts.scheme in PORTS and parts.port != 0 and parts.username is None
-        is_sound = is_sound and bool((parts.hostname or "").encode("idna"))
-    except ValueError:
-        is_sound = False
-    if not is_sound or not url.isprintable() or " " in url:
-        message = _("Give an http or https address, with no user name or password in it.")
-        raise Refused("invalid", message, "url")
 
 
 def check_room(grant: Grant) -> None:

@@ -22,9 +22,10 @@ class KeyForm(RightsForm):
         label=_("Role"),
         help_text=_(
             "A client posts customers’ messages, reads the replies and searches. An operator also "
-            "works conversations. An admin does everything."
+            "works conversations. An admin does everything. A gateway is Evolution API or WAHA."
         ),
         choices=Role.choices,
+        initial=Role.CLIENT.value,
         widget=UnfoldAdminSelectWidget,
     )
 
@@ -76,7 +77,9 @@ class KeyAdmin(GrantAdmin):
 
     def response_add(self, request: HttpRequest, obj: Any, *args: Any) -> HttpResponse:
         title = _("Key for %(name)s") % {"name": obj.name}
-        return self.show_once(request, title=title, secret=obj.secret)
+        return self.show_once(
+            request, title=title, secret=obj.secret, is_gateway=obj.role == Role.GATEWAY
+        )
 
     def revoke(self, request: HttpRequest, object_id: int) -> HttpResponse:
         key = get_object_or_404(self.get_queryset(request), id=object_id)

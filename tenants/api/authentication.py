@@ -15,7 +15,7 @@ from tenants.models import ApiKey
 
 class KeyAuthentication(BaseAuthentication):
     def authenticate(self, request: Request) -> tuple[None, ApiKey]:
-        secret = bearer_secret(request)
+        secret = self.secret_in(request)
         if secret is None:
             raise NotAuthenticated(_("Send an API key in the header: Authorization: Bearer KEY."))
         key = find_key(secret)
@@ -24,6 +24,9 @@ class KeyAuthentication(BaseAuthentication):
         rate_of_keys(settings.API_RATE).spend(key.pk)
         note_key_use(key)
         return None, key
+
+    def secret_in(self, request: HttpRequest) -> str | None:
+        return bearer_secret(request)
 
     def authenticate_header(self, request: Request) -> str:
         return "Bearer"

@@ -72,9 +72,10 @@ class KeySerializer(serializers.ModelSerializer[ApiKey]):
 
 class CreatedKeySerializer(KeySerializer):
     key = serializers.SerializerMethodField(help_text="Shown this once.")
+    account_id = serializers.IntegerField(source="organization_id", help_text="For a gateway.")
 
     class Meta(KeySerializer.Meta):
-        fields = [*KeySerializer.Meta.fields, "key"]
+        fields = [*KeySerializer.Meta.fields, "key", "account_id"]
 
     def get_key(self, key: Any) -> str:
         return str(self.context["secret"])

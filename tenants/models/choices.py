@@ -13,8 +13,12 @@ class Classification(models.TextChoices):
 
 
 class Role(models.TextChoices):
-    """From least to most: each may do all that the one before it may."""
+    """From least to most: each may do all that the one before it may.
 
+    A gateway's key is the exception: it alone opens the routes that imitate Chatwoot's.
+    """
+
+    GATEWAY = "gateway", _("WhatsApp gateway")
     CLIENT = "client", _("Client")
     OPERATOR = "operator", _("Operator")
     ADMIN = "admin", _("Admin")

@@ -79,7 +79,9 @@ class Member(Grant):
         verbose_name_plural = _("members")
         constraints = [
             models.UniqueConstraint("organization", "user", name="one_member_per_user"),
-            models.CheckConstraint(condition=~models.Q(role=Role.CLIENT), name="members_are_staff"),
+            models.CheckConstraint(
+                condition=models.Q(role__in=[Role.OPERATOR, Role.ADMIN]), name="members_are_staff"
+            ),
         ]
 
     def __str__(self) -> str:

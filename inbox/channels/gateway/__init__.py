@@ -1,0 +1,1 @@
+"""WhatsApp through Evolution API or WAHA, which take Balcão for Chatwoot."""

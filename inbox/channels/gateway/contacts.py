@@ -1,0 +1,191 @@
+"""Who a gateway's contact is. Every spelling of a number, and a `@lid` with it, are one person.
+
+Only a number identifies someone across inboxes. Other ids count within their own inbox, so that
+one site's gateway cannot make another site's customers pass for each other.
+"""
+
+from functools import reduce
+from operator import or_
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.utils.translation import gettext as _
+
+from audit.trail import Actor, record
+from inbox.actions.merging import merge
+from inbox.channels.gateway import ids
+from inbox.channels.gateway.inboxes import inboxes_of
+from inbox.contacts import phones
+from inbox.contacts.identities import Sender, lock_contact
+from inbox.models import Channel, ChannelAccount, Contact, GatewayAlias, GatewayContact
+from tenants.errors import Conflict, NotFound, Refused
+from tenants.lib.text import bounded_id
+from tenants.models import Grant
+from tenants.postgres.locks import lock
+
+MAX_ATTRIBUTES = 100
+MAX_FOUND = 15
+
+
+def known_to(grant: Grant) -> QuerySet[GatewayContact]:
+    return GatewayContact.objects.filter(account__in=inboxes_of(grant)).select_related("account")
+
+
+def entries_of(grant: Grant, contact_id: int) -> list[GatewayContact]:
+    """One for each of the gateway's inboxes that knows them."""
+    if entries := list(known_to(grant).filter(contact_id=contact_id).order_by("id")):
+        return entries
+    raise NotFound
+
+
+def with_value(grant: Grant, attribute: str, values: list[str]) -> Q:
+    """A number or an id is found under any spelling that it has had."""
+    if attribute not in ("phone_number", "identifier", *ids.WAHA_ATTRIBUTES):
+        return reduce(
+            or_, (Q(custom_attributes__contains={attribute: each}) for each in values), Q(pk=None)
+        )
+    wanted = [ids.alias_of(each) for each in values]
+    if attribute == "phone_number":  # Evolution looks a lid's digits up as a number
+        wanted += [f"{phones.digits_of(each)}@lid" for each in values]
+    aliases = GatewayAlias.objects.filter(account__in=inboxes_of(grant), value__in=wanted)
+    return Q(id__in=aliases.values("known"))
+
+
+def aliases_of(entry: GatewayContact) -> list[str]:
+    return list(entry.aliases.order_by("id").values_list("value", flat=True))
+
+
+def sender_of(entry: GatewayContact) -> Sender:
+    identity = entry.contact.identities.filter(channel=Channel.GATEWAY).earliest("id")
+    return Sender(Channel.GATEWAY.value, identity.external_id)
+
+
+@transaction.atomic
+def find_or_make(inbox: ChannelAccount, details: dict[str, Any], actor: Actor) -> GatewayContact:
+    """Leaves one that the inbox knows as it is, since a route with no token calls this too."""
+    lock(f"gateway-contacts:{inbox.organization_id}")
+    entry = GatewayContact(organization_id=inbox.organization_id, account=inbox, **details)
+    aliases = _given_aliases(entry)
+    if not aliases:
+        raise Refused("required", _("Give a phone number or an identifier."), "phone_number")
+    if known := _holders(inbox, aliases).first():
+        return known
+    entry.contact = _person(entry, aliases)
+    if known := GatewayContact.objects.filter(account=inbox, contact=entry.contact).first():
+        entry = known
+    entry.save()
+    _add_aliases(entry, aliases)
+    record("contact.linked", entry.contact, actor=actor, channel_id=inbox.pk)
+    return entry
+
+
+@transaction.atomic
+def in_inbox(grant: Grant, contact_id: int, inbox: ChannelAccount) -> GatewayContact:
+    """Evolution finds a contact through any of its inboxes, and then uses it in another."""
+    lock(f"gateway-contacts:{grant.organization_id}")
+    entries = entries_of(grant, contact_id)
+    if entry := next((each for each in entries if each.account_id == inbox.pk), None):
+        return entry
+    names = (
+        "contact_id",
+        "organization_id",
+        "name",
+        "identifier",
+        "phone_number",
+        "custom_attributes",
+    )
+    entry = GatewayContact.objects.create(
+        account=inbox, **{n: getattr(entries[0], n) for n in names}
+    )
+    _add_aliases(entry, aliases_of(entries[0]))
+    return entry
+
+
+@transaction.atomic
+def update(grant: Grant, contact_id: int, details: dict[str, Any]) -> int:
+    """Returns the contact's id, which changes if the new details show them to be someone known."""
+    lock(f"gateway-contacts:{grant.organization_id}")
+    for entry in entries_of(grant, contact_id):
+        attributes = entry.custom_attributes | details.get("custom_attributes", {})
+        if len(attributes) > MAX_ATTRIBUTES:
+            raise Refused("too_many", _("There are too many attributes."), "custom_attributes")
+        GatewayContact.objects.filter(id=entry.pk).update(
+            **details | {"custom_attributes": attributes}
+        )
+    for inbox_id in [entry.account_id for entry in entries_of(grant, contact_id)]:
+        entry = known_to(grant).get(account_id=inbox_id, contact_id=contact_id)
+        contact_id = _follow_aliases(entry, grant.actor).contact_id
+    return contact_id
+
+
+@transaction.atomic
+def merge_contacts(grant: Grant, base_id: int, mergee_id: int) -> None:
+    lock(f"gateway-contacts:{grant.organization_id}")
+    (base, *_others), (mergee, *_more) = entries_of(grant, base_id), entries_of(grant, mergee_id)
+    if base_id == mergee_id:
+        return
+    sides = [aliases_of(base), aliases_of(mergee)]
+    are_two_numbers = all(map(ids.number_among, sides))
+    if not all(map(ids.is_a_person, sides)) or (are_two_numbers and grant.site_ids is not None):
+        raise Conflict("not_one_person", _("These two contacts cannot be merged by this key."))
+    _fold(mergee.contact, base.contact, grant.actor)
+
+
+def _given_aliases(entry: GatewayContact) -> list[str]:
+    return ids.aliases_in(entry.identifier, entry.phone_number, entry.custom_attributes)
+
+
+def _holders(inbox: ChannelAccount, aliases: list[str]) -> QuerySet[GatewayContact]:
+    named = GatewayAlias.objects.filter(account=inbox, value__in=aliases)
+    return GatewayContact.objects.filter(id__in=named.values("known")).order_by("id")
+
+
+def _add_aliases(entry: GatewayContact, aliases: list[str]) -> None:
+    place = {"organization_id": entry.organization_id, "account_id": entry.account_id}
+    rows = [GatewayAlias(**place, known=entry, value=value) for value in aliases]
+    GatewayAlias.objects.bulk_create(rows, ignore_conflicts=True)
+
+
+def _person(entry: GatewayContact, aliases: list[str]) -> Contact:
+    inbox, number = entry.account, ids.number_among(aliases)
+    # Until it learns a name, a gateway gives the number or the id as one.
+    name = "" if number and ids.alias_of(entry.name) in aliases else entry.name
+    identity = number or bounded_id(f"{inbox.pk}:{aliases[0]}")
+    sender = Sender(Channel.GATEWAY.value, identity, name, number and f"+{number}")
+    return lock_contact(inbox.organization, inbox.site, sender)
+
+
+def _follow_aliases(entry: GatewayContact, actor: Actor) -> GatewayContact:
+    inbox, known, given = entry.account, aliases_of(entry), _given_aliases(entry)
+    number = ids.number_among(known)
+    # A second number is only where replies go. It does not make its holder this person.
+    aliases = [each for each in given if not (number and ids.number_among([each]))]
+    if not ids.is_a_person([*known, *aliases]) or not ids.is_a_person(known):
+        return entry
+    contact = (
+        _person(entry, [*known, *aliases]) if number or ids.number_among(aliases) else entry.contact
+    )
+    if not number and contact != entry.contact:
+        contact = _fold(entry.contact, contact, actor)
+    entry = GatewayContact.objects.get(account=inbox, contact=contact)
+    for other in _holders(inbox, aliases).exclude(id=entry.pk):
+        if not ids.number_among(aliases_of(other)):
+            _fold(other.contact, contact, actor)
+    _add_aliases(entry, aliases)
+    return entry
+
+
+def _fold(newcomer: Contact, contact: Contact, actor: Actor) -> Contact:
+    both = (
+        Contact.objects.filter(id__in=[newcomer.pk, contact.pk]).select_for_update().order_by("id")
+    )
+    locked = {each.pk: each for each in both}
+    newcomer, contact = locked[newcomer.pk], locked[contact.pk]
+    for entry in newcomer.gateway_contacts.all():
+        for kept in contact.gateway_contacts.filter(account_id=entry.account_id):
+            entry.aliases.update(known=kept)
+    contact.name, contact.phone = contact.name or newcomer.name, contact.phone or newcomer.phone
+    contact.save(update_fields=["name", "phone"])
+    merge(newcomer, contact, actor=actor)
+    return contact
