@@ -96,6 +96,7 @@ MOVED = {
         "inbox.channels.whatsapp.serializers:NewChannelSerializer"
     ),
     "inbox.channels.storing:QUOTE_LENGTH": "inbox.channels.receiving:QUOTE_LENGTH",
+    "agents.local.templates:MAX_NAME_LENGTH": "inbox.notices:MAX_NAME_LENGTH",
     "inbox.channels.views:MAX_BODY_BYTES": "inbox.channels.adapter:MAX_BODY_BYTES",
     "inbox.channels.whatsapp.fields:LONGEST_SECRET": "inbox.channels.forms:LONGEST_SECRET",
     "inbox.channels.whatsapp.loose": "tenants.lib.lenient_json",

@@ -16,6 +16,7 @@ from typing import Any
 
 from cryptography.fernet import Fernet
 from django.contrib import messages
+from django.contrib.messages import Message
 from django.contrib.messages.storage.cookie import MessageDecoder, MessageEncoder
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
@@ -126,7 +127,9 @@ def _run(view: View, request: HttpRequest, submission: Submission, cipher: Ferne
 def _answer_in(request: HttpRequest, response: Any, old_session_key: str | None) -> bytes | None:
     answer: dict[str, Any]
     if isinstance(response, HttpResponseRedirect):
-        answer = {"url": response.url, "messages": list(messages.get_messages(request))}
+        # JSON takes no text that is still to be translated.
+        told = [Message(m.level, str(m), m.extra_tags) for m in messages.get_messages(request)]
+        answer = {"url": response.url, "messages": told}
         _tell(request, answer["messages"])  # reading them took them off the queue
     elif isinstance(response, TemplateResponse) and not (response.context_data or {}).get("errors"):
         answer = {"page": response.render().text}

@@ -22,7 +22,7 @@ class ImapServer:
     """pymap has no XOAUTH2, so a login with `token` is turned into one with the password.
 
     `commands` has each line that it was sent. While `refusal` is set, logins get that answer.
-    A command that matches `failing` gets a NO.
+    At a command that matches `failing` it hangs up, as Dovecot does on a mail that it cannot read.
     """
 
     def __init__(self, *, security="none", tls=None):
@@ -113,8 +113,10 @@ class ImapServer:
                 if proof == f"user={USERNAME}\1auth=Bearer {self.token}\1\1":
                     return tag + f" LOGIN {USERNAME} {PASSWORD}\r\n".encode()
                 refusal = "Invalid token"
-            if refusal or (self.failing and re.search(self.failing, line)):
-                writer.write(tag + f" NO {refusal or 'It failed'}\r\n".encode())
+            if self.failing and re.search(self.failing, line):
+                return b""
+            if refusal:
+                writer.write(tag + f" NO {refusal}\r\n".encode())
                 return await readline()
             return line
 

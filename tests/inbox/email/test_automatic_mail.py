@@ -27,7 +27,7 @@ def test_automatic_mail_is_kept_and_never_answered(acme, answering):
         {"subject": "[EXT] Ausência temporária: Pedido"},
         {"subject": "Lida: Pedido"},
         {"sender": "nao-responda@bank.example"},
-        {"sender": SUPPORT},
+        {"sender": "no-reply@mail.bank.example", "Reply_To": "help@bank.example"},
     ]
     for headers in marks:
         assert answering.answer(mail(QUESTION, **headers)) == [], headers
@@ -41,6 +41,8 @@ def test_mail_that_only_resembles_it_is_answered(answering):
         {"subject": "Re: Resposta automática: Pedido"},
         {"subject": "Ausente na entrega"},
         {"X_Auto_Response_Suppress": "DR, RN"},
+        {"sender": "Rui <postmaster@small.example>"},
+        {"sender": "no-reply@forms.example", "Reply_To": "bia@x.example"},
         {"sender": "bruno.reply@customer.example"},
         {"Authentication_Results": "mx.example; spf=fail; dmarc=pass"},
     ]
@@ -52,6 +54,12 @@ def test_what_may_be_a_person_goes_to_the_team_unanswered(answering):
     marks = [
         {"Auto_Submitted": "auto-generated", "Reply_To": "bia@x.example"},
         {"List_Id": "<support.shop.example>", "List_Post": f"<mailto:{SUPPORT}>"},
+        {"List_Unsubscribe": "<https://shop.example/leave>", "Reply_To": "bia@x.example"},
+        {"sender": SUPPORT},
+        {"sender": "no-reply@site.shop.example"},
+        {"subject": "Férias: posso adiar a entrega?"},
+        {"subject": "Resposta automática diz que cancelaram"},
+        {"subject": "Re: Pedido (Out of office)"},
         {"X_Spam_Flag": "YES"},
         {"Authentication_Results": "mx.example; dmarc=fail (p=none)"},
     ]
@@ -108,6 +116,9 @@ def prose(text, subject="failure notice", **headers):
         (lambda sent: prose("Gone.", X_Failed_Recipients="ana@customer.example"), "failed"),
         (lambda sent: prose(f"Message-ID: {sent['Message-ID']}", "Warning: delayed"), "sent"),
         (lambda sent: prose("Gone.", X_Failed_Recipients="bia@customer.example"), "sent"),
+        (lambda sent: prose("A WARNING ONLY", In_Reply_To=sent["Message-ID"]), "sent"),
+        (lambda sent: report_on(mail("Your invoice")), "sent"),
+        (lambda sent: reply_to(sent, "It still fails", sender="postmaster@x.example"), "sent"),
         (lambda sent: mail(report_on(sent).decode(), "Fwd: what is this?"), "sent"),
     ],
 )

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from inbox.channels.email.body import Body
-from tests.inbox.email.bodies import OLD, PLAIN, PT, WROTE_PT, read
+from tests.inbox.email.bodies import HEAD_PT, OLD, PLAIN, PT, WROTE_PT, read
 
 LINES = sorted({line for mail in PLAIN.values() for line in mail.source.splitlines()})
 
@@ -81,3 +81,25 @@ def test_a_large_odd_mail_is_read_quickly(unit):
 
     assert body.text.startswith(PT)
     assert time.process_time() - started < 3
+
+
+@pytest.mark.parametrize(
+    ("text", "subject", "is_kept"),
+    [
+        (
+            "Do site\nDe: Ana <a@x.example>\nEnviado em: 3/1/2026\nAssunto: Troca\n\nKEY",
+            "Contato",
+            True,
+        ),
+        (f"Ver em vermelho.\n\n{HEAD_PT}\n\nKEY", "Re: Pedido", True),
+        (f"See my notes inline\n\n{HEAD_PT}\n\nKEY", "Re: Pedido", True),
+        (f"Obrigada pela resposta abaixo!\n\n{HEAD_PT}\n\nKEY", "Re: Pedido", False),
+        (
+            "Seguem os dados pedidos.\n\nObrigada,\nMaria Souza\nRua KEY, 12\nCEP 01310-100",
+            "Re: a",
+            True,
+        ),
+    ],
+)
+def test_what_the_writer_points_at_is_kept(text, subject, is_kept):
+    assert ("KEY" in read(text, subject=subject).text) == is_kept

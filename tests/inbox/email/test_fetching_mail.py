@@ -67,13 +67,31 @@ def test_an_oversized_or_withheld_mail_is_a_notice_and_holds_up_no_other(polled,
     monkeypatch.setattr(fetching, "MAX_MAIL_BYTES", 1000)
     imap.deliver(mail("Damaged", "First"), mail("x " * 1000, "Second"), mail("Fine", "Third"))
     imap.failing = rb"FETCH 101 \(BODY.PEEK\[\]"
-    polled.poll()
+    for _ in range(3):
+        polled.poll()
     assert [(each["subject"], each["owner"]) for each in polled.conversations] == [
         ("First", "human"),
         ("Second", "human"),
         ("Third", "ai"),
     ]
     assert "would not hand over" in polled.threads[0][0] and "40 MB" in polled.threads[1][0]
+
+
+def test_a_mail_whose_very_headers_end_the_session_holds_up_no_other(polled, imap):
+    imap.deliver(*(mail(text, sender=f"{text}@x.example") for text in ("one", "damaged", "three")))
+    imap.failing = rb"FETCH (\S*,)?102\b"
+    for _ in range(3):
+        polled.poll()
+    notice, one, three = sorted(polled.threads)
+    assert (one, three) == (["one"], ["three"]) and "would not hand over" in notice[0]
+
+
+def test_two_mails_of_a_form_that_begin_alike_are_both_stored(polled, imap):
+    for question in "One?", "Two?":
+        text = "A long preamble.\n" * 100 + question
+        imap.deliver(mail(text, Message_ID=None, Date="Mon, 2 Mar 2026 10:00:00 -0300"))
+        polled.poll()
+    assert [thread[0][-4:] for thread in polled.threads] == ["One?", "Two?"]
 
 
 def test_a_refused_login_breaks_the_channel_and_a_busy_server_does_not(polled, imap):

@@ -97,3 +97,18 @@ def test_each_site_has_its_own_conversation_of_a_mail_to_both(acme, smtp, shop):
         ("default", [], None),
         ("outlet", [], None),
     ]
+
+
+def test_a_mail_to_two_mailboxes_of_one_site_is_one_message(acme, smtp, shop):
+    sales = Shop(acme, smtp, address="sales@shop.example")
+    first = mail("One")
+    for sent in first, reply_to(first, "Two"):
+        shop.receive(sent)
+        sales.receive(sent)
+    assert shop.threads == [["One", "Two"]]
+
+
+def test_replies_to_two_notices_with_one_subject_are_two_threads(shop):
+    for order in "12":
+        shop.reply(shop.receive(reply_to(mail(subject="Your order has shipped"), order)))
+    assert shop.threads == [["1"], ["2"]]

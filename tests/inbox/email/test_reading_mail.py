@@ -87,6 +87,20 @@ def test_headers_may_be_encoded_words_or_raw_in_any_common_charset(shop):
         )
 
 
+def test_sloppy_names_and_charsets_are_read_as_mail_programs_read_them(shop):
+    head = "From: Ana @ Loja <ana@x.example>\nSubject: Já =?iso-8859-1?q?=93pago=94?=\n".encode()
+    html = '<meta charset="windows-1251">Привет'.encode("cp1251")
+    file = 'Content-Type: application/pdf; name="devolução.pdf"\n\n%PDF'.encode("cp1252")
+    parts = b"Content-Type: multipart/mixed; boundary=b\n\n--b\nContent-Type: text/html\n\n"
+    message = shop.message(head + parts + html + b"\n--b\n" + file + b"\n--b--\n")
+    (conversation,) = shop.conversations
+    assert (conversation["contact"]["email"], conversation["subject"]) == (
+        "ana@x.example",
+        "Já “pago”",
+    )
+    assert (message["text"], message["attachments"][0]["name"]) == ("Привет", "devolução.pdf")
+
+
 def test_flowed_text_is_joined_and_a_text_cut_by_pictures_is_whole(shop):
     flowed = b"Content-Type: text/plain; format=flowed; delsp=yes\r\n\r\n"
     flowed += b"Where is my or \r\nder?\r\n-- \r\nAna"
@@ -107,7 +121,9 @@ def test_many_files_and_an_attached_mail_are_kept(acme, shop):
     sent.add_attachment(forwarded, filename="older.eml")
     message = shop.message(sent)
     assert files_of(acme, message) == expected | {"older.eml": bytes(forwarded)}
-    assert not message["is_automatic"]
+    assert (
+        message["text"] == "See these\n\n--- Older ---\nThe first" and not message["is_automatic"]
+    )
     with acme.scope():
         assert not HeldFile.objects.exists()
 

@@ -15,6 +15,7 @@ from tenants.lib import http, sockets
 from tenants.lib.addresses import is_public
 from tests.api import eventually
 from tests.inbox.outbox.worker import run_outbox
+from tests.standins.receiver import Receiver
 
 OK = b"HTTP/1.1 200 OK\r\n"
 
@@ -74,13 +75,14 @@ def test_loopback_is_refused_under_any_name(acme, listener, host):
     assert not was_contacted(listener)
 
 
-def test_the_running_stack_works_its_outbox_and_refuses_loopback(live, listener):
+def test_the_running_stack_works_its_outbox(live):
     shop = live.tenant("en")
-    id = shop.post("webhooks", url=f"http://127.0.0.1:{port_of(listener)}/")["id"]
-    shop.say("hi")
-    failed = eventually(lambda: shop.get(f"webhooks/{id}/deliveries?status=failed")["results"])
-    assert "BALCAO_ALLOW_PRIVATE_URLS" in failed[0]["error"] and not was_contacted(listener)
-    eventually(lambda: live.http.get("/healthz").json()["outbox_worker"])
+    with Receiver() as receiver:
+        receiver.subscribe(shop)
+        shop.say("hi")
+        eventually(lambda: "hi" in receiver.texts)
+        shop.ok("DELETE", f"webhooks/{receiver.id}")
+    assert eventually(lambda: live.http.get("/healthz").json()["outbox_worker"])
 
 
 def test_a_name_cannot_move_between_the_check_and_the_connection(listener, monkeypatch):
@@ -91,7 +93,7 @@ def test_a_name_cannot_move_between_the_check_and_the_connection(listener, monke
             "getaddrinfo",
             lambda host, *rest, **named: look_up(next(answers), *rest, **named),
         )
-        monkeypatch.setattr(http, "is_public", lambda address: address == "127.0.0.1")
+        monkeypatch.setattr(sockets, "is_public", lambda address: address == "127.0.0.1")
         answer(listener, OK + b"\r\n")
         assert get(listener, "http://moving.test", public_only=True).status == 200
         with pytest.raises(http.PrivateAddress):

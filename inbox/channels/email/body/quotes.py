@@ -14,9 +14,13 @@ TAGS = r"\s*+(?:\[[^\]]*+\]\s*+)*+"
 REPLY_SUBJECT = re.compile(TAGS + r"(?:res?|aw|sv)(?:\[\d+\])? ?:", re.I)
 FORWARD_SUBJECT = re.compile(TAGS + r"(?:fwd?|enc|rv|wg|tr) ?:", re.I)
 ANSWERS_BELOW = re.compile(
-    r"\b(?:respostas?|respondi|respondo|coment[aá]rios|answers?|answered|replies|responses|comments)"
-    r"\b[^.?!]{0,40}"
-    r"\b(?:abaixo|below|in-?line|(?:em|a|in) (?:azul|vermelho|negrito|blue|red|bold))\b",
+    # "Thanks for the answer below" is about ours.
+    r"(?<!pela )(?<!pelas )(?<!sua )(?<!suas )(?<!your )(?<!for the )"
+    r"\b(?:respostas?|respondi|respondo|coment[aá]rios|answers?|answered|replies|responses|comments"
+    r"|(?:minhas?|meus|my) \w+(?= (?:in-?line|em|in) ?))\b[^.?!]{0,40}"
+    r"\b(?:abaixo|below|in-?line|(?:em|a|in) (?:azul|vermelho|negrito|blue|red|bold))\b"
+    r"|\b(?:ver|vejam?|vide|see) (?:abaixo,? |below,? )?(?:in-?line"
+    r"|(?:em|in) (?:azul|vermelho|blue|red))\b",
     re.I,
 )
 
@@ -66,8 +70,8 @@ def _opens_history(lines: list[Line], at: int, is_reply: bool) -> bool:
     if announces_original(lines[at]):
         return True
     fields = header_fields_at(lines, at)
-    # A site's contact form lists a sender, a date and a subject too.
-    return bool(fields) and (is_reply or "sent" in fields)
+    # A site's contact form lists a sender, a date and a subject too, but no recipient.
+    return bool(fields) and (is_reply or {"sent", "other"} <= fields)
 
 
 def _is_history_wanted(above: list[Line], is_reply: bool) -> bool:

@@ -19,6 +19,12 @@ from inbox.channels.email.body.signature_lines import (
 )
 
 MOST_LINES = 20
+# Then the name and address at the end are what the mail is for.
+GIVES_DETAILS = re.compile(
+    r"\b(?:seguem?|abaixo|aqui (?:est|v)\w+|here (?:is|are)|below)\b[^.?!]{0,30}"
+    r"\b(?:dados|endere[cç]o|telefone|contato|details|address|phone)\b",
+    re.I,
+)
 
 
 def fold_signatures(lines: list[Line], sender_name: str) -> None:
@@ -28,7 +34,8 @@ def fold_signatures(lines: list[Line], sender_name: str) -> None:
             passage = list(group)
             _fold_notices(passage, has_spoken)
             written = [line for line in passage if line.words and not line.is_folded]
-            has_spoken = _fold_sign_offs(written, sender_name, has_spoken)
+            if not any(GIVES_DETAILS.search(line.words) for line in written):
+                has_spoken = _fold_sign_offs(written, sender_name, has_spoken)
 
 
 def _fold_notices(lines: list[Line], has_spoken: bool) -> None:

@@ -42,7 +42,9 @@ def meaning_of(
 
 def _reported_on(account: ChannelAccount, report: Report) -> Dispatch | None:
     if report.reference:
-        return dispatches_named(account, [report.reference]).first()
+        return dispatches_named(account, [report.reference]).filter(account=account).first()
+    if report.names_a_mail:
+        return None
     # It quotes no header, so it is taken to be about the last mail to that address.
     sent = Dispatch.objects.filter(
         conversation__route__recipient__in=report.recipients,

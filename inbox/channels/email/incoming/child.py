@@ -3,17 +3,20 @@
 import email
 import email.policy
 import sys
+from email.message import EmailMessage, Message
 from pathlib import Path
+from typing import cast
 
 from inbox.channels.email.body import read_body
 from inbox.channels.email.incoming.content import Content
-from inbox.channels.email.incoming.head import Head
+from inbox.channels.email.incoming.head import Head, decoded
 from inbox.channels.email.incoming.mime import parts_of
 from inbox.channels.email.incoming.reports import report_in
 from tenants.lib import sandbox
 
 # A report quotes our headers near the start of the mail that it returns.
 SEARCHED_BYTES = 100_000
+FORWARDS_READ = 3
 
 
 def main(path: str, parent: str, seconds: str, memory: str) -> None:
@@ -36,7 +39,22 @@ def _read(raw: bytes) -> Content:
     )
     returned = (file.data[:SEARCHED_BYTES].decode("latin-1") for file in parts.files)
     report = report_in(mail, head, "\n".join([parts.plain or body.text + body.quoted, *returned]))
-    return Content(body.text, body.quoted, parts.html or "", parts.files, report)
+    # "Forward as attachment" puts the question there.
+    forwarded = [] if report else [_words_of(each) for each in _attached_mails(mail)]
+    text = "\n\n".join(filter(None, [body.text, *forwarded]))
+    return Content(text, body.quoted, parts.html or "", parts.files, report)
+
+
+def _attached_mails(mail: EmailMessage) -> list[Message]:
+    parts = mail.iter_parts() if mail.get_content_maintype() == "multipart" else [mail]
+    attached = [part for part in parts if part.get_content_type() == "message/rfc822"]
+    return [cast(Message, part.get_payload(0)) for part in attached[:FORWARDS_READ]]
+
+
+def _words_of(mail: Message) -> str:
+    parts, subject = parts_of(mail), decoded(str(mail["Subject"] or ""))
+    body = read_body(plain=parts.plain, html=parts.html, subject=subject, sender_name="")
+    return f"--- {subject} ---\n{body.text}" if "From" in mail and body.text else ""
 
 
 if __name__ == "__main__":

@@ -21,6 +21,7 @@ class Report:
     recipients: list[str]
     reason: str
     reference: str  # of our dispatch, if it quotes one
+    names_a_mail: bool  # by any Message-ID, ours or not
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 
 from inbox.channels.email import copies
 from inbox.channels.email.incoming import bounces, threads
+from inbox.channels.email.incoming.automatic import Origin, is_same_domain
 from inbox.channels.email.incoming.content import Report
 from inbox.channels.email.incoming.details import Details
 from inbox.channels.email.incoming.head import topic_of
@@ -22,8 +23,8 @@ AUTOMATIC_MAILS_PER_ADDRESS = 10
 
 
 def in_context(account: ChannelAccount, inbound: Inbound) -> Inbound | Receipt | None:
-    # A mail to two mailboxes is a message to each, since they may be of different sites.
-    inbound = replace(inbound, external_id=f"mail:{account.pk}:{inbound.external_id}")
+    # A mail to two mailboxes is one message, unless they are of different sites.
+    inbound = replace(inbound, external_id=f"mail:{account.site_id}:{inbound.external_id}")
     details = Details(**inbound.details)
     reference = reference_in(details.message_id)
     if reference and threads.dispatches_named(account, [reference]).exists():
@@ -31,13 +32,23 @@ def in_context(account: ChannelAccount, inbound: Inbound) -> Inbound | Receipt |
     if details.report:
         return bounces.meaning_of(account, inbound, Report(**details.report))
     thread_id, previous_id = threads.thread_of(account, inbound)
-    return replace(
-        inbound,
-        thread_id=thread_id,
-        details=inbound.details | {"previous_id": previous_id},
-        wants_answer=inbound.wants_answer and inbound.reply_to not in _own_addresses(account),
-        for_a_person=inbound.for_a_person or _why_not_the_ai(account, inbound, thread_id),
+    inbound = replace(
+        inbound, thread_id=thread_id, details=inbound.details | {"previous_id": previous_id}
     )
+    if _is_from_the_shop(account, inbound, details):
+        why = _("This e-mail is from your own address or site. The customer may be named in it.")
+        return replace(inbound, wants_answer=True, for_a_person=why)
+    return replace(
+        inbound, for_a_person=inbound.for_a_person or _why_not_the_ai(account, inbound, thread_id)
+    )
+
+
+def _is_from_the_shop(account: ChannelAccount, inbound: Inbound, details: Details) -> bool:
+    """As from a contact form that sets no Reply-To."""
+    ours = _own_addresses(account)
+    if details.origin == Origin.NO_REPLY:
+        return any(is_same_domain(inbound.reply_to, each) for each in ours)
+    return inbound.wants_answer and inbound.reply_to in ours
 
 
 def remember(message: Message, inbound: Inbound) -> None:
@@ -91,7 +102,7 @@ def _why_not_the_ai(account: ChannelAccount, inbound: Inbound, thread_id: str) -
     if not inbound.text and (is_a_reply or not inbound.subject) and not inbound.files:
         return _("Nothing new was found in this e-mail.")
     sent = Dispatch.objects.filter(
-        account=account,
+        account__kind=Channel.EMAIL,
         conversation__contact__identities__organization_id=account.organization_id,
         conversation__contact__identities__channel=Channel.EMAIL,
         conversation__contact__identities__external_id=inbound.sender_ids[0],

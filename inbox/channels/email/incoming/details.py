@@ -11,5 +11,6 @@ class Details:
     sender: str = ""
     cc: list[str] = field(default_factory=list)
     html: str = ""
+    origin: str = ""  # an `Origin`
     report: dict[str, Any] | None = None  # a `Report`
     previous_id: int | None = None  # the conversation that its references lead to

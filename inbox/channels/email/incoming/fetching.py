@@ -6,15 +6,17 @@ looked at again, and those seen before are known by their fingerprints.
 
 import hashlib
 import time
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from typing import Any, cast
 
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 from imapclient import IMAPClient
-from imapclient.exceptions import IMAPClientAbortError, IMAPClientError
+from imapclient.exceptions import IMAPClientError
 
 from inbox.channels.email.incoming import reading
+from inbox.channels.email.incoming.head import Head
 from inbox.channels.email.limits import MAX_MAIL_BYTES
 from inbox.channels.email.mailbox import Mailbox
 from inbox.channels.email.servers import imap
@@ -26,6 +28,7 @@ SESSION_SECONDS = 120
 BATCH_SECONDS = 5
 BATCH_BYTES = 20 * 1024 * 1024
 SUMMARIES_AT_ONCE = 500
+ATTEMPTS_AT_ONE_MAIL = 3
 # How far behind ours the server's clock may be.
 CLOCK_MARGIN_SECONDS = 3600
 SUMMARY = [
@@ -46,6 +49,11 @@ class Cursor:
     old_through: int
     connected_at: int
     restored_at: int = 0  # when Balcão was last restored from a backup
+    # Up to this UID, mail was numbered anew and is being looked at again.
+    again_through: int = 0
+    # After a failure, ever fewer mails are asked for, until the one that causes it stands alone.
+    at_once: int = 0
+    failures: int = 0
 
 
 @dataclass(frozen=True)
@@ -107,6 +115,7 @@ def _resume(client: IMAPClient, mailbox: Mailbox, cursor: Cursor) -> Cursor:
     return replace(
         now,
         last_uid=0,
+        again_through=now.last_uid,
         old_through=0,
         connected_at=cursor.connected_at,
         restored_at=cursor.restored_at,
@@ -116,16 +125,41 @@ def _resume(client: IMAPClient, mailbox: Mailbox, cursor: Cursor) -> Cursor:
 def _take_new(
     client: IMAPClient, mailbox: Mailbox, cursor: Cursor, uids: list[int]
 ) -> tuple[Update, Cursor]:
-    batch, update = uids[:SUMMARIES_AT_ONCE], Update(account_id="")
-    summaries = _summaries(client, batch)
+    """A server refuses a damaged mail, or hangs up on it, with all that was asked for beside it."""
+    batch = uids[: cursor.at_once or SUMMARIES_AT_ONCE]
+    summaries: list[Summary] = []
+    try:
+        summaries = _summaries(client, batch)
+        update, last = _read(client, mailbox, cursor, summaries, batch[-1])
+    except (IMAPClientError, OSError):
+        if len(batch) > 1:
+            return Update(account_id="", has_more=True), replace(cursor, at_once=len(batch) // 2)
+        if cursor.failures + 1 < ATTEMPTS_AT_ONE_MAIL:
+            return Update(account_id=""), replace(cursor, at_once=1, failures=cursor.failures + 1)
+        headers = (
+            summaries[0].headers if summaries else f"X-UID: {cursor.validity} {batch[0]}".encode()
+        )
+        update, last = reading.read_withheld(headers, int(time.time())), batch[0]
+    has_more = last < uids[-1] or bool(cursor.old_through)
+    cursor = replace(cursor, last_uid=last, at_once=0, failures=0)
+    return replace(update, has_more=has_more), cursor
+
+
+def _read(
+    client: IMAPClient, mailbox: Mailbox, cursor: Cursor, summaries: list[Summary], last: int
+) -> tuple[Update, int]:
+    """With the last UID that it dealt with."""
+    update = Update(account_id="")
     theirs = Fingerprint.objects.filter(account_id=mailbox.account_id)
     digests = [each.fingerprint for each in summaries]
     seen = set(theirs.filter(digest__in=digests).values_list("digest", flat=True))
-    deadline, room, last = time.monotonic() + BATCH_SECONDS, BATCH_BYTES, batch[-1]
+    deadline, room = time.monotonic() + BATCH_SECONDS, BATCH_BYTES
     for summary in summaries:
         # As when somebody moves a mail back from the archive.
         is_old = summary.arrived_at < cursor.connected_at - CLOCK_MARGIN_SECONDS
-        if is_old or summary.fingerprint in seen:
+        # Two of a form's mails can begin alike, and differ only where no fingerprint looks.
+        is_distinctive = summary.uid <= cursor.again_through or Head(summary.headers).message_id
+        if is_old or (summary.fingerprint in seen and is_distinctive):
             continue
         mail = _download(client, summary)
         if summary.arrived_at < cursor.restored_at:
@@ -135,10 +169,8 @@ def _take_new(
         update.fingerprints.append(summary.fingerprint)
         room -= summary.size
         if room <= 0 or time.monotonic() > deadline:
-            last = summary.uid
-            break
-    has_more = last < uids[-1] or bool(cursor.old_through)
-    return replace(update, has_more=has_more), replace(cursor, last_uid=last)
+            return update, summary.uid
+    return update, last
 
 
 def _note_old(client: IMAPClient, cursor: Cursor) -> tuple[Update, Cursor]:
@@ -147,7 +179,9 @@ def _note_old(client: IMAPClient, cursor: Cursor) -> tuple[Update, Cursor]:
         return Update(account_id=""), cursor
     found = client.search(["UID", f"1:{cursor.old_through}"])
     old = sorted(uid for uid in found if uid <= cursor.old_through)
-    seen = [each.fingerprint for each in _summaries(client, old[-SUMMARIES_AT_ONCE:])]
+    seen = []
+    with suppress(IMAPClientError):  # a damaged one must not stop it for good
+        seen = [each.fingerprint for each in _summaries(client, old[-SUMMARIES_AT_ONCE:])]
     left = max(old[:-SUMMARIES_AT_ONCE], default=0)
     update = Update(account_id="", fingerprints=seen, has_more=bool(left))
     return update, replace(cursor, old_through=left)
@@ -182,12 +216,7 @@ def _download(client: IMAPClient, summary: Summary) -> Update:
 
 
 def _fetch(client: IMAPClient, summary: Summary, section: str) -> bytes:
-    try:
-        fetched = client.fetch([summary.uid], [f"BODY.PEEK[{section}]"])
-    except IMAPClientError as error:
-        if isinstance(error, IMAPClientAbortError) or imap.PASSING_TROUBLE.search(str(error)):
-            raise
-        return b""
+    fetched = client.fetch([summary.uid], [f"BODY.PEEK[{section}]"])
     return _section(fetched.get(summary.uid, {}), b"BODY[")
 
 

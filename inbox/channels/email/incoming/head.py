@@ -3,7 +3,8 @@
 import re
 from contextlib import suppress
 from dataclasses import dataclass
-from email import policy
+from email.errors import HeaderParseError
+from email.header import decode_header
 from email.parser import HeaderParser
 from email.utils import getaddresses
 
@@ -21,6 +22,8 @@ END_OF_HEAD = re.compile(rb"\n\r?\n")
 # Narrower than the standard allows, since these go back out in the headers of our replies.
 MESSAGE_ID = re.compile(r"<[!-;=?-~]{1,250}>")
 ADDRESS = re.compile(r"[\w!#$%&'*+/=?^`{|}~.-]+@[\w-]+(?:\.[\w-]+)*")
+# As in `Ana @ Loja <ana@example.com>`, whose name would pass for the address.
+UNQUOTED_NAME = re.compile(r'^([^"<>,\\]*@[^"<>,\\]*)(?=<)')
 REPLY_MARKS = re.compile(r"(?:\s*(?:re|res|resp|aw|sv)(?:\[\d+\])?\s?:)+\s*", re.IGNORECASE)
 
 
@@ -45,7 +48,7 @@ class Head:
 
     @property
     def subject(self) -> str:
-        return _decoded(self["Subject"])[:LONGEST_SUBJECT]
+        return decoded(self["Subject"])[:LONGEST_SUBJECT]
 
     @property
     def sender(self) -> Person:
@@ -74,11 +77,11 @@ class Head:
 
     def people(self, header: str) -> list[Person]:
         try:
-            listed = getaddresses([self[header]])
+            listed = getaddresses([UNQUOTED_NAME.sub(r'"\1" ', self[header])])
         except RecursionError:
             return []
         return [
-            Person(address, _decoded(name).strip("'\" ")[:LONGEST_NAME])
+            Person(address, decoded(name).strip("'\" ")[:LONGEST_NAME])
             for name, typed in listed
             if _is_an_address(address := typed.lower())
         ]
@@ -95,7 +98,15 @@ def _is_an_address(text: str) -> bool:
     return len(text) <= LONGEST_ADDRESS and bool(ADDRESS.fullmatch(text)) and not is_encoded_word
 
 
-def _decoded(value: str) -> str:
-    with suppress(ValueError, LookupError):  # a malformed encoded word stays as it came
-        value = str(policy.default.header_factory("Subject", value))
+def decoded(value: str) -> str:
+    """A header's encoded words (RFC 2047), as text on one line."""
+    with suppress(HeaderParseError):  # a malformed encoded word stays as it came
+        value = "".join(_piece(*each) for each in decode_header(value))
     return " ".join(storable(value).split())
+
+
+def _piece(data: bytes | str, charset: str | None) -> str:
+    if isinstance(data, str):
+        return data
+    # Python hands back the text between encoded words in this codec.
+    return decode(data, charset) if charset else data.decode("raw-unicode-escape", "replace")

@@ -3,6 +3,7 @@
 import base64
 import html
 import mimetypes
+import re
 from dataclasses import dataclass, field
 from email import policy
 from email.message import Message
@@ -17,6 +18,7 @@ SIGNATURES = {
     "application/pkcs7-signature",
     "application/x-pkcs7-signature",
 }
+PAGE_CHARSET = re.compile(rb"<meta[^>]{0,200}charset=[\"']?([\w-]+)", re.IGNORECASE)
 AS_IT_CAME = policy.SMTP.clone(refold_source="none")
 
 
@@ -62,7 +64,10 @@ def _in_turn(children: list[Parts]) -> Parts:
 
 
 def _text_of(part: Message) -> str:
-    return decode(_bytes_of(part), part.get_content_charset()).replace("\r\n", "\n")
+    data = _bytes_of(part)
+    in_page = PAGE_CHARSET.search(data[:2048]) if part.get_content_subtype() == "html" else None
+    charset = part.get_content_charset() or (in_page[1].decode() if in_page else None)
+    return decode(data, charset).replace("\r\n", "\n")
 
 
 def _unflowed(text: str, part: Message) -> str:
@@ -93,8 +98,16 @@ def _bytes_of(part: Message) -> bytes:
     return base64.b64decode(data + b"==") if is_encoded else data
 
 
+def _name_of(part: Message) -> str:
+    """Python would take a name that came as raw bytes for UTF-8."""
+    headers = Message(policy.default)
+    for name, value in part.raw_items():
+        headers.set_raw(name, decode(value.encode("ascii", "surrogateescape")))
+    return storable(headers.get_filename() or "")
+
+
 def _file(part: Message, data: bytes) -> File:
     kind = part.get_content_type()
     unnamed = kind.partition("/")[0] + (mimetypes.guess_extension(kind) or "")
     content_id = str(part["Content-ID"] or "").strip("<> ")
-    return File(storable(part.get_filename() or unnamed), data, bounded_id(storable(content_id)))
+    return File(_name_of(part) or unnamed, data, bounded_id(storable(content_id)))

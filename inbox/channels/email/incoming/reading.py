@@ -84,6 +84,7 @@ def _update(head: Head, digest: str, content: Content, arrived_at: int, notice: 
         sender=head.sender.address,
         cc=[each.address for each in head.people("Cc")],
         html=content.html[: limits.MAX_HTML_LENGTH],
+        origin=origin,
         report=asdict(content.report) if content.report else None,
     )
     inbound = Inbound(
@@ -101,7 +102,7 @@ def _update(head: Head, digest: str, content: Content, arrived_at: int, notice: 
             RemoteFile(id, each.name[-LONGEST_FILE_NAME:], each.content_id)
             for id, each in files.items()
         ],
-        wants_answer=origin != Origin.MACHINE,
+        wants_answer=origin not in (Origin.MACHINE, Origin.NO_REPLY),
         for_a_person=notice or _why_not_the_ai(origin, person.address),
         details=asdict(details),
     )
@@ -136,7 +137,7 @@ def _why_not_the_ai(origin: Origin, address: str) -> str:
     if not address:
         return _("This e-mail has no address to reply to.")
     return {
-        Origin.RELAYED: _("This e-mail is marked as automatic, but may be from a person."),
+        Origin.RELAYED: _("This e-mail looks automatic, but may be from a person."),
         Origin.SPAM: _("The mail server marked this e-mail as spam."),
         Origin.FORGED: _("This e-mail failed its domain’s check (DMARC), and may be forged."),
     }.get(origin, "")

@@ -6,7 +6,7 @@ contact. So a stranger who names a thread's Message-ID gets a conversation of th
 
 from datetime import timedelta
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from inbox.channels.email.incoming.details import Details
@@ -32,7 +32,7 @@ def thread_of(account: ChannelAccount, inbound: Inbound) -> tuple[str, int | Non
         _referred_to(account, details.references, theirs)
         or theirs.filter(thread_id__in=details.references).order_by("id").last()
         or _referred_to(account, details.references, on_site)
-        or _with_same_subject(inbound.subject, theirs)
+        or _with_same_subject(inbound.subject, _answered(theirs) if details.references else theirs)
     )
     if found:
         return found.thread_id, found.pk
@@ -41,7 +41,9 @@ def thread_of(account: ChannelAccount, inbound: Inbound) -> tuple[str, int | Non
 
 
 def dispatches_named(account: ChannelAccount, references: list[str]) -> QuerySet[Dispatch]:
-    ours = Dispatch.objects.filter(organization_id=account.organization_id, account=account)
+    ours = Dispatch.objects.filter(
+        organization_id=account.organization_id, account__kind=Channel.EMAIL
+    )
     resent = ours.exclude(earlier_ids=[]).filter(earlier_ids__overlap=references)
     return ours.filter(reference__in=references) | resent
 
@@ -63,6 +65,13 @@ def _mails(
         organization_id=account.organization_id, internet_id__in=filter(None, message_ids)
     )
     return named.filter(conversation__in=among).defer("html")
+
+
+def _answered(theirs: QuerySet[Conversation]) -> QuerySet[Conversation]:
+    """Those that the customer began and we replied in, so that an unknown id may be ours."""
+    began = Mail.objects.filter(conversation=OuterRef("id"), references="")
+    replied = Dispatch.objects.filter(conversation=OuterRef("id"), webhook=None)
+    return theirs.filter(Exists(began), Exists(replied))
 
 
 def _with_same_subject(subject: str, theirs: QuerySet[Conversation]) -> Conversation | None:
