@@ -2,10 +2,10 @@
 
 import "./bulk.js";
 import "./clock.js";
-import "./copies.js";
 import "./double_click.js";
 import "./filters.js";
 import "./keyboard.js";
+import "./mail.js";
 import "./menus.js";
 import { setUpComposer } from "./composer.js";
 import { byId, on } from "./dom.js";

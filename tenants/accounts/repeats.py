@@ -16,7 +16,7 @@ from typing import Any
 
 from cryptography.fernet import Fernet
 from django.contrib import messages
-from django.contrib.messages import Message
+from django.contrib.messages.storage.base import Message
 from django.contrib.messages.storage.cookie import MessageDecoder, MessageEncoder
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect

@@ -52,6 +52,7 @@ def test_a_mailbox_is_connected_and_a_mail_is_read_and_answered_with_a_copy(shop
         page.get_by_text("Quoted text and signature").click()
         expect(page.get_by_text("Your order has shipped")).to_be_visible()
         page.get_by_text("The e-mail as it was sent").click()
+        expect(page.get_by_text("The e-mail as it was sent")).to_be_in_viewport()
         picture = page.frame_locator(".original iframe").get_by_alt_text("dent")
         expect(picture).to_have_js_property("naturalWidth", 1)
     assert tracker.requests == []

@@ -1,4 +1,4 @@
-// The Cc field of a reply by e-mail.
+// An e-mail's folded parts, and the Cc field of a reply.
 
 import { byId, on } from "./dom.js";
 
@@ -15,4 +15,9 @@ on("keydown", "#reply-cc", (_field, event) => {
   if (event.key !== "Enter") return;
   event.preventDefault();
   byId("reply-text").focus();
+});
+
+// The thread keeps to its end as it grows, which would push what was just opened out of sight.
+on("click", ".mail-rest summary", (summary) => {
+  requestAnimationFrame(() => setTimeout(() => summary.scrollIntoView({ block: "nearest" })));
 });
