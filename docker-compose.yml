@@ -116,7 +116,8 @@ services:
     healthcheck: *pulse
 
   proxy:
-    image: caddy:2.11
+    # From 2.11.4 on, Caddy drops api_access_token, the header that gateways log in with.
+    image: caddy:2.11.2
     ports: ["127.0.0.1:8000:8000"]
     volumes: ["./deploy/Caddyfile:/etc/caddy/Caddyfile:ro", "certificates:/data"]
     networks:

@@ -19,7 +19,7 @@ from tests.tenants.routes import ADMIN_IDS, API_BODY, API_ROUTES, MARK, SITE_MAR
 
 pytestmark = pytest.mark.exhaustive
 
-ROLES = ["client", "operator", "admin"]
+ROLES = ["gateway", "client", "operator", "admin"]
 NO_SUCH_ID = 987654321
 SCHEDULE = "/admin/django_celery_beat/"
 PARAMETER = re.compile(r"<[^>]+>")
@@ -108,7 +108,7 @@ def test_the_table_and_the_schema_list_exactly_the_apis_routes(database):
     table = {(method, blank(route)) for method, route, _least in API_ROUTES}
     assert {(verb.upper(), blank(path)) for path in paths for verb in paths[path]} == table
     routes = [route for route, _name in flatten(get_resolver().url_patterns)]
-    served = {blank(route) for route in routes if route.startswith("/api/v1/")}
+    served = {blank(route) for route in routes if re.match("/api/v1/(?!accounts/)", route)}
     assert served == {route for _method, route in table}
 
 

@@ -26,6 +26,7 @@ from tenants.postgres.locks import lock
 
 MAX_ATTRIBUTES = 100
 MAX_FOUND = 15
+MERGED = "merged:"
 
 
 def known_to(grant: Grant) -> QuerySet[GatewayContact]:
@@ -36,6 +37,13 @@ def entries_of(grant: Grant, contact_id: int) -> list[GatewayContact]:
     """One for each of the gateway's inboxes that knows them."""
     if entries := list(known_to(grant).filter(contact_id=contact_id).order_by("id")):
         return entries
+    # A gateway goes on using the id of someone who has just been merged.
+    if (
+        former := known_to(grant)
+        .filter(with_value(grant, "identifier", [f"{MERGED}{contact_id}"]))
+        .first()
+    ):
+        return entries_of(grant, former.contact_id)
     raise NotFound
 
 
@@ -106,14 +114,16 @@ def in_inbox(grant: Grant, contact_id: int, inbox: ChannelAccount) -> GatewayCon
 def update(grant: Grant, contact_id: int, details: dict[str, Any]) -> int:
     """Returns the contact's id, which changes if the new details show them to be someone known."""
     lock(f"gateway-contacts:{grant.organization_id}")
-    for entry in entries_of(grant, contact_id):
+    entries = entries_of(grant, contact_id)
+    contact_id = entries[0].contact_id
+    for entry in entries:
         attributes = entry.custom_attributes | details.get("custom_attributes", {})
         if len(attributes) > MAX_ATTRIBUTES:
             raise Refused("too_many", _("There are too many attributes."), "custom_attributes")
         GatewayContact.objects.filter(id=entry.pk).update(
             **details | {"custom_attributes": attributes}
         )
-    for inbox_id in [entry.account_id for entry in entries_of(grant, contact_id)]:
+    for inbox_id in [entry.account_id for entry in entries]:
         entry = known_to(grant).get(account_id=inbox_id, contact_id=contact_id)
         contact_id = _follow_aliases(entry, grant.actor).contact_id
     return contact_id
@@ -123,7 +133,7 @@ def update(grant: Grant, contact_id: int, details: dict[str, Any]) -> int:
 def merge_contacts(grant: Grant, base_id: int, mergee_id: int) -> None:
     lock(f"gateway-contacts:{grant.organization_id}")
     (base, *_others), (mergee, *_more) = entries_of(grant, base_id), entries_of(grant, mergee_id)
-    if base_id == mergee_id:
+    if base.contact_id == mergee.contact_id:
         return
     sides = [aliases_of(base), aliases_of(mergee)]
     are_two_numbers = all(map(ids.number_among, sides))
@@ -168,6 +178,11 @@ def _follow_aliases(entry: GatewayContact, actor: Actor) -> GatewayContact:
     )
     if not number and contact != entry.contact:
         contact = _fold(entry.contact, contact, actor)
+        # What the gateway has just said is where replies go.
+        latest = {name: getattr(entry, name) for name in ("identifier", "custom_attributes")}
+        contact.gateway_contacts.filter(account=inbox).update(
+            **{n: v for n, v in latest.items() if v}
+        )
     entry = GatewayContact.objects.get(account=inbox, contact=contact)
     for other in _holders(inbox, aliases).exclude(id=entry.pk):
         if not ids.number_among(aliases_of(other)):
@@ -183,6 +198,7 @@ def _fold(newcomer: Contact, contact: Contact, actor: Actor) -> Contact:
     locked = {each.pk: each for each in both}
     newcomer, contact = locked[newcomer.pk], locked[contact.pk]
     for entry in newcomer.gateway_contacts.all():
+        _add_aliases(entry, [f"{MERGED}{newcomer.pk}"])
         for kept in contact.gateway_contacts.filter(account_id=entry.account_id):
             entry.aliases.update(known=kept)
     contact.name, contact.phone = contact.name or newcomer.name, contact.phone or newcomer.phone

@@ -3,6 +3,7 @@
 from typing import Any
 from uuid import UUID
 
+from django.core.exceptions import ObjectDoesNotExist
 from django.db import transaction
 from django.db.models import Q
 from django.utils.translation import gettext as _
@@ -21,6 +22,7 @@ from inbox.channels.gateway import (
     statuses,
 )
 from inbox.channels.gateway.base import AccountView, InboxView
+from inbox.channels.gateway.posted import Posted
 from inbox.models import GatewayContact, Message, Status
 from inbox.outbox.target_urls import check_url
 from tenants.errors import NotFound, Refused
@@ -145,16 +147,21 @@ class ToggleStatus(AccountView):
 
 class Messages(AccountView):
     def post(self, request: Request, id: int, **path: Any) -> Response:
-        _conversation, entry = conversations.conversation_for(self.key, id)
         posted = requests.posted_from(
             self.body(requests.NewMessage), request.FILES.getlist("attachments[]")
         )
         if not posted.text and not posted.files:
             raise Refused("required", _("Write something first."), "content")
+        try:
+            return self._store(id, posted)
+        except ObjectDoesNotExist:  # its contact has just been merged into another
+            return self._store(id, posted)
+
+    def _store(self, conversation_id: int, posted: Posted) -> Response:
+        _conversation, entry = conversations.conversation_for(self.key, conversation_id)
         self.heard_from(entry.account)
-        return Response(
-            shapes.message(messages.store(self.key, entry, posted), entry, posted.source_id)
-        )
+        message = messages.store(self.key, entry, posted)
+        return Response(shapes.message(message, entry, posted.source_id))
 
 
 class OneMessage(AccountView):
