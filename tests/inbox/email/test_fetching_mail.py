@@ -26,6 +26,7 @@ def test_only_what_comes_after_connecting_is_fetched_and_nothing_is_changed(acme
 
 def test_a_new_uidvalidity_repeats_nothing_and_loses_nothing(acme, smtp, imap, monkeypatch):
     monkeypatch.setattr(fetching, "SUMMARIES_AT_ONCE", 2)
+    monkeypatch.setattr(fetching, "NOTED_AT_CONNECTING", 1)
     imap.deliver(*(mail(f"Old {n}") for n in range(3)))
     shop = Shop(acme, smtp, imap)
     imap.deliver(mail("Kept", Message_ID=None), mail("Erased", sender="bia@x.example"))
@@ -34,6 +35,14 @@ def test_a_new_uidvalidity_repeats_nothing_and_loses_nothing(acme, smtp, imap, m
     imap.renumber(mail("Came meanwhile"))
     shop.poll()
     assert shop.threads == [["Kept"], ["Came meanwhile"]]
+
+
+def test_a_new_uidvalidity_before_the_first_poll_brings_no_old_mail(acme, smtp, imap):
+    imap.deliver(mail("Old"))
+    shop = Shop(acme, smtp, imap)
+    imap.renumber(mail("New"))
+    shop.poll()
+    assert shop.threads == [["New"]]
 
 
 def test_mail_that_people_move_about_is_not_taken_for_new(polled, imap):

@@ -7,7 +7,7 @@ looked at again, and those seen before are known by their fingerprints.
 import hashlib
 import time
 from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, cast
 
 from django.db.models import QuerySet
@@ -29,6 +29,7 @@ BATCH_SECONDS = 5
 BATCH_BYTES = 20 * 1024 * 1024
 SUMMARIES_AT_ONCE = 500
 ATTEMPTS_AT_ONE_MAIL = 3
+NOTED_AT_CONNECTING = 50
 # How far behind ours the server's clock may be.
 CLOCK_MARGIN_SECONDS = 3600
 SUMMARY = [
@@ -54,6 +55,8 @@ class Cursor:
     # After a failure, ever fewer mails are asked for, until the one that causes it stands alone.
     at_once: int = 0
     failures: int = 0
+    # The fingerprints of the last mails before connecting, whose dates are too close to tell by.
+    last_old: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -67,7 +70,9 @@ class Summary:
 
 def cursor_of_now(mailbox: Mailbox, seconds: float) -> dict[str, Any]:
     with imap.session(mailbox, seconds) as client:
-        return asdict(_start(client, mailbox))
+        cursor = _start(client, mailbox)
+        noted, cursor = _note_old(client, cursor, NOTED_AT_CONNECTING)
+    return asdict(replace(cursor, last_old=noted))
 
 
 def fetch(mailbox: Mailbox, stored: dict[str, Any] | None) -> tuple[Update, dict[str, Any]]:
@@ -75,11 +80,14 @@ def fetch(mailbox: Mailbox, stored: dict[str, Any] | None) -> tuple[Update, dict
         cursor = _resume(client, mailbox, Cursor(**stored)) if stored else _start(client, mailbox)
         # Asked for "n:*", a server gives its last mail even if that is below n.
         found = client.search(["UID", f"{cursor.last_uid + 1}:*"])
+        update = Update(account_id="")
         if new := sorted(uid for uid in found if uid > cursor.last_uid):
             update, cursor = _take_new(client, mailbox, cursor, new)
-        else:
-            update, cursor = _note_old(client, cursor)
-    return update, asdict(cursor)
+        if not cursor.at_once:  # or else the session may have ended
+            noted, cursor = _note_old(client, cursor, SUMMARIES_AT_ONCE)
+            update.fingerprints.extend(noted)
+    has_more = update.has_more or bool(cursor.old_through and not cursor.at_once)
+    return replace(update, has_more=has_more), asdict(cursor)
 
 
 def note_restore(accounts: QuerySet[ChannelAccount]) -> None:
@@ -112,14 +120,8 @@ def _resume(client: IMAPClient, mailbox: Mailbox, cursor: Cursor) -> Cursor:
         cursor.validity,
     ) and now.last_uid >= cursor.last_uid:
         return cursor
-    return replace(
-        now,
-        last_uid=0,
-        again_through=now.last_uid,
-        old_through=0,
-        connected_at=cursor.connected_at,
-        restored_at=cursor.restored_at,
-    )
+    cursor = replace(cursor, host=now.host, validity=now.validity, again_through=now.last_uid)
+    return replace(cursor, last_uid=0, old_through=0, at_once=0, failures=0)
 
 
 def _take_new(
@@ -140,9 +142,8 @@ def _take_new(
             summaries[0].headers if summaries else f"X-UID: {cursor.validity} {batch[0]}".encode()
         )
         update, last = reading.read_withheld(headers, int(time.time())), batch[0]
-    has_more = last < uids[-1] or bool(cursor.old_through)
     cursor = replace(cursor, last_uid=last, at_once=0, failures=0)
-    return replace(update, has_more=has_more), cursor
+    return replace(update, has_more=last < uids[-1]), cursor
 
 
 def _read(
@@ -152,7 +153,7 @@ def _read(
     update = Update(account_id="")
     theirs = Fingerprint.objects.filter(account_id=mailbox.account_id)
     digests = [each.fingerprint for each in summaries]
-    seen = set(theirs.filter(digest__in=digests).values_list("digest", flat=True))
+    seen = {*cursor.last_old, *theirs.filter(digest__in=digests).values_list("digest", flat=True)}
     deadline, room = time.monotonic() + BATCH_SECONDS, BATCH_BYTES
     for summary in summaries:
         # As when somebody moves a mail back from the archive.
@@ -173,18 +174,16 @@ def _read(
     return update, last
 
 
-def _note_old(client: IMAPClient, cursor: Cursor) -> tuple[Update, Cursor]:
-    """Newest first, since the oldest can also be told by its date."""
-    if not cursor.old_through:
-        return Update(account_id=""), cursor
-    found = client.search(["UID", f"1:{cursor.old_through}"])
-    old = sorted(uid for uid in found if uid <= cursor.old_through)
-    seen = []
-    with suppress(IMAPClientError):  # a damaged one must not stop it for good
-        seen = [each.fingerprint for each in _summaries(client, old[-SUMMARIES_AT_ONCE:])]
-    left = max(old[:-SUMMARIES_AT_ONCE], default=0)
-    update = Update(account_id="", fingerprints=seen, has_more=bool(left))
-    return update, replace(cursor, old_through=left)
+def _note_old(client: IMAPClient, cursor: Cursor, count: int) -> tuple[list[str], Cursor]:
+    """Fingerprints of mail from before connecting, newest first: the oldest is told by its date."""
+    noted: list[str] = []
+    if cursor.old_through:
+        with suppress(IMAPClientError, OSError):  # a damaged mail must not stop it for good
+            found = client.search(["UID", f"1:{cursor.old_through}"])
+            old = sorted(uid for uid in found if uid <= cursor.old_through)
+            cursor = replace(cursor, old_through=max(old[:-count], default=0))
+            noted = [each.fingerprint for each in _summaries(client, old[-count:])]
+    return noted, cursor
 
 
 def _summaries(client: IMAPClient, uids: list[int]) -> list[Summary]:
