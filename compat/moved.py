@@ -95,7 +95,7 @@ MOVED = {
     "inbox.channels.serializers:NewChannelSerializer": (
         "inbox.channels.whatsapp.serializers:NewChannelSerializer"
     ),
-    "inbox.channels.storing:QUOTE_LENGTH": "inbox.channels.receiving:QUOTE_LENGTH",
+    "inbox.channels.storing:QUOTE_LENGTH": "inbox.channels.quotes:QUOTE_LENGTH",
     "agents.local.templates:MAX_NAME_LENGTH": "inbox.notices:MAX_NAME_LENGTH",
     "inbox.channels.views:MAX_BODY_BYTES": "inbox.channels.adapter:MAX_BODY_BYTES",
     "inbox.channels.whatsapp.fields:LONGEST_SECRET": "inbox.channels.forms:LONGEST_SECRET",

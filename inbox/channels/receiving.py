@@ -14,6 +14,7 @@ from inbox.actions.intake import HISTORY_AGE, Incoming, receive_message, repeate
 from inbox.attachments import Upload
 from inbox.channels import routes
 from inbox.channels.events import Echo, Inbound
+from inbox.channels.quotes import words_of
 from inbox.channels.registry import ADAPTERS
 from inbox.channels.renumbering import free_recycled_number
 from inbox.contacts.identities import Sender
@@ -26,8 +27,6 @@ from inbox.models import (
     Owner,
 )
 from tenants.lib.text import bounded_id
-
-QUOTE_LENGTH = 300
 
 
 def is_known(account: ChannelAccount, inbound: Inbound) -> bool:
@@ -86,20 +85,9 @@ def _sender(account: ChannelAccount, inbound: Inbound, sent_at: datetime) -> Sen
     return Sender(account.kind, ids[0], inbound.name, phone, inbound.email, aliases=tuple(ids[1:]))
 
 
-def note_quote(message: Message, quoted: Message | None) -> None:
-    if words := _words_of(quoted):
-        message.particulars = (message.particulars or {}) | {"quote": words}
-        message.save(update_fields=["particulars"])
-
-
-def _words_of(quoted: Message | None) -> str:
-    words = quoted and (quoted.text or ", ".join(file.name for file in quoted.attachments.all()))
-    return " ".join((words or "").split())[:QUOTE_LENGTH]
-
-
 def _note_what_it_is_about(message: Message, inbound: Inbound) -> None:
     quoted = _quoted(message, inbound.refers_to) if inbound.refers_to else None
-    words = _words_of(quoted)
+    words = words_of(quoted)
     # An ad or a product comes with the id of a message that only WhatsApp has.
     if inbound.refers_to and not words and not inbound.origin:
         words = _("[An earlier message, which is not here]")

@@ -11,11 +11,10 @@ from django.utils import timezone
 
 from inbox.actions import state
 from inbox.actions.intake import Incoming, lock_conversation
-from inbox.channels import routes
 from inbox.channels.gateway import contacts, ids
 from inbox.channels.gateway.inboxes import inboxes_of, thread_of
 from inbox.contacts.identities import lock_contact
-from inbox.models import Channel, Conversation, GatewayContact
+from inbox.models import Channel, Conversation, GatewayContact, Route
 from tenants.errors import NotFound
 from tenants.models import Grant
 
@@ -65,5 +64,8 @@ def current_conversation(entry: GatewayContact, *, is_wanted: bool = True) -> Co
 
 
 def note_route(conversation: Conversation, entry: GatewayContact) -> None:
-    # The address is read from the entry at each send, since the gateway may change it.
-    routes.start(conversation, entry.account, recipient="")
+    """It has no recipient. That is read from the entry at each send, as a gateway may change it."""
+    way_back = {"account": entry.account, "last_sent_at": conversation.last_message_at}
+    Route.objects.get_or_create(
+        organization_id=entry.organization_id, conversation=conversation, defaults=way_back
+    )

@@ -13,7 +13,7 @@ from inbox.actions.intake import Incoming, receive_message, repeated
 from inbox.attachments import MAX_ATTACHED_BYTES, MAX_ATTACHED_MEGABYTES, MAX_FILES, Upload
 from inbox.channels.gateway import contacts, conversations, ids, statuses
 from inbox.channels.gateway.posted import Posted
-from inbox.channels.receiving import note_quote
+from inbox.channels.quotes import note_quote
 from inbox.models import Author, GatewayContact, Kind, Message
 from inbox.models.message import MAX_TEXT_LENGTH
 from tenants.lib.text import bounded_id

@@ -1,5 +1,6 @@
 """What gateways send. Fields that Balcão has no use for are ignored, as Chatwoot ignores them."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -115,7 +116,7 @@ class NewMessage(LeavesOutNulls):
         return attributes.validated_data if attributes.is_valid() else {}
 
 
-def posted_from(body: dict[str, Any], files: list[Upload]) -> Posted:
+def posted_from(body: dict[str, Any], files: Sequence[Upload]) -> Posted:
     attributes = body.get("content_attributes", {})
     return Posted(
         body.get("message_type", "outgoing"),
