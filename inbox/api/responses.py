@@ -7,6 +7,7 @@ from rest_framework import serializers
 
 from inbox.models import (
     Attachment,
+    Channel,
     Citation,
     Contact,
     Conversation,
@@ -111,13 +112,16 @@ class MessageSerializer(serializers.ModelSerializer[Message]):
 
 class ContactSerializer(serializers.ModelSerializer[Contact]):
     external_id = serializers.SerializerMethodField()
+    attributes = serializers.DictField(help_text="Flat: texts, numbers, true and false.")
 
     class Meta:
         model = Contact
-        fields = ["id", "external_id", "name", "phone", "email"]
+        fields = ["id", "external_id", "name", "phone", "email", "attributes"]
 
     def get_external_id(self, contact: Contact) -> str:
-        return next((identity.external_id for identity in contact.identities.all()), "")
+        """A program's own id for them, or else their oldest, which no import changes."""
+        known = sorted(contact.identities.all(), key=lambda id: (id.channel != Channel.API, id.pk))
+        return known[0].external_id if known else ""
 
 
 class HandoffSerializer(serializers.Serializer[Any]):
@@ -206,6 +210,8 @@ class ConversationSerializer(serializers.ModelSerializer[Conversation]):
         return super().to_representation(instance) | internal
 
     def get_subject(self, conversation: Conversation) -> str | None:
+        if conversation.is_imported:
+            return conversation.subject or None
         return conversation.subject if conversation.thread_id else None
 
     def get_is_blocked(self, conversation: Conversation) -> bool:

@@ -7,6 +7,7 @@ from django.db.models import Q
 from django.utils import translation
 
 from inbox.contacts import phones
+from inbox.contacts.attributes import UNVERIFIED_PHONE
 from inbox.models import Channel, Contact, Identity
 from inbox.models.contact import FORMER, PHONE_ENDING_DIGITS
 from tenants.lib.text import fold
@@ -14,7 +15,8 @@ from tenants.models import Grant
 
 
 def with_phone(grant: Grant, phone: str) -> Q:
-    return Q(id__in=ids_with_phone(phone))
+    typed = {f"attributes__{UNVERIFIED_PHONE}__in": [f"+{each}" for each in _readings(phone)]}
+    return Q(id__in=ids_with_phone(phone)) | Q(**typed)
 
 
 def ids_with_phone(phone: str) -> list[int]:
@@ -24,7 +26,8 @@ def ids_with_phone(phone: str) -> list[int]:
     wanted = _readings(phone)
     near = Contact.objects.filter(phone_ending__in={each[-PHONE_ENDING_DIGITS:] for each in wanted})
     on_whatsapp = Identity.objects.filter(
-        channel=Channel.WHATSAPP, external_id__in=[*wanted, *(FORMER + each for each in wanted)]
+        channel__in=[Channel.WHATSAPP, Channel.GATEWAY],
+        external_id__in=[*wanted, *(FORMER + each for each in wanted)],
     )
     return [
         *on_whatsapp.values_list("contact_id", flat=True),

@@ -2,6 +2,7 @@ from inbox.models.attachment import Attachment
 from inbox.models.channel import Arrival, Breakage, ChannelAccount, Fingerprint, HeldFile, Route
 from inbox.models.contact import Channel, Contact, Identity
 from inbox.models.conversation import Conversation, HandoffReason, Owner, Priority, Status
+from inbox.models.import_mark import ImportMark
 from inbox.models.label import Colour, Label, Labelling
 from inbox.models.mail import Mail
 from inbox.models.message import Activity, Author, Citation, Delivery, Draft, Kind, Message
@@ -30,6 +31,7 @@ __all__ = [
     "HandoffReason",
     "HeldFile",
     "Identity",
+    "ImportMark",
     "Kind",
     "Label",
     "Labelling",

@@ -16,6 +16,8 @@ class Channel(models.TextChoices):
     CHAT = "chat", _("Web chat")
     WHATSAPP = "whatsapp", "WhatsApp"
     EMAIL = "email", _("E-mail")
+    GATEWAY = "gateway", _("WhatsApp gateway")
+    IMPORTED = "imported", _("Imported")
 
 
 class Contact(TenantModel):
@@ -31,6 +33,8 @@ class Contact(TenantModel):
         db_persist=True,
     )
     email = models.CharField(max_length=254, blank=True)
+    # Flat and small: see `inbox.contacts.attributes`.
+    attributes = models.JSONField(default=dict, db_default={}, blank=True)
     # An operator who is limited to some sites blocks a person on those only.
     is_blocked_everywhere = models.BooleanField(default=False)
     blocked_site_ids = ArrayField(models.BigIntegerField(), default=list)

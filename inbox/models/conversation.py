@@ -195,6 +195,11 @@ class Conversation(TenantModel):
         return f"#{self.pk}"
 
     @property
+    def is_imported(self) -> bool:
+        """History from another system, with no way to reach its customer."""
+        return self.channel == Channel.IMPORTED
+
+    @property
     def has_unanswered(self) -> bool:
         return self.asked_through > self.answered_through
 

@@ -63,6 +63,12 @@ def require_open_window(conversation: Conversation) -> None:
 
 def require_sendable(conversation: Conversation, files: Sequence[Upload]) -> None:
     """Refuses a reply that its channel would, while the operator still has it in hand."""
+    if conversation.is_imported:
+        message = _(
+            "This conversation was imported, so a reply here would reach nobody. "
+            "You can still add a note."
+        )
+        raise Conflict("imported", message)
     require_open_window(conversation)
     if _is_sent_to(conversation):
         destinations.customers.check_files(conversation.channel, files)
@@ -107,7 +113,7 @@ def _tell_webhooks(conversation: Conversation, event: EventType, **fields: Any) 
 
 
 def _listening(conversation: Conversation, event: EventType) -> list[Webhook]:
-    active = _active_webhooks(conversation.organization_id)
+    active = [] if conversation.is_imported else _active_webhooks(conversation.organization_id)
     return [
         each for each in active if event in each.events and each.covers_site(conversation.site_id)
     ]

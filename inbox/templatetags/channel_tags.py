@@ -13,7 +13,7 @@ from tenants.models import Grant
 register = template.Library()
 
 LIVE_DELIVERIES = 50
-CHANNEL_ICONS = {"api": "code", "chat": "message-square"}
+CHANNEL_ICONS = {"api": "code", "chat": "message-square", "imported": "archive"}
 
 
 @register.filter

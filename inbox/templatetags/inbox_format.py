@@ -3,6 +3,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from django import template
+from django.template.defaultfilters import yesno
 from django.utils import dateformat, timezone
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext as _
@@ -12,7 +13,7 @@ from lucide.templatetags.lucide import lucide
 from inbox import markup
 from inbox.actions.state import PREVIEW_LENGTH
 from inbox.lists import search
-from inbox.models import Message
+from inbox.models import Contact, Message
 
 register = template.Library()
 
@@ -102,6 +103,14 @@ def activity_line(message: Message) -> str:
         until = timezone.localtime(datetime.fromisoformat(particulars["until"]))
         return _("Snoozed until %(time)s") % {"time": day_and_time(until)}
     return message.get_activity_display() or message.text
+
+
+@register.filter
+def attribute_lines(contact: Contact) -> list[tuple[str, str]]:
+    return [
+        (name.replace("_", " "), str(yesno(value) if isinstance(value, bool) else value))
+        for name, value in sorted(contact.attributes.items(), key=lambda pair: pair[0].casefold())
+    ]
 
 
 @register.simple_tag

@@ -11,13 +11,13 @@ from config.admin.dashboard.charts import AMBER, CHART_OPTIONS, GREY, TEAL, VIOL
 from config.admin.dashboard.figures import SEARCH_SAMPLE, Figures
 from config.admin.dashboard.first_steps import first_steps
 from config.admin.dashboard.periods import PERIODS, period_named
-from inbox.models import Conversation, HandoffReason
+from inbox.models import Channel, Conversation, HandoffReason
 from tenants.admin_base import member_of
 
 
 def front_page(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
     member = member_of(request)
-    if not Conversation.objects.kept_for(member).exists():
+    if not Conversation.objects.kept_for(member).exclude(channel=Channel.IMPORTED).exists():
         return context | {"title": _("First steps"), "first_steps": first_steps(member)}
     figures = Figures(member, period_named(request.GET.get("period")))
     return context | {

@@ -6,6 +6,7 @@ CREATE OR REPLACE FUNCTION balcao_recent_intake(since timestamptz)
 RETURNS TABLE (organization_id bigint, id bigint)
 LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, public, pg_temp AS $$
     SELECT organization_id, id FROM inbox_message WHERE author = 'customer'
+    AND particulars -> 'is_imported' IS NULL
     AND created_at >= since AND id BETWEEN coalesce((
         SELECT id FROM inbox_message WHERE created_at + interval '0' < since
         ORDER BY id DESC LIMIT 1

@@ -1,0 +1,47 @@
+"""What else is known of a contact: a small, flat JSON object."""
+
+import math
+from collections.abc import Iterator, Mapping
+from itertools import islice
+from typing import Any
+
+from tenants.lib.text import storable
+
+Attributes = dict[str, str | int | float | bool]
+
+MAX_ATTRIBUTES = 50
+MAX_NAME_LENGTH = 100
+MAX_VALUE_LENGTH = 1000
+MAX_DEPTH = 3
+# What someone with a proven id only typed, in the chat of the system that they were imported from.
+UNVERIFIED_PHONE = "unverified_phone"
+UNVERIFIED_EMAIL = "unverified_email"
+
+
+def flatten(values: Mapping[str, Any]) -> Attributes:
+    """{"a": {"b": 1}} becomes {"a.b": 1}, and a list becomes text. Empty values are left out."""
+    return dict(_pairs(values, "", MAX_DEPTH))
+
+
+def bounded(attributes: Attributes) -> Attributes:
+    return {
+        name[:MAX_NAME_LENGTH]: value[:MAX_VALUE_LENGTH] if isinstance(value, str) else value
+        for name, value in islice(attributes.items(), MAX_ATTRIBUTES)
+    }
+
+
+def _pairs(values: Mapping[str, Any], prefix: str, depth: int) -> Iterator[tuple[str, Any]]:
+    for key, value in values.items():
+        name = prefix + storable(key).strip()
+        if isinstance(value, dict):
+            yield from _pairs(value, f"{name}.", depth - 1) if depth else ()
+        elif name and (plain := _plain(value)) != "":
+            yield name, plain
+
+
+def _plain(value: Any) -> str | int | float:
+    if isinstance(value, list):
+        return ", ".join(str(_plain(each)) for each in value if not isinstance(each, list | dict))
+    if isinstance(value, int) or (isinstance(value, float) and math.isfinite(value)):
+        return value
+    return "" if value is None else storable(str(value)).strip()
