@@ -70,6 +70,8 @@ def erase_person(grant: Grant, contact_id: int) -> Remains:
     remains = what_would_remain(grant, contact)
     person_erased.send(Contact, conversations=conversations)
     arrivals_of(grant, contact).delete()
+    if not conversations:
+        contact.delete()
     delete_for_good(conversations)
     return remains
 

@@ -67,7 +67,7 @@ def write_export(grant: Grant, contact: Contact) -> IO[bytes]:
         "format_version": FORMAT_VERSION,
         "exported_at": timezone.now(),
         "contact": {
-            **_fields(contact, ["id", "name", "phone", "email", "created_at"]),
+            **_fields(contact, ["id", "name", "phone", "email", "attributes", "created_at"]),
             "identities": list(contact.identities.values("channel", "external_id")),
         },
         "not_yet_stored": list(arrivals_of(grant, contact).values_list("event", flat=True)),

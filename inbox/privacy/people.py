@@ -15,8 +15,10 @@ IDS_IN_EVENTS = ("sender_ids", "recipient_ids", "old_ids", "new_ids")
 
 
 def people_of(grant: Grant) -> QuerySet[Contact]:
+    """Someone with no conversation is of no site, so only an admin of every site finds them."""
+    everyone = Contact.objects.filter(organization_id=grant.organization_id)
     theirs = Conversation.objects.kept_for(grant).filter(contact=OuterRef("pk"))
-    return Contact.objects.filter(Exists(theirs), organization_id=grant.organization_id)
+    return everyone if grant.site_ids is None else everyone.filter(Exists(theirs))
 
 
 def person_for(grant: Grant, contact_id: int) -> Contact:

@@ -10,7 +10,7 @@ from typing import Any
 
 import structlog
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.dispatch import Signal
 from django.utils import timezone
 from django.utils.translation import ngettext
@@ -19,7 +19,7 @@ from audit.expiry import expire_events
 from audit.models import AIInteraction
 from audit.trail import SYSTEM, record
 from inbox.actions import state
-from inbox.models import Arrival, Conversation
+from inbox.models import Arrival, Contact, Conversation
 from inbox.privacy.deletion import (
     atomic_despite_deadlocks,
     delete_abandoned_files,
@@ -44,6 +44,7 @@ class Swept:
     archived: int
     deleted: int
     queries: int = 0
+    contacts: int = 0  # those who had no conversation
 
 
 def sweep_all(*, dry_run: bool = False) -> Iterator[tuple[Organization, Swept]]:
@@ -66,14 +67,17 @@ def sweep(organization: Organization, *, dry_run: bool = False) -> Swept:
     cutoff = _days_ago(organization.inbox_retention_days)
     expired = _expired(organization, organization.inbox_retention_grace_days)
     quiet, others = _quiet(organization, cutoff), _without_conversation(organization, cutoff)
+    silent = _never_wrote(organization, cutoff)
     if dry_run:
-        return Swept(quiet.count(), expired.count(), sum(rows.count() for rows in others))
+        queries = sum(rows.count() for rows in others)
+        return Swept(quiet.count(), expired.count(), queries, silent.count())
     # Deleting comes first, so that one sweep never does both to the same conversation.
     try:
         deleted = _in_batches(lambda: _delete_batch(organization, expired))
     finally:
         archived = _in_batches(lambda: _archive_batch(organization, quiet))
-    swept = Swept(archived, deleted, sum(map(_delete_all, others)))
+    contacts = _in_batches(lambda: _delete_contacts(organization, silent))
+    swept = Swept(archived, deleted, sum(map(_delete_all, others)), contacts)
     delete_abandoned_files(organization.pk)
     expire_events()
     record("retention.swept", organization, actor=SYSTEM, **asdict(swept))
@@ -93,6 +97,13 @@ def warn_of_shorter_periods(
             count,
         )
         warnings.append(warning % {"count": count})
+        if count := _never_wrote(organization, _days_ago(days)).count():
+            warning = ngettext(
+                "It also deletes %(count)d contact who has no conversation.",
+                "It also deletes %(count)d contacts who have no conversation.",
+                count,
+            )
+            warnings.append(warning % {"count": count})
     grace = values.get("inbox_retention_grace_days", organization.inbox_retention_grace_days)
     if grace < organization.inbox_retention_grace_days:
         count = _expired(organization, grace).count()
@@ -120,6 +131,11 @@ def _expired(organization: Organization, grace_days: int) -> QuerySet[Conversati
     return Conversation.objects.filter(
         organization=organization, archived_at__lt=_days_ago(grace_days), legal_hold=False
     )
+
+
+def _never_wrote(organization: Organization, cutoff: datetime) -> QuerySet[Contact]:
+    has_written = Exists(Conversation.objects.filter(contact=OuterRef("pk")))
+    return Contact.objects.filter(~has_written, organization=organization, created_at__lt=cutoff)
 
 
 def _without_conversation(organization: Organization, cutoff: datetime) -> list[QuerySet[Any]]:
@@ -164,6 +180,18 @@ def _delete_batch(organization: Organization, expired: QuerySet[Conversation]) -
     ids = [each.pk for each in batch]
     record("retention.deleted", organization, actor=SYSTEM, ids=ids, contacts=contacts)
     return len(batch)
+
+
+@atomic_despite_deadlocks
+def _delete_contacts(organization: Organization, silent: QuerySet[Contact]) -> int | None:
+    candidates = list(silent.values_list("id", flat=True)[:BATCH])
+    if not candidates:
+        return None
+    lock_contacts(candidates)
+    # Checked again under the lock: one of them may just have written.
+    count = silent.filter(id__in=candidates).delete()[1].get(Contact._meta.label, 0)
+    record("retention.deleted", organization, actor=SYSTEM, ids=[], contacts=count)
+    return count
 
 
 def _delete_all(rows: QuerySet[Any]) -> int:

@@ -16,6 +16,6 @@ class Command(BaseCommand):
     def handle(self, *args: Any, dry_run: bool, **options: Any) -> None:
         verbs = ("would archive", "would delete") if dry_run else ("archived", "deleted")
         for organization, swept in sweep_all(dry_run=dry_run):
-            self.stdout.write(
-                f"{organization.slug}: {verbs[0]} {swept.archived}, {verbs[1]} {swept.deleted}"
-            )
+            line = f"{organization.slug}: {verbs[0]} {swept.archived}, {verbs[1]} {swept.deleted}"
+            contacts = f", and {swept.contacts} contact(s) with no conversation"
+            self.stdout.write(line + contacts if swept.contacts else line)

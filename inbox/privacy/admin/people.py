@@ -78,7 +78,7 @@ class PersonAdmin(Introduced, TenantAdmin):
     def email_address(self, contact: Contact) -> str:
         return contact.email or "–"
 
-    @display(description=_("first message"), ordering="id")
+    @display(description=_("known since"), ordering="id")
     def first_seen(self, contact: Contact) -> Any:
         return day_and_time(timezone.localtime(contact.created_at))
 
