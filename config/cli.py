@@ -10,6 +10,8 @@ usage: balcao COMMAND [options]
   create_org          make an organization, its admin and an API key
   changepassword      set a person's password, and log them out everywhere
   import_knowledge    add files or folders to an organization's knowledge
+  import_chatwoot     bring a Chatwoot account's history, contacts and articles in
+  import_contacts     add contacts from a CSV file
   reindex             embed an organization's knowledge with another model
   evaluate_agent      run an organization's test cases
   evaluate_retrieval  score search on a labelled set

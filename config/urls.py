@@ -12,6 +12,8 @@ from config.web.error_pages import server_error
 from config.web.health import healthz
 from inbox.api.views import routes as inbox_routes
 from inbox.channels.api import routes as channel_routes
+from inbox.imports.spreadsheet.api import routes as import_routes
+from inbox.imports.spreadsheet.page import import_contacts
 from inbox.privacy.api import routes as privacy_routes
 from inbox.webhooks.api import routes as webhook_routes
 from retrieval.admin.try_search import try_search
@@ -23,6 +25,7 @@ from tenants.api.views import routes as tenant_routes
 api_routes = [
     *inbox_routes,
     *privacy_routes,
+    *import_routes,
     *webhook_routes,
     *channel_routes,
     *retrieval_routes,
@@ -47,6 +50,7 @@ urlpatterns = [
     path("admin/playground/", admin.site.admin_view(playground), name="playground"),
     path("admin/organizations/", admin.site.admin_view(organizations), name="organizations"),
     path("admin/provider-keys/", admin.site.admin_view(provider_keys), name="provider_keys"),
+    path("admin/import-contacts/", admin.site.admin_view(import_contacts), name="import_contacts"),
     path("admin/try-search/", admin.site.admin_view(try_search), name="try_search"),
     path("admin/", admin.site.urls),
     path("api/schema/", SpectacularAPIView.as_view(), name="schema"),

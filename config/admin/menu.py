@@ -15,6 +15,10 @@ def _is_superuser(request: Any) -> bool:
     return bool(request.user.is_superuser)
 
 
+def _has_all_sites(request: Any) -> bool:
+    return request.member.site_ids is None
+
+
 def _has_several(request: Any) -> bool:
     return _is_superuser(request) or request.user.has_several_organizations
 
@@ -102,6 +106,9 @@ UNFOLD = {
                 "items": [
                     _link(_("Settings"), "settings", "admin:tenants_organization_changelist"),
                     _link(_("Sites"), "storefront", "admin:tenants_site_changelist"),
+                    _link(
+                        _("Import contacts"), "upload", "import_contacts", permission=_has_all_sites
+                    ),
                     _link(
                         _("Organizations"), "swap_horiz", "organizations", permission=_has_several
                     ),

@@ -32,6 +32,7 @@ class Response:
     status: int
     body: bytes
     retry_after: int
+    location: str = ""
 
 
 def request(
@@ -84,4 +85,5 @@ def _read(response: http.client.HTTPResponse, max_bytes: int) -> Response:
         if response.length:  # it ended before the length that it announced
             raise NoAnswer
     wait = response.headers.get("Retry-After", "")
-    return Response(response.status, body, int(wait) if wait.isdecimal() and len(wait) < 9 else 0)
+    seconds = int(wait) if wait.isdecimal() and len(wait) < 9 else 0
+    return Response(response.status, body, seconds, response.headers.get("Location", ""))

@@ -140,6 +140,9 @@ class _Handler(BaseHTTPRequestHandler):
                 self.wfile.write(b" ")
         elif response == NOT_JSON:
             self._send(200, f"<html>Bad gateway for {stand_in.key}</html>", {})
+        elif response != DROP and isinstance(response.body, bytes):
+            self._start(response.status, len(response.body), response.headers)
+            self.wfile.write(response.body)
         elif response != DROP:
             self._send(response.status, json.dumps(response.body), response.headers)
 

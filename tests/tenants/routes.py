@@ -80,6 +80,7 @@ API_ROUTES = [
     ("POST", "conversations/{conversation}/legal-hold", "admin"),
     ("DELETE", "conversations/{conversation}/legal-hold", "admin"),
     ("POST", "conversations/{conversation}/restore", "admin"),
+    ("POST", "contacts/import", "admin"),
     ("GET", "contacts", "admin"),
     ("GET", "contacts/{contact}", "admin"),
     ("GET", "contacts/{contact}/export", "admin"),

@@ -1,0 +1,1 @@
+"""The parts of an import that span the apps."""

@@ -1,0 +1,1 @@
+"""Bringing contacts and history in from elsewhere."""

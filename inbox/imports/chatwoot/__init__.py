@@ -1,0 +1,1 @@
+"""A Chatwoot account, read through its REST API."""

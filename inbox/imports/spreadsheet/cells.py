@@ -1,0 +1,81 @@
+"""Phones, addresses and ids as they stand in a cell. What is in doubt is refused, not guessed."""
+
+import re
+import unicodedata
+
+import phonenumbers
+from django.utils.translation import gettext as _
+
+from inbox.contacts import phones
+from inbox.contacts.addresses import NAMED, is_an_address
+from inbox.imports import whatsapp_ids
+from tenants.lib.text import LONGEST_ID
+
+SCIENTIFIC = re.compile(r"(\d)(?:[.,](\d+))?E\+?(\d{1,2})", re.IGNORECASE)
+WITH_DECIMALS = re.compile(r"(\d+)[.,]00?")
+NOTHING = re.compile(r"[-–—?.0]*|#?n/?[ad]|null|none|nan|\\n", re.IGNORECASE)
+BRAZILIAN_MOBILE_DIGITS = 11
+
+
+class Unreadable(Exception):
+    pass
+
+
+def is_blank(cell: str) -> bool:
+    return bool(NOTHING.fullmatch(cell))
+
+
+def number_in(cell: str, language: str) -> str:
+    """Its canonical digits."""
+    text = _as_typed(unicodedata.normalize("NFKC", cell))
+    if number := whatsapp_ids.read(text)[0]:
+        return number
+    if "+" in text:
+        number = phones.as_typed(text, language)
+        readings = {number} if phonenumbers.is_possible_number_string(f"+{number}", "ZZ") else set()
+    else:
+        languages = {language, "pt-br"} if _may_be_a_brazilian_mobile(text) else {language}
+        readings = set(filter(_exists, (phones.as_typed(text, each) for each in languages)))
+    if len(readings) != 1 or len(phones.digits_of(text)) > 20:
+        raise Unreadable(_("is not one whole phone number. Write it as +55 11 91234-5678."))
+    return readings.pop()
+
+
+def address_in(cell: str) -> str:
+    named = NAMED.fullmatch(cell)
+    bare = "".join(c for c in (named[1] if named else cell) if unicodedata.category(c) != "Cf")
+    address = bare.strip(" ;,").lower().removeprefix("mailto:")
+    if not is_an_address(address):
+        raise Unreadable(_("is not an e-mail address."))
+    return address
+
+
+def id_in(cell: str) -> str:
+    if len(cell) > LONGEST_ID:
+        raise Unreadable(_("is too long for an id."))
+    return _as_typed(cell) if "+" in cell else cell
+
+
+def _as_typed(cell: str) -> str:
+    """Undoes what a spreadsheet does to digits that it takes for a number."""
+    if scientific := SCIENTIFIC.fullmatch(cell):
+        digits = scientific[1] + (scientific[2] or "")
+        if len(digits) != int(scientific[3]) + 1:
+            raise Unreadable(
+                _("was rounded by a spreadsheet. Format the column as text, and enter it again.")
+            )
+        return digits
+    whole = WITH_DECIMALS.fullmatch(cell)
+    return whole[1] if whole else cell
+
+
+def _may_be_a_brazilian_mobile(text: str) -> bool:
+    digits = phones.digits_of(text).lstrip("0")
+    return len(digits) == BRAZILIAN_MOBILE_DIGITS and digits[2] == "9"
+
+
+def _exists(number: str) -> bool:
+    try:
+        return phonenumbers.is_valid_number(phonenumbers.parse(f"+{number}"))
+    except phonenumbers.NumberParseException:
+        return False
