@@ -12,6 +12,8 @@ from inbox.imports import whatsapp_ids
 from tenants.lib.text import LONGEST_ID
 
 SCIENTIFIC = re.compile(r"(\d)(?:[.,](\d+))?E\+?(\d{1,2})", re.IGNORECASE)
+# 5,51199E+12, opened again and shown in full.
+ROUNDED = re.compile(r"55[0-9]{3}[1-9]0{7}")
 WITH_DECIMALS = re.compile(r"(\d+)[.,]00?")
 NOTHING = re.compile(r"[-–—?.0]*|#?n/?[ad]|null|none|nan|\\n", re.IGNORECASE)
 BRAZILIAN_MOBILE_DIGITS = 11
@@ -53,20 +55,17 @@ def address_in(cell: str) -> str:
 def id_in(cell: str) -> str:
     if len(cell) > LONGEST_ID:
         raise Unreadable(_("is too long for an id."))
-    return _as_typed(cell) if "+" in cell else cell
+    return _as_typed(cell) if "+" in cell or WITH_DECIMALS.fullmatch(cell) else cell
 
 
 def _as_typed(cell: str) -> str:
     """Undoes what a spreadsheet does to digits that it takes for a number."""
-    if scientific := SCIENTIFIC.fullmatch(cell):
-        digits = scientific[1] + (scientific[2] or "")
-        if len(digits) != int(scientific[3]) + 1:
-            raise Unreadable(
-                _("was rounded by a spreadsheet. Format the column as text, and enter it again.")
-            )
-        return digits
-    whole = WITH_DECIMALS.fullmatch(cell)
-    return whole[1] if whole else cell
+    scientific, whole = SCIENTIFIC.fullmatch(cell), WITH_DECIMALS.fullmatch(cell)
+    text = scientific[1] + (scientific[2] or "") if scientific else whole[1] if whole else cell
+    if (scientific and len(text) != int(scientific[3]) + 1) or ROUNDED.fullmatch(text):
+        message = _("was rounded by a spreadsheet. Format the column as text, and enter it again.")
+        raise Unreadable(message)
+    return text
 
 
 def _may_be_a_brazilian_mobile(text: str) -> bool:

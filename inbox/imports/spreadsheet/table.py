@@ -56,7 +56,7 @@ def _decode(data: bytes) -> str:
     if data.startswith(WORKBOOKS):
         message = _("This is a workbook. Save it as CSV, and import that.")
         raise Refused("not_csv", message, "file")
-    guess = chardet.detect(data, max_bytes=len(data), include_encodings=ENCODINGS)
+    guess = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=ENCODINGS)
     return storable(data.decode(guess["encoding"] or "utf-8", "replace")).replace("\ufeff", "")
 
 

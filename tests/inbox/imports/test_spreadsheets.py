@@ -74,6 +74,7 @@ def test_a_phone_is_read_in_any_spelling(cell):
     ("cell", "language"),
     [
         ("5,51199E+12", "pt-br"),
+        ("5511990000000", "pt-br"),
         ("99123-4567", "pt-br"),
         ("11 99123-4567 / 11 3333-4444", "pt-br"),
         ("(51) 99123-4567", "en"),  # or a number in Peru
@@ -89,6 +90,7 @@ def test_a_phone_in_doubt_is_not_guessed(cell, language):
     ("data", "code"),
     [
         (b"PK\x03\x04", "not_csv"),
+        (b"", "no_headings"),
         (b"Ana,ana@x.example", "no_headings"),
         (b'name,email\n"Ana,a@x.example\nBia,b@x.example', "unclosed_quote"),
         (b"email" + b"\na@x.example" * 6, "too_many_rows"),
