@@ -1,6 +1,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from django import forms
 from django.contrib import messages
 from django.contrib.postgres.fields import ArrayField
 from django.core.exceptions import BadRequest
@@ -10,6 +11,7 @@ from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 from django.urls import URLPattern, path
 from django.utils.html import format_html
+from django.utils.safestring import SafeString, mark_safe
 from django.views.decorators.http import require_POST
 from unfold.admin import ModelAdmin
 
@@ -25,6 +27,12 @@ def member_of(request: HttpRequest) -> Member:
 
 def pill(text: Any, tone: str = "") -> str:
     return format_html('<span class="pill {}">{}</span>', tone, text)
+
+
+class FilePicker(forms.FileInput):
+    def render(self, *args: Any, **kwargs: Any) -> SafeString:
+        # Unfold's script writes the chosen name into a text box nearby, and fails without one.
+        return super().render(*args, **kwargs) + mark_safe('<input type="text" hidden>')
 
 
 class KeepsNoLog:

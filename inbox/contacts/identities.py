@@ -87,9 +87,12 @@ def _lock_same_phone(organization: Organization, site: Site, sender: Sender) -> 
     if sender.channel not in TRUSTED_WITH_PHONES or not sender.phone:
         return None
     number = phones.as_typed(sender.phone, organization.language)
+    theirs = Conversation.objects.filter(contact=OuterRef("pk"))
+    imported = Identity.objects.filter(contact=OuterRef("pk"), channel=Channel.IMPORTED)
     others = Contact.objects.filter(
         # Otherwise a key of one site could name a phone, and so read another site's customer.
-        Exists(Conversation.objects.filter(contact=OuterRef("pk"), site=site)),
+        # Someone who was imported, and has never written, is no site's yet.
+        Exists(theirs.filter(site=site)) | (Exists(imported) & ~Exists(theirs)),
         organization=organization,
         phone_ending=number[-PHONE_ENDING_DIGITS:],
         identities__channel__in=TRUSTED_WITH_PHONES - {sender.channel},

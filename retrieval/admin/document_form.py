@@ -2,7 +2,6 @@ from typing import Any
 
 from django import forms
 from django.core.files.uploadedfile import UploadedFile
-from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminTextareaWidget, UnfoldBooleanSwitchWidget
 
@@ -11,17 +10,12 @@ from retrieval.access import widens
 from retrieval.extraction import SUPPORTED_SUFFIXES
 from retrieval.models import Document, Status
 from retrieval.questions.storing import check_questions
+from tenants.admin_base import FilePicker
 from tenants.errors import Refused
 from tenants.lib.stale_forms import KeepsOthersChanges
 from tenants.models import Member
 
 PICKER = {"accept": ",".join(sorted(SUPPORTED_SUFFIXES)), "class": "file-picker"}
-
-
-class FilePicker(forms.FileInput):
-    def render(self, *args: Any, **kwargs: Any) -> SafeString:
-        # Unfold's script writes the chosen name into a text box nearby, and fails without one.
-        return super().render(*args, **kwargs) + mark_safe('<input type="text" hidden>')
 
 
 class SeveralFilesInput(FilePicker):

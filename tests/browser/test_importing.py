@@ -25,7 +25,8 @@ def test_contacts_are_uploaded_and_imported_history_takes_only_notes(live, shop,
     page.goto("/inbox/")
     open_conversation(page, conversation["id"]).fill("Ligar para ele")
     expect(page.get_by_text("a reply here would reach nobody")).to_be_visible()
-    expect(page.locator("#panel")).to_contain_text("Ouro")
     page.get_by_role("button", name="Add note").click()
     expect(page.locator(".message.note")).to_contain_text("Ligar para ele")
+    page.get_by_role("button", name="Details").click()
+    expect(page.locator("#panel").get_by_text("Ouro")).to_be_visible()
     assert serious_findings(page) == []

@@ -101,7 +101,7 @@ def test_a_killed_sweep_is_finished_by_the_next_and_its_counts_are_kept(acme, mo
         events = Event.objects.filter(action__startswith="retention.").order_by("id")
         *batches, whole = [event.data for event in events]
         assert [batch["contacts"] for batch in batches] == [2, 2, 1]
-        assert whole == {"archived": 0, "deleted": 3, "queries": 0}
+        assert whole == {"archived": 0, "deleted": 3, "queries": 0, "contacts": 0}
         assert not Contact.objects.exists()
 
 

@@ -6,7 +6,7 @@ from django.template.response import TemplateResponse
 from django.utils.translation import gettext_lazy as _
 
 from inbox.imports.spreadsheet.importing import IN_A_REQUEST, import_contacts_as
-from tenants.admin_base import member_of
+from tenants.admin_base import FilePicker, member_of
 from tenants.errors import Refused
 
 PROBLEMS_SHOWN = 500
@@ -15,7 +15,7 @@ PROBLEMS_SHOWN = 500
 class UploadForm(forms.Form):
     file = forms.FileField(
         label=_("CSV file"),
-        widget=forms.FileInput({"class": "file-picker", "accept": ".csv,.tsv,.txt"}),
+        widget=FilePicker({"class": "file-picker", "accept": ".csv,.tsv,.txt"}),
     )
     dry_run = forms.BooleanField(label=_("Only check the file, and change nothing"), required=False)
 

@@ -76,6 +76,12 @@ def test_two_accounts_that_share_a_phone_stay_two_people(acme, chatwoot, run):
     assert len(contacts(acme)) == 2
 
 
+@pytest.mark.parametrize("channel", ["api by phone", "gateway", "whatsapp", "email"])
+def test_someone_from_a_file_is_recognised(acme, channel):
+    acme.post("contacts/import", text=f"nome,celular,email\nAna,{PHONE},ana@x.example")
+    assert [write(acme, SENDERS[channel])] == [each["id"] for each in contacts(acme)]
+
+
 def test_someone_blocked_there_is_blocked_here(acme, chatwoot, run):
     chatwoot.contact("Spam", identifier="c1", blocked=True)
     run()
