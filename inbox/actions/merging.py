@@ -2,7 +2,8 @@
 
 from audit.trail import Actor, record
 from inbox.actions import state
-from inbox.models import Activity, Contact, Conversation, Status
+from inbox.contacts.attributes import bounded
+from inbox.models import Activity, Contact, Conversation, Owner, Status
 
 
 def merge(newcomer: Contact, contact: Contact, *, actor: Actor) -> None:
@@ -13,6 +14,10 @@ def merge(newcomer: Contact, contact: Contact, *, actor: Actor) -> None:
         for older in unresolved.filter(**newer.thread_key | {"contact_id": contact.pk}):
             if older.has_unanswered or older.waits_for_the_team:
                 state.call_the_team(newer)
+            if older.owner == Owner.HUMAN:  # or the AI would speak over whoever has them
+                state.give_to_people(newer)
+                newer.assignee_id = newer.assignee_id or older.assignee_id
+                newer.taken_over_at = newer.taken_over_at or older.taken_over_at
             state.set_resolved(older)
             state.add_activity(older, Activity.RESOLVED)
             state.save_and_announce(older)
@@ -22,7 +27,8 @@ def merge(newcomer: Contact, contact: Contact, *, actor: Actor) -> None:
     # Or a blocked person would get through by writing under their other id.
     contact.is_blocked_everywhere |= newcomer.is_blocked_everywhere
     contact.blocked_site_ids = sorted({*contact.blocked_site_ids, *newcomer.blocked_site_ids})
-    contact.save(update_fields=["is_blocked_everywhere", "blocked_site_ids"])
+    contact.attributes = bounded(newcomer.attributes | contact.attributes)
+    contact.save(update_fields=["is_blocked_everywhere", "blocked_site_ids", "attributes"])
     their_inboxes = contact.gateway_contacts.values("account")
     newcomer.gateway_contacts.exclude(account__in=their_inboxes).update(contact=contact)
     record("contact.merged", contact, actor=actor, merged_id=newcomer.pk)

@@ -48,7 +48,8 @@ def check_is_new(grant: Grant, kind: str, external_id: str) -> ChannelAccount | 
     former = ChannelAccount.objects.filter(
         organization_id=grant.organization_id, kind=kind, external_id=external_id
     ).first()
-    if former and not former.removed_at:
+    # Connecting it again resumes its conversations, so that takes rights to its former site.
+    if former and not (former.removed_at and grant.sees_site(former.site_id)):
         raise Conflict("already_connected", _("This one is already connected."))
     return former
 

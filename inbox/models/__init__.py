@@ -3,6 +3,7 @@ from inbox.models.channel import Arrival, Breakage, ChannelAccount, Fingerprint,
 from inbox.models.contact import Channel, Contact, Identity
 from inbox.models.conversation import Conversation, HandoffReason, Owner, Priority, Status
 from inbox.models.gateway import AttributeDefinition, GatewayAlias, GatewayContact
+from inbox.models.import_mark import ImportMark
 from inbox.models.label import Colour, Label, Labelling
 from inbox.models.mail import Mail
 from inbox.models.message import Activity, Author, Citation, Delivery, Draft, Kind, Message
@@ -34,6 +35,7 @@ __all__ = [
     "HandoffReason",
     "HeldFile",
     "Identity",
+    "ImportMark",
     "Kind",
     "Label",
     "Labelling",

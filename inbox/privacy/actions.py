@@ -71,6 +71,8 @@ def erase_person(grant: Grant, contact_id: int) -> Remains:
     person_erased.send(Contact, conversations=conversations)
     arrivals_of(grant, contact).delete()
     gateway_contacts_of(grant, contact).delete()
+    if not conversations:
+        contact.delete()
     delete_for_good(conversations)
     return remains
 

@@ -18,7 +18,7 @@ from inbox.channels.gateway import ids
 from inbox.channels.gateway.inboxes import inboxes_of
 from inbox.contacts import phones
 from inbox.contacts.identities import Sender, lock_contact
-from inbox.models import Channel, ChannelAccount, Contact, GatewayAlias, GatewayContact
+from inbox.models import Channel, ChannelAccount, Contact, GatewayAlias, GatewayContact, Identity
 from tenants.errors import Conflict, NotFound, Refused
 from tenants.lib.text import bounded_id
 from tenants.models import Grant
@@ -136,7 +136,7 @@ def merge_contacts(grant: Grant, base_id: int, mergee_id: int) -> None:
     if base.contact_id == mergee.contact_id:
         return
     sides = [aliases_of(base), aliases_of(mergee)]
-    are_two_numbers = all(map(ids.number_among, sides))
+    are_two_numbers = _number_of(base.contact) and _number_of(mergee.contact)
     if not all(map(ids.is_a_person, sides)) or (are_two_numbers and grant.site_ids is not None):
         raise Conflict("not_one_person", _("These two contacts cannot be merged by this key."))
     _fold(mergee.contact, base.contact, grant.actor)
@@ -144,6 +144,12 @@ def merge_contacts(grant: Grant, base_id: int, mergee_id: int) -> None:
 
 def _given_aliases(entry: GatewayContact) -> list[str]:
     return ids.aliases_in(entry.identifier, entry.phone_number, entry.custom_attributes)
+
+
+def _number_of(contact: Contact) -> str:
+    """Whichever inbox knows it."""
+    identities = contact.identities.filter(channel=Channel.GATEWAY).order_by("id")
+    return ids.number_among(identities.values_list("external_id", flat=True))
 
 
 def _holders(inbox: ChannelAccount, aliases: list[str]) -> QuerySet[GatewayContact]:
@@ -161,21 +167,25 @@ def _person(entry: GatewayContact, aliases: list[str]) -> Contact:
     inbox, number = entry.account, ids.number_among(aliases)
     # Until it learns a name, a gateway gives the number or the id as one.
     name = "" if number and ids.alias_of(entry.name) in aliases else entry.name
-    identity = number or bounded_id(f"{inbox.pk}:{aliases[0]}")
+    imported = Identity.objects.filter(
+        channel=Channel.GATEWAY, external_id=aliases[0], contact__conversations__site=inbox.site_id
+    )
+    identity = number or (
+        aliases[0] if imported.exists() else bounded_id(f"{inbox.pk}:{aliases[0]}")
+    )
     sender = Sender(Channel.GATEWAY.value, identity, name, number and f"+{number}")
     return lock_contact(inbox.organization, inbox.site, sender)
 
 
 def _follow_aliases(entry: GatewayContact, actor: Actor) -> GatewayContact:
     inbox, known, given = entry.account, aliases_of(entry), _given_aliases(entry)
-    number = ids.number_among(known)
+    number = _number_of(entry.contact)
     # A second number is only where replies go. It does not make its holder this person.
     aliases = [each for each in given if not (number and ids.number_among([each]))]
     if not ids.is_a_person([*known, *aliases]) or not ids.is_a_person(known):
         return entry
-    contact = (
-        _person(entry, [*known, *aliases]) if number or ids.number_among(aliases) else entry.contact
-    )
+    is_numbered = number or ids.number_among(aliases)
+    contact = _person(entry, [number, *aliases, *known]) if is_numbered else entry.contact
     if not number and contact != entry.contact:
         contact = _fold(entry.contact, contact, actor)
         # What the gateway has just said is where replies go.
@@ -185,7 +195,7 @@ def _follow_aliases(entry: GatewayContact, actor: Actor) -> GatewayContact:
         )
     entry = GatewayContact.objects.get(account=inbox, contact=contact)
     for other in _holders(inbox, aliases).exclude(id=entry.pk):
-        if not ids.number_among(aliases_of(other)):
+        if not _number_of(other.contact):
             _fold(other.contact, contact, actor)
     _add_aliases(entry, aliases)
     return entry

@@ -69,3 +69,10 @@ def note_route(conversation: Conversation, entry: GatewayContact) -> None:
     Route.objects.get_or_create(
         organization_id=entry.organization_id, conversation=conversation, defaults=way_back
     )
+
+
+def keep_control_reachable(entries: list[GatewayContact]) -> None:
+    """Retention archives a quiet conversation, and Evolution makes its control's only at set-up."""
+    for entry in entries:
+        if ids.is_control(contacts.aliases_of(entry)) and not in_thread(entry).exists():
+            current_conversation(entry, is_wanted=False)

@@ -9,12 +9,13 @@ from django.utils.translation import gettext as _
 from audit.trail import record
 from inbox.actions import operators, state
 from inbox.actions.echoes import record_echo
+from inbox.actions.escalation import bring_a_person
 from inbox.actions.intake import Incoming, receive_message, repeated
 from inbox.attachments import MAX_ATTACHED_BYTES, MAX_ATTACHED_MEGABYTES, MAX_FILES, Upload
 from inbox.channels.gateway import contacts, conversations, ids, statuses
 from inbox.channels.gateway.posted import Posted
 from inbox.channels.quotes import note_quote
-from inbox.models import Author, GatewayContact, Kind, Message
+from inbox.models import Activity, Author, GatewayContact, Kind, Message
 from inbox.models.message import MAX_TEXT_LENGTH
 from tenants.lib.text import bounded_id
 from tenants.models import Grant
@@ -27,9 +28,12 @@ def store(grant: Grant, entry: GatewayContact, posted: Posted) -> Message:
     external_id = posted.key and bounded_id(f"gateway:{entry.account_id}:{posted.key}")
     if external_id:
         lock(external_id)
-        for author in Author.CUSTOMER, Author.OPERATOR, Author.SYSTEM:
-            if first := repeated(grant.organization_id, author, external_id):
-                return first
+        first = _stored_as(grant, external_id)
+        if first and first.conversation.contact_id != entry.contact_id:  # phones choose their ids
+            external_id = bounded_id(f"{external_id}:{entry.contact_id}")
+            first = _stored_as(grant, external_id)
+        if first:
+            return first
     with translation.override(grant.organization.language):
         incoming = replace(_incoming(entry, posted), external_id=external_id)
         if posted.is_from_the_customer:
@@ -50,6 +54,12 @@ def note_deletion(grant: Grant, entry: GatewayContact, message: Message) -> None
     store(grant, entry, line)
 
 
+def _stored_as(grant: Grant, external_id: str) -> Message | None:
+    authors = Author.CUSTOMER, Author.OPERATOR, Author.SYSTEM
+    found = (repeated(grant.organization_id, author, external_id) for author in authors)
+    return next(filter(None, found), None)
+
+
 def _incoming(entry: GatewayContact, posted: Posted) -> Incoming:
     """Evolution never posts a message again, so one that is too large is kept as far as it fits."""
     kept: list[Upload] = []
@@ -60,11 +70,13 @@ def _incoming(entry: GatewayContact, posted: Posted) -> Incoming:
     if len(kept) < len(posted.files):
         note = _("[Sent a file over %(limit)d MB, which was not kept]")
         text = f"{text}\n{note % {'limit': MAX_ATTACHED_MEGABYTES}}".strip()
+    if not all(file.size for file in kept):
+        text = f"{text}\n{_('[Sent a file that could not be downloaded]')}".strip()
     return replace(
         conversations.incoming_from(entry),
         text=text,
         quoted=posted.words[MAX_TEXT_LENGTH:],
-        files=tuple(kept),
+        files=tuple(file for file in kept if file.size),
         wants_answer=posted.wants_answer,
     )
 
@@ -111,6 +123,8 @@ def _from_the_gateway(
         external_id=incoming.external_id,
     )
     record("message.noted", note, actor=grant.actor, conversation_id=conversation.pk)
+    if posted.reports_a_lost_message:
+        bring_a_person(conversation, Activity.NOT_STORED, str(Activity.NOT_STORED.label))
     state.save_and_announce(conversation)
     if posted.reports_a_failure:
         statuses.take_failure(entry, posted)

@@ -10,15 +10,18 @@ import regex
 
 from inbox.attachments import Upload
 
-# WAHA's mark on what was sent from the phone, which it posts as a private note.
-FROM_THE_PHONE = regex.compile(r"\W{0,3}📱[^\n]*\n*")
-FAILURE = regex.compile(
-    r"^\W{0,3}[🚨⚠]|\b(?:not (?:be )?sent|failed|n[aã]o (?:foi )?(?:poss[ií]vel )?envia|falh)",
+# WAHA's mark, first or last, on what was sent from the phone. It posts that as a private note.
+FROM_THE_PHONE = regex.compile(r"\A\W{0,3}📱[^\n]*\n*|\n+\W{0,3}📱 ?\*[^*\n]{1,40}\*\s*\Z")
+# Evolution's word that a send failed. WAHA puts the other sign on any trouble.
+NOT_SENT = regex.compile(
+    r"\A\W{0,3}🚨|\b(?:not (?:be )?sent|failed to send|n[aã]o (?:foi )?(?:poss[ií]vel )?envia)",
     regex.IGNORECASE,
 )
-# An emoji, which WAHA introduces in italics; or WAHA's word of a deletion.
+TROUBLE = regex.compile(r"\W{0,3}⚠")
+EMOJI = r"[\p{Emoji_Component}\p{ExtPict}--[0-9#*]]+"
+# An emoji, which WAHA introduces in italics; or WAHA's word that one, or a message, was removed.
 REACTION = regex.compile(
-    r"(?:❌? ?\*[^*\n]{1,60}\*)?[\s\p{Emoji_Component}\p{ExtPict}--[0-9#*]]*", regex.V1
+    rf"(?:\*[^*\n]{{1,15}}\* )?{EMOJI}|❌ \*[^*\n]{{1,60}}\*|\*Rea[cç]\w+ remov\w+\*", regex.V1
 )
 # WAHA's mark on history that it was told to pull.
 PULLED = regex.compile(r"`📥[^`\n]*`\s*$")
@@ -42,17 +45,23 @@ class Posted:
 
     @property
     def is_from_the_phone(self) -> bool:
-        is_marked = self.is_marked_as_echo or bool(FROM_THE_PHONE.match(self.text))
+        is_marked = self.is_marked_as_echo or bool(FROM_THE_PHONE.search(self.text))
         return self.message_type == "outgoing" and (not self.private or is_marked)
 
     @property
     def reports_a_failure(self) -> bool:
-        return self.message_type == "outgoing" and bool(FAILURE.search(self.text))
+        names_the_reply = self.in_reply_to and TROUBLE.match(self.text)
+        return self.message_type == "outgoing" and bool(
+            names_the_reply or NOT_SENT.search(self.text)
+        )
+
+    @property
+    def reports_a_lost_message(self) -> bool:
+        return self.message_type == "incoming" and bool(TROUBLE.match(self.text))
 
     @property
     def words(self) -> str:
-        mark = FROM_THE_PHONE.match(self.text) if self.private else None
-        return self.text[mark.end() :] if mark else self.text
+        return FROM_THE_PHONE.sub("", self.text, count=1) if self.private else self.text
 
     @property
     def wants_answer(self) -> bool:

@@ -1,6 +1,9 @@
 """What gateways send. Fields that Balcão has no use for are ignored, as Chatwoot ignores them."""
 
+import json
+import math
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -28,7 +31,8 @@ LONGEST_ALIAS = 255
 
 class FlatValue(serializers.Field[Any, Any, Any, Any]):
     def to_internal_value(self, data: Any) -> Any:
-        if isinstance(data, dict | list) or len(str(data)) > LONGEST_ALIAS:
+        is_endless = isinstance(data, float) and not math.isfinite(data)
+        if isinstance(data, dict | list) or is_endless or len(str(data)) > LONGEST_ALIAS:
             raise serializers.ValidationError(_("Give a short text, a number or a boolean."))
         return storable(data) if isinstance(data, str) else data
 
@@ -96,13 +100,23 @@ class ContentAttributes(LeavesOutNulls):
     external_echo = serializers.BooleanField(**OPTIONAL)
 
 
+class LenientAttributes(serializers.Field[Any, Any, Any, Any]):
+    """JSON text, in a form. A bad one is no reason to lose a message that is not posted again."""
+
+    def to_internal_value(self, data: Any) -> dict[str, Any]:
+        with suppress(ValueError, RecursionError):
+            data = json.loads(data) if isinstance(data, str) else data
+        attributes = ContentAttributes(data=data if isinstance(data, dict) else {})
+        return attributes.validated_data if attributes.is_valid() else {}
+
+
 class NewMessage(LeavesOutNulls):
     content = Text(**OPTIONAL_TEXT)
     message_type = Identifier(**OPTIONAL_TEXT)
     private = serializers.BooleanField(**OPTIONAL)
     source_id = Identifier(**OPTIONAL_TEXT)
     source_reply_id = id_field(**OPTIONAL)
-    content_attributes = serializers.JSONField(**OPTIONAL)  # in a form, as JSON text
+    content_attributes = LenientAttributes(**OPTIONAL)
 
     def validate_message_type(self, given: str | None) -> str:
         kind = MESSAGE_TYPES.get(given or "1", given)
@@ -110,18 +124,13 @@ class NewMessage(LeavesOutNulls):
             raise serializers.ValidationError(_("Give incoming, outgoing or activity."))
         return str(kind)
 
-    def validate_content_attributes(self, given: Any) -> dict[str, Any]:
-        # No reason to lose a message, which its gateway would not post again.
-        attributes = ContentAttributes(data=given if isinstance(given, dict) else {})
-        return attributes.validated_data if attributes.is_valid() else {}
-
 
 def posted_from(body: dict[str, Any], files: Sequence[Upload]) -> Posted:
     attributes = body.get("content_attributes", {})
     return Posted(
         body.get("message_type", "outgoing"),
         body.get("content", "").replace("\r\n", "\n"),
-        tuple(file for file in files if file.size),
+        tuple(files),
         body.get("private", False),
         body.get("source_id", ""),
         attributes.get("in_reply_to") or body.get("source_reply_id"),

@@ -6,15 +6,17 @@ from typing import Any
 
 from django.conf import settings
 
+from inbox.attachments import MAX_FILES
 from inbox.channels.adapter import CallFailed, Credentials
 from inbox.channels.gateway import files, shapes
 from inbox.channels.gateway.inboxes import GATEWAY_URL
-from inbox.channels.gateway.part_ids import id_of_part, message_id_in
 from inbox.models import Attachment, Delivery, GatewayContact, Message
 from inbox.outbox.destinations import Part
 from inbox.outbox.outcomes import Problem
 from inbox.outbox.queue import FILE_SECONDS
 from tenants.lib import http
+
+LARGEST_GATEWAY_ID = 2**31 - 1  # Evolution keeps them in 32 bits
 
 
 def parts(message: Message) -> list[Part]:
@@ -26,9 +28,14 @@ def parts(message: Message) -> list[Part]:
     elif message.text:
         pieces.insert(0, {"text": message.text})
     return [
-        piece | {"id": id_of_part(message.pk, position), "is_slow": True}
+        piece | {"id": _id_of(message, position), "message_id": message.pk, "is_slow": True}
         for position, piece in enumerate(pieces)
     ]
+
+
+def _id_of(message: Message, position: int) -> int:
+    """WAHA skips an id that it has sent before, so later parts count down from the largest."""
+    return LARGEST_GATEWAY_ID - message.pk * MAX_FILES - position if position else message.pk
 
 
 def send(credentials: Credentials, part: Part) -> None:
@@ -64,7 +71,7 @@ def send(credentials: Credentials, part: Part) -> None:
 
 def _event(credentials: Credentials, part: Part) -> dict[str, Any]:
     message = Message.objects.select_related("conversation", "organization", "member__user").get(
-        id=message_id_in(part["id"])
+        id=part["message_id"]
     )
     conversation = message.conversation
     theirs = GatewayContact.objects.filter(contact_id=conversation.contact_id)

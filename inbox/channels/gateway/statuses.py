@@ -9,10 +9,10 @@ from django.utils import timezone
 
 from inbox.channels.events import Receipt
 from inbox.channels.gateway.conversations import in_thread
-from inbox.channels.gateway.part_ids import message_id_in
 from inbox.channels.gateway.posted import Posted
 from inbox.channels.receipts import apply_receipt
-from inbox.models import Delivery, Dispatch, GatewayContact, Message
+from inbox.models import Attachment, Delivery, Dispatch, GatewayContact, Message
+from inbox.outbox.destinations import Part
 from inbox.outbox.outcomes import Problem
 from tenants.lib.text import bounded_id
 
@@ -25,7 +25,8 @@ SIGNED = re.compile(r"\A\W*[^\n]{1,80}:\W*\n")  # as in "*Ana:*", before the tex
 
 def message_in(entry: GatewayContact, part_id: int) -> Message | None:
     theirs = Message.objects.filter(conversation__in=in_thread(entry), private=False)
-    return theirs.filter(id=message_id_in(part_id)).first()
+    part = _sent_to(entry).filter(payload__id=part_id).first()
+    return theirs.filter(id=part.message_id if part else part_id).first()
 
 
 def take_status(entry: GatewayContact, part_id: int, status: str, details: str) -> None:
@@ -58,16 +59,21 @@ def take_echo(entry: GatewayContact, posted: Posted) -> Message | None:
     if posted.source_id and (known := _sent_to(entry).filter(external_id=echo_id).first()):
         return known.message
     said = {_letters(posted.words), _letters(SIGNED.sub("", posted.words))}
-    for dispatch in _recent(entry).filter(external_id="").order_by("id"):
-        part = dispatch.payload
-        is_the_same = _letters(part["text"]) in said and bool(posted.files) == (
-            "attachment_id" in part
-        )
-        if is_the_same:
+    unechoed = _recent(entry).filter(external_id="").exclude(status=Delivery.FAILED)
+    for dispatch in unechoed.order_by("id"):
+        if _letters(dispatch.payload["text"]) in said and _has_same_file(dispatch.payload, posted):
             # It proves that the reply left, even if its request timed out.
             _advance(dispatch, Delivery.SENT, external_id=echo_id)
             return dispatch.message
     return None
+
+
+def _has_same_file(part: Part, posted: Posted) -> bool:
+    """WhatsApp may shrink a picture, so a size is compared only where no caption tells."""
+    if "attachment_id" not in part or not posted.files:
+        return "attachment_id" not in part and not posted.files
+    same_size = Attachment.objects.filter(id=part["attachment_id"], size=posted.files[0].size)
+    return bool(part["text"]) or same_size.exists()
 
 
 def _sent_to(entry: GatewayContact) -> QuerySet[Dispatch]:

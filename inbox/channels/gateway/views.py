@@ -4,7 +4,7 @@ from typing import Any
 from uuid import UUID
 
 from django.core.exceptions import ObjectDoesNotExist
-from django.db import transaction
+from django.db import IntegrityError, transaction
 from django.db.models import Q
 from django.utils.translation import gettext as _
 from rest_framework.request import Request
@@ -108,9 +108,11 @@ class ContactMerge(ContactView):
 
 class ContactConversations(AccountView):
     def get(self, request: Request, id: int, **path: Any) -> Response:
+        entries = contacts.entries_of(self.key, id)
+        conversations.keep_control_reachable(entries)
         payload = [
             shapes.conversation(conversation, entry)
-            for entry in contacts.entries_of(self.key, id)
+            for entry in entries
             # An unresolved one has no resolved_at, and descending order puts nulls first.
             for conversation in conversations.in_thread(entry).order_by("-resolved_at")[
                 :CONVERSATIONS_LISTED
@@ -154,7 +156,7 @@ class Messages(AccountView):
             raise Refused("required", _("Write something first."), "content")
         try:
             return self._store(id, posted)
-        except ObjectDoesNotExist:  # its contact has just been merged into another
+        except (ObjectDoesNotExist, IntegrityError):  # its contact has just been merged
             return self._store(id, posted)
 
     def _store(self, conversation_id: int, posted: Posted) -> Response:

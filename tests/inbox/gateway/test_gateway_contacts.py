@@ -1,4 +1,5 @@
 import json
+from functools import partial
 
 from django.test import Client
 
@@ -164,3 +165,40 @@ def test_the_admins_pages_give_the_values_to_paste(acme, admin, gateway):
     assert "Give an http" in admin.post("/admin/inbox/channelaccount/add/?kind=gateway", form).text
     admin.post("/admin/inbox/channelaccount/add/?kind=gateway", form | {"gateway_url": ""})
     assert [each["name"] for each in gateway.ok("GET", "inboxes")["payload"]] == ["Shop", "WAHA"]
+
+
+def test_a_lid_cannot_be_the_bridge_between_two_numbers(acme, gateway, hook):
+    acme.post("sites", slug="outlet")
+    one, two = (Caller(acme, hook.url, name, sites=["outlet"]) for name in ("One", "Two"))
+    bia, bridge = "5521977776666", one.contact(phone_number=None, identifier=LID)
+    for number, status in (ANA, 200), (bia, 409):
+        pair = {"base_contact_id": bridge, "mergee_contact_id": two.contact(number)}
+        assert one.call("POST", "actions/contact_merge", **pair).status_code == status
+    one.ok("PUT", f"contacts/{bridge}", phone_number=f"+{bia}")
+    assert gateway.chat() != gateway.chat(bia)
+
+
+def test_a_merge_keeps_the_person_who_had_them_and_loses_no_racing_message(acme, gateway):
+    for round in range(5):
+        number, lid = f"55119888800{round}0", f"20440011223344{round}@lid"
+        by_lid, by_number = gateway.chat(phone_number=None, identifier=lid), gateway.chat(number)
+        gateway.post(by_number, "Taken", "outgoing")
+        merge = partial(gateway.ok, "PUT", f"contacts/{gateway.contact(number)}", identifier=lid)
+        at_once(merge, partial(gateway.post, by_lid, "Racing", ["incoming", "outgoing"][round % 2]))
+        current = gateway.post(by_number, "Next")["conversation_id"]
+        assert acme.conversation(current)["owner"] == "human"
+        assert "Racing" in gateway.texts(by_lid, None) + gateway.texts(by_number, None)
+
+
+def test_another_sites_key_cannot_revive_a_disconnected_inbox(acme, gateway, hook):
+    acme.post("sites", slug="outlet")
+    outlet = Caller(acme, hook.url, "Outlet", sites=["outlet"])
+    acme.ok("DELETE", f"channels/{gateway.inbox['id']}")
+    assert outlet.call("POST", "inboxes", name="Shop").status_code == 409
+    assert gateway.ok("POST", "inboxes", name="Shop")["id"] == gateway.inbox["id"]
+
+
+def test_someone_who_was_imported_finds_their_history(acme, gateway):
+    acme.post("contacts/import", text="Nome;WhatsApp;Plano\nAna Souza;+55 11 8888-7777;ouro")
+    contact = acme.conversation(gateway.chat())["contact"]
+    assert (contact["name"], list(contact["attributes"].values())) == ("Ana Souza", ["ouro"])

@@ -65,7 +65,7 @@ def test_files_go_both_ways_and_their_links_expire(acme, gateway, hook, monkeypa
     run_outbox()
     assert hook.sent == [(JID, "**Here**"), (JID, None)]
     first, second = hook.events
-    assert first["id"] != second["id"]
+    assert first["id"] != second["id"] and second["id"] < 2**31
     url = first["attachments"][0]["data_url"]
     assert url.startswith("http://testserver/") and url.endswith("/guia%20n%C2%BA%201.pdf")
     assert Client().get(url).getvalue() == b"%PDF-2"
@@ -80,7 +80,7 @@ def test_a_message_gets_in_even_if_its_file_or_text_is_too_large(acme, gateway, 
     monkeypatch.setattr(messages, "MAX_ATTACHED_BYTES", 5)
     chat = gateway.chat()
     gateway.post(
-        chat, "x" * 16_000 + "end", files=[("film.mp4", b"123456")], content_attributes="[]"
+        chat, "x" * 16_000 + "end", files=[("film.mp4", b"123456")], content_attributes="{"
     )
     (message,) = acme.messages(chat)
     assert message["text"].endswith("was not kept]") and message["quoted"] == "end"
@@ -158,6 +158,7 @@ def test_the_customers_read_receipt_needs_no_token(gateway):
     ("text", "fields"),
     [
         ("Typed on the phone", {"source_id": "WAID:2"}),
+        ("Typed on the phone\n\n📱 *Sent from WhatsApp*", {"private": True}),
         ("*📱 Enviado do WhatsApp*\n\nTyped on the phone", {"private": True}),
     ],
 )
@@ -198,8 +199,10 @@ def test_a_reaction_and_a_deletion_get_no_answer_and_an_edit_is_kept(acme, gatew
     assert gateway.texts(chat, "customer")[3:] == ["[Deleted a message]", "`Edited:` Order 8"]
     assert acme.messages(chat, "customer")[-1]["about"] == "Order 7"
     acme.post(f"conversations/{chat}/resolve")
-    gateway.post(chat, "2", content_attributes=about)
-    assert acme.conversation(chat)["status"] == "open"
+    for text in "2", "*quero cancelar meu pedido*":
+        gateway.post(chat, text, content_attributes=about)
+        assert acme.conversation(chat)["status"] == "open"
+        acme.post(f"conversations/{chat}/resolve")
 
 
 @pytest.mark.parametrize(
@@ -238,3 +241,36 @@ def test_pairing_starts_by_itself_and_operators_see_the_code_and_send_commands(a
     assert 'alt="qr.png"' in acme.browser("operator").get(f"/inbox/{chat}/").text
     gateway.reply(chat, "status")
     assert hook.sent == [("123456", "init"), ("123456", "status")]
+
+
+def test_the_control_contact_outlives_retention(acme, gateway):
+    gateway.chat("123456", identifier=None)
+    with acme.scope():
+        Conversation.objects.update(archived_at=timezone.now())
+    (listed,) = gateway.ok("GET", f"contacts/{gateway.find('123456')[0]['id']}/conversations")[
+        "payload"
+    ]
+    assert listed["status"] == "open" and gateway.post(listed["id"], "Scan it")
+
+
+def test_what_only_resembles_an_echo_or_a_repeat_is_stored(acme, gateway, hook):
+    chat, other = gateway.chat(), gateway.chat("5521977776666")
+    acme.browser().post(f"/inbox/{chat}/send/", {"files": SimpleUploadedFile("a.pdf", b"%PDF-1")})
+    hook.script = [None, Response({}, 500)]
+    gateway.reply(chat, "Again")
+    gateway.post(chat, "", "outgoing", files=[("voice.ogg", b"OggS")], source_id="WAID:1")
+    gateway.post(chat, "Again", "outgoing", source_id="WAID:2")
+    assert gateway.texts(chat, "operator") == ["", "Again", "", "Again"]
+    for _ in range(2):
+        gateway.post(other, "", files=[("empty.jpg", b"")], source_id="WAID:1")
+    assert gateway.texts(other, "customer") == ["[Sent a file that could not be downloaded]"]
+
+
+def test_trouble_in_receiving_fails_no_reply_and_calls_a_person_if_it_was_the_customers(
+    acme, gateway
+):
+    chat = gateway.chat()
+    gateway.ask(chat, "Oi")
+    for kind, owner in ("outgoing", "ai"), ("incoming", "human"):
+        gateway.post(chat, "⚠️ **Error receiving a message**", kind, private=True)
+        assert (gateway.deliveries(chat), acme.conversation(chat)["owner"]) == (["sent"], owner)
