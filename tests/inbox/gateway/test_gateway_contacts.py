@@ -100,7 +100,7 @@ def test_a_key_reaches_only_gateway_conversations_of_its_sites(acme, rival, gate
             ("PUT", f"contacts/{contact}"),
             ("GET", f"contacts/{contact}/conversations"),
         ]:
-            assert outsider.call(method, path).status_code == 404, path
+            assert outsider.call(method, path, content="Hi").status_code == 404, path
         theirs = outsider.contact(name="")
         assert outsider.ok("GET", f"contacts/{theirs}/conversations")["payload"] == []
         assert "secret" not in str(outsider.ok("GET", f"contacts/{theirs}"))
