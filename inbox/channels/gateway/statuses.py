@@ -26,7 +26,7 @@ SIGNED = re.compile(r"\A\W*[^\n]{1,80}:\W*\n")  # as in "*Ana:*", before the tex
 def message_in(entry: GatewayContact, part_id: int) -> Message | None:
     theirs = Message.objects.filter(conversation__in=in_thread(entry), private=False)
     part = _sent_to(entry).filter(payload__id=part_id).first()
-    return theirs.filter(id=part.message_id if part else part_id).first()
+    return theirs.filter(id=(part and part.message_id) or part_id).first()
 
 
 def take_status(entry: GatewayContact, part_id: int, status: str, details: str) -> None:
