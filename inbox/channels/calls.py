@@ -57,7 +57,7 @@ def send(dispatch: Dispatch) -> Outcome:
             external_id = adapter.send(credentials, recipient, part, str(dispatch.reference))
     except CallFailed as failure:
         return failure.outcome
-    if dispatch.account.breakage in (Breakage.PERMISSION, Breakage.SMTP_LOGIN):
+    if dispatch.account.breakage in (Breakage.PERMISSION, Breakage.SMTP_LOGIN, Breakage.SIGN_IN):
         _note_after_call(dispatch.account, "")
     return Outcome(Delivery.SENT, external_id=external_id)
 
@@ -131,7 +131,7 @@ def calling(account: ChannelAccount) -> Iterator[tuple[ChannelAdapter, Credentia
             _note_after_call(account, breakage)
         raise
     # Any call proves the token, but not that it may send, nor the app's secret.
-    if account.breakage in (Breakage.TOKEN, Breakage.SIGN_IN):
+    if account.breakage == Breakage.TOKEN:
         _note_after_call(account, "")
 
 

@@ -56,7 +56,7 @@ def poll(account: ChannelAccount) -> None:
             seen = [Fingerprint(**place, digest=digest) for digest in update.fingerprints]
             Fingerprint.objects.bulk_create(seen, ignore_conflicts=True)
             arrivals.accept(account, [update])
-    if account.breakage in (Breakage.IMAP_LOGIN, Breakage.SILENT):
+    if account.breakage in (Breakage.IMAP_LOGIN, Breakage.SIGN_IN, Breakage.SILENT):
         note_breakage(account, "")
 
 

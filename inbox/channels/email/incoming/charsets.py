@@ -22,7 +22,7 @@ def _declared(charset: str) -> str | None:
     if encoding and encoding.name not in ("replacement", "x-user-defined"):
         return str(encoding.codec_info.name)
     try:
-        b"a".decode(charset, "replace")
+        b"\xff".decode(charset, "replace")  # some of Python's codecs are no charsets
     except (LookupError, ValueError):
         return None
     return codecs.lookup(charset).name

@@ -190,7 +190,7 @@ def _summaries(client: IMAPClient, uids: list[int]) -> list[Summary]:
     """Without those that somebody has just moved or deleted."""
     fetched = client.fetch(uids, SUMMARY)
     return [
-        _summary(uid, items) for uid, items in sorted(fetched.items()) if items.get(b"INTERNALDATE")
+        _summary(uid, items) for uid, items in sorted(fetched.items()) if b"RFC822.SIZE" in items
     ]
 
 
@@ -199,8 +199,9 @@ def _summary(uid: int, items: dict[bytes, Any]) -> Summary:
     # Servers differ in how they order and fold the headers.
     words = b" ".join([*sorted(headers.lower().split()), *start.split()])
     digest = hashlib.sha256(words).hexdigest()[:32]
-    arrived_at = int(items[b"INTERNALDATE"].timestamp())
-    return Summary(uid, items.get(b"RFC822.SIZE", 0), arrived_at, headers, digest)
+    date = items.get(b"INTERNALDATE")  # None if the server's cannot be read
+    arrived_at = int(date.timestamp() if date else time.time())
+    return Summary(uid, items[b"RFC822.SIZE"], arrived_at, headers, digest)
 
 
 def _download(client: IMAPClient, summary: Summary) -> Update:

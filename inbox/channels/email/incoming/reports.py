@@ -8,6 +8,7 @@ from inbox.channels.email.incoming.automatic import has_no_return_path
 from inbox.channels.email.incoming.content import Report
 from inbox.channels.email.incoming.head import Head
 from inbox.channels.email.own_ids import reference_in, reference_quoted_in
+from tenants.lib.text import storable
 
 DAEMON = re.compile(r"mail(?:er)?-?daemon\b", re.IGNORECASE)
 # A person may write from postmaster@, so it takes such a subject too.
@@ -64,7 +65,11 @@ def report_in(mail: Message, head: Head, text: str) -> Report | None:
     recipients = (failed or delayed)[:RECIPIENTS_KEPT]
     names_a_mail = bool(head.references or QUOTED_ID.search(text))
     return Report(
-        is_failure, recipients, reason[0].strip() if reason else "", reference, names_a_mail
+        is_failure,
+        recipients,
+        storable(reason[0]).strip() if reason else "",
+        reference,
+        names_a_mail,
     )
 
 
@@ -73,7 +78,7 @@ def _recipients(mail: Message) -> tuple[list[str], list[str]]:
 
     with suppress(Exception):  # its detectors raise all manner of errors on odd mail
         delayed, failed = (
-            sorted(address.decode(errors="replace").lower() for address in each)
+            sorted(storable(address.decode(errors="replace")).lower() for address in each)
             for each in all_failures(mail)
         )
         return delayed, failed
