@@ -76,13 +76,17 @@ class Directory:
         found = self.imported_as(person.key) or next(self._matches(person), None)
         lockable = self._everyone().select_for_update(no_key=True)
         contact = (found and lockable.filter(id=found.pk).first()) or Contact(
-            organization=self.organization, is_blocked_everywhere=person.is_blocked
+            organization=self.organization
         )
         is_new = contact.pk is None
         has = set() if is_new else set(contact.identities.values_list("channel", "external_id"))
         ids = _ids_to_add(person, has)
         channels = {channel for channel, _id in (*has, *ids)}
-        changed = apply_changes(contact, _details(person, contact, channels))
+        details = _details(person, contact, channels, self._typed_phone_of(contact, person, has))
+        # Only the first time, so that whoever was unblocked here stays so.
+        if person.is_blocked and (Channel.IMPORTED.value, person.key) in ids:
+            details["is_blocked_everywhere"] = True
+        changed = apply_changes(contact, details)
         outcome = Outcome.ADDED if is_new else Outcome.UPDATED if changed else Outcome.UNCHANGED
         if not self.dry_run:
             if is_new or changed:
@@ -135,6 +139,12 @@ class Directory:
             ids[email.lower()].append(id)
         return ids
 
+    def _typed_phone_of(self, contact: Contact, person: Person, has: set[tuple[str, str]]) -> str:
+        """One that an earlier import only showed, and that this one does not prove."""
+        channels = {channel for channel, _id in has}
+        was_only_shown = Channel.IMPORTED in channels and channels.isdisjoint(VOUCH_FOR_PHONES)
+        return contact.phone if was_only_shown and self._number_of(contact) != person.number else ""
+
     def _number_of(self, contact: Contact) -> str:
         return contact.phone and phones.as_typed(contact.phone, self.organization.language)
 
@@ -150,18 +160,23 @@ def _ids_to_add(person: Person, has: set[tuple[str, str]]) -> list[tuple[str, st
     return [each for each in (*wanted, (Channel.IMPORTED.value, person.key)) if each not in has]
 
 
-def _details(person: Person, contact: Contact, channels: set[str]) -> dict[str, object]:
+def _details(
+    person: Person, contact: Contact, channels: set[str], typed_before: str
+) -> dict[str, object]:
+    kept_phone = contact.phone
     phone = f"+{person.number}" if person.number else person.typed_phone
     doubts: Attributes = {}
     # Beside a proven id, a typed phone or address would later pass for proven too.
     if not channels.isdisjoint(VOUCH_FOR_PHONES):
+        if typed_before:
+            kept_phone, doubts[UNVERIFIED_PHONE] = "", typed_before
         if person.typed_phone:
             phone, doubts[UNVERIFIED_PHONE] = "", person.typed_phone
         if person.typed_email:
             doubts[UNVERIFIED_EMAIL] = person.typed_email
     return {
         "name": contact.name or person.name,
-        "phone": contact.phone or phone,
+        "phone": kept_phone or phone,
         "email": contact.email or person.email or person.typed_email,
         "attributes": bounded(doubts | contact.attributes | person.attributes | doubts),
     }

@@ -8,6 +8,7 @@ import phonenumbers
 from django.db import transaction
 
 from audit.trail import SYSTEM
+from inbox.channels.gateway.ids import WAHA_ATTRIBUTES
 from inbox.contacts import phones
 from inbox.contacts.addresses import is_an_address
 from inbox.contacts.attributes import Attributes, bounded, flatten
@@ -44,11 +45,16 @@ def import_contacts(
 
 def read_person(key: str, record: LenientJson, channels: set[str]) -> Person:
     identifier, inboxes = record["identifier"].id(), record["contact_inboxes"].each()
-    its_number, gateway_id = whatsapp_ids.read(identifier)
+    used_the_chat = WEB_CHAT in channels | {
+        each["inbox"]["channel_type"].text() for each in inboxes
+    }
+    # A visitor's browser can set any attribute.
+    names = () if used_the_chat else WAHA_ATTRIBUTES
+    wahas = [record["custom_attributes"][name].text() for name in names]
+    its_number, gateway_id = whatsapp_ids.read_all([identifier, *wahas])
     phone, email = record["phone_number"].text(50), record["email"].text(254).lower()
     is_possible = phonenumbers.is_possible_number_string(f"+{phones.digits_of(phone)}", "ZZ")
-    # For a group or a hidden number, a gateway puts the id's digits where the phone belongs.
-    is_a_phone = is_possible and phones.digits_of(phone) != phones.digits_of(gateway_id)
+    is_a_phone = is_possible and not whatsapp_ids.is_made_of(phone, gateway_id)
     person = Person(
         key=key,
         name=record["name"].text(200),
@@ -59,7 +65,7 @@ def read_person(key: str, record: LenientJson, channels: set[str]) -> Person:
         attributes=_attributes(record),
         is_blocked=record["blocked"].value is True,
     )
-    if WEB_CHAT in channels | {each["inbox"]["channel_type"].text() for each in inboxes}:
+    if used_the_chat:
         wrote_from = {each["source_id"].text().lower() for each in inboxes}
         numbers = {its_number, *map(_number_in, wrote_from)}
         person = replace(

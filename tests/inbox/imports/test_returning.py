@@ -4,10 +4,12 @@ import pytest
 
 from audit.trail import SYSTEM
 from inbox.actions.intake import Incoming, Sender, receive_message
+from tests.inbox.gateway.caller import Caller
 from tests.inbox.imports.results import contact_of, contacts, conversations
-from tests.standins.chatwoot import WHATSAPP, WIDGET
+from tests.standins.chatwoot import EMAIL, WHATSAPP, WIDGET
 
 PHONE, OLD_SPELLING = "+5511991234567", "551191234567"
+LID = "204411223344556@lid"
 SENDERS = {
     "api": Sender("api", "c1"),
     "api by phone": Sender("api", "c1", phone="(11) 99123-4567"),
@@ -86,3 +88,57 @@ def test_someone_blocked_there_is_blocked_here(acme, chatwoot, run):
     chatwoot.contact("Spam", identifier="c1", blocked=True)
     run()
     assert acme.conversation(acme.say("oi", "c1"))["is_blocked"]
+
+
+def test_a_block_reaches_someone_who_was_here_and_is_not_repeated(acme, chatwoot, run):
+    id = acme.say("oi", "c1")
+    chatwoot.contact("Spam", identifier="c1", blocked=True)
+    run()
+    assert acme.conversation(id)["is_blocked"]
+    acme.post(f"contacts/{contact_of(acme, id)}/unblock")
+    run()
+    assert not acme.conversation(id)["is_blocked"]
+
+
+@pytest.mark.parametrize("source", ["chatwoot", "file"])
+def test_a_typed_phone_is_not_proven_by_an_id_that_comes_later(acme, chatwoot, run, source):
+    impostor = chatwoot.contact("Mal", phone_number=PHONE, email="mal@x.example")
+    chatwoot.conversation(impostor, "a", channel=WIDGET)
+    chatwoot.conversation(impostor, "b", channel=EMAIL, source_id="mal@x.example")
+    run()
+    if source == "file":
+        acme.post("contacts/import", text="external id,email\nmal,mal@x.example")
+    else:
+        impostor["identifier"] = "mal"
+        run()
+    (theirs,) = contacts(acme)
+    assert theirs["attributes"] == {"unverified_phone": PHONE}
+    assert write(acme, SENDERS["whatsapp"]) != theirs["id"]
+
+
+@pytest.mark.parametrize(
+    ("there", "identifier"),
+    [
+        ({"phone_number": f"+{OLD_SPELLING}"}, f"{PHONE[1:]}@s.whatsapp.net"),
+        ({"identifier": LID.replace("@", ":3@")}, LID),
+        ({"phone_number": PHONE, "custom_attributes": {"waha_whatsapp_lid": LID}}, LID),
+        (
+            {"identifier": LID, "custom_attributes": {"waha_whatsapp_jid": f"{OLD_SPELLING}@c.us"}},
+            f"{PHONE[1:]}@c.us",
+        ),
+        ({"identifier": "5511991234567-1600000000@g.us"}, "5511991234567-1600000000@g.us"),
+    ],
+)
+def test_a_gateway_finds_them_by_any_id_that_it_kept(acme, chatwoot, run, there, identifier):
+    chatwoot.conversation(chatwoot.contact("Ana", **there), "antes")
+    run()
+    gateway = Caller(acme, chatwoot.storage.url)
+    gateway.post(gateway.chat(identifier=identifier, phone_number=""), "oi")
+    assert len(contacts(acme)) == 1
+
+
+def test_a_visitors_attributes_identify_nobody(acme, chatwoot, run):
+    claim = {"waha_whatsapp_jid": f"{PHONE[1:]}@c.us"}
+    chatwoot.conversation(chatwoot.contact("Mal", custom_attributes=claim), "a", channel=WIDGET)
+    run()
+    assert write(acme, SENDERS["gateway"]) != conversations(acme)[0]["contact"]["id"]
