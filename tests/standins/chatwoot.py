@@ -43,6 +43,7 @@ class ChatwootStandIn(StandIn):
         self.contacts, self.conversations, self.messages = {}, {}, {}
         self.agents, self.labels, self.canned_responses, self.portals = [], [], [], {}
         self.faults, self.lacks, self.can_sort = {}, set(), True
+        self.can_count = True
         self.token_header = "api_access_token"
 
     def __enter__(self):
@@ -158,7 +159,8 @@ class ChatwootStandIn(StandIn):
         else:
             listed.sort(key=self._active_at, reverse=True)
         shown = [self._shown(each) for each in _page(listed, page, 25)]
-        return {"data": {"meta": {"all_count": len(listed)}, "payload": shown}}
+        meta = {"all_count": len(listed)} if self.can_count else {}
+        return {"data": {"meta": meta, "payload": shown}}
 
     def _shown(self, conversation):
         shown = dict(conversation)

@@ -13,6 +13,7 @@ T = TypeVar("T")
 MAX_PASSES = 4
 FAILED_PAGES_IN_A_ROW = 3
 LARGEST_ID = 2**63
+UNKNOWN_ORDER = (400, 422, 500)
 # In this order, what happens meanwhile only adds to a list's end. Old versions ignore it.
 OLDEST_FIRST = {"contacts": {"sort": "created_at"}, "conversations": {"sort_by": "created_at_asc"}}
 
@@ -44,13 +45,17 @@ def paged(
         # Records of one moment have no fixed order, so every other pass takes the usual one.
         order = {} if number % 2 else OLDEST_FIRST.get(kind, {})
         known, totals, without_id = len(found), [], 0
-        for records, total in _pages(job, kind, path, query | order):
+        listed: list[int] = []
+        for records, total in _pages(job, kind, path, query, order):
+            listed += filter(None, map(id_of, records))
             found |= {id_of(each): read(each) for each in records if id_of(each)}
             without_id += sum(not id_of(each) for each in records)
             totals += [total] if total else []
             job.progress.update(task, completed=len(found), total=total or None)
         missing = totals[-1] - len(found) - without_id if totals else 0
-        if len(found) == known or (missing <= 0 and len(set(totals)) <= 1):
+        # One that comes twice was pushed down by another, which went to a page already read.
+        has_shifted = len(set(totals)) > 1 or len(set(listed)) < len(listed)
+        if len(found) == known or (missing <= 0 and not has_shifted):
             break
     for _record in range(without_id):
         job.report.skip(kind, "", "an id was missing")
@@ -61,16 +66,21 @@ def paged(
 
 
 def _pages(
-    job: Job, kind: str, path: str, query: dict[str, str]
+    job: Job, kind: str, path: str, query: dict[str, str], order: dict[str, str]
 ) -> Iterator[tuple[list[LenientJson], int]]:
     """Each with the number of records that Chatwoot then says there are, or 0."""
     previous: list[int] = []
     failures = 0
     for page in count(1):
         try:
-            answer = job.chatwoot.get(path, **query, page=page)
+            answer = job.chatwoot.get(path, **query, **order, page=page)
         except Failed as failure:
-            _note_failure(job, kind, failure, f"page {page}")
+            if page == 1 and order and failure.status in UNKNOWN_ORDER:
+                yield from _pages(job, kind, path, query, {})
+                return
+            if previous and failure.status == 404:  # past the last page
+                return
+            _note_failure(job, kind, failure, page)
             failures += 1
             if failures == FAILED_PAGES_IN_A_ROW or 400 <= failure.status < 500:
                 return
@@ -83,11 +93,13 @@ def _pages(
         yield records, (meta["all_count"] or meta["count"] or meta["articles_count"]).number() or 0
 
 
-def _note_failure(job: Job, kind: str, failure: Failed, where: str = "") -> None:
+def _note_failure(job: Job, kind: str, failure: Failed, page: int = 0) -> None:
     if failure.status == 404:
         job.report.remark(f"Skipped {kind}, which this Chatwoot does not offer (HTTP 404)")
-    elif failure.status in (401, 403) and kind != "conversations":
+    elif failure.status in (401, 403) and kind != "conversations" and page <= 1:
         job.report.remark(f"Skipped {kind}, which this token may not read ({failure})")
     else:
-        job.report.remark(f"Some {kind} could not be listed ({failure})", where)
+        job.report.remark(
+            f"Some {kind} could not be listed ({failure})", f"page {page}" if page else ""
+        )
         job.report.is_incomplete = True

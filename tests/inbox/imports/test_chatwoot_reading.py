@@ -27,11 +27,13 @@ def test_a_range_that_is_too_long_is_split(chatwoot):
     assert len(history.messages_of(Chatwoot(chatwoot.url, 7, chatwoot.key), long["id"])) == 1520
 
 
-@pytest.mark.parametrize("change", ["writes", "is deleted"])
-def test_no_conversation_slips_between_pages_that_shift(acme, chatwoot, run, change):
+@pytest.mark.parametrize(
+    ("change", "can_count"), [("writes", True), ("writes", False), ("is deleted", True)]
+)
+def test_no_conversation_slips_between_pages_that_shift(acme, chatwoot, run, change, can_count):
     ana = chatwoot.contact("Ana")
     everything = [chatwoot.conversation(ana, age=number + 1) for number in range(27)]
-    chatwoot.can_sort = False
+    chatwoot.can_sort, chatwoot.can_count = False, can_count
 
     def shift():
         if change == "writes":
@@ -42,6 +44,23 @@ def test_no_conversation_slips_between_pages_that_shift(acme, chatwoot, run, cha
     chatwoot.faults["conversations"] = [None, None, shift]
     run()
     assert len(conversations(acme)) == 27
+
+
+def test_a_server_may_refuse_an_order_and_a_page_past_the_last(acme, chatwoot, run):
+    chatwoot.conversation(chatwoot.contact("Ana"), "oi")
+    chatwoot.contact("Bia", identifier="c2")
+    chatwoot.faults["conversations"] = [None, HttpError(400)]
+    chatwoot.faults["contacts"] = [HttpError(422), None, HttpError(404)]
+    assert "Skipped" not in run()
+    assert (len(conversations(acme)), len(contacts(acme))) == (1, 2)
+
+
+def test_a_token_that_is_refused_halfway_through_a_list_fails_the_run(chatwoot, run):
+    for number in range(16):
+        chatwoot.contact("Ana", identifier=f"c{number}")
+    chatwoot.faults["contacts"] = [None, HttpError(401)] * 2
+    with pytest.raises(CommandError, match="could not be listed"):
+        run()
 
 
 def test_it_waits_as_told_and_tries_again(acme, chatwoot, run, waits):
