@@ -27,14 +27,18 @@ def is_blank(cell: str) -> bool:
     return bool(NOTHING.fullmatch(cell))
 
 
-def number_in(cell: str, language: str) -> str:
-    """Its canonical digits."""
+def number_in(cell: str, language: str, country_code: str = "") -> str:
+    """Its canonical digits. With a country code, the cell may repeat it or not."""
     text = _as_typed(unicodedata.normalize("NFKC", cell))
     if number := whatsapp_ids.read(text)[0]:
         return number
     if "+" in text:
         number = phones.as_typed(text, language)
         readings = {number} if phonenumbers.is_possible_number_string(f"+{number}", "ZZ") else set()
+    elif country_code:
+        whole = (f"+{country_code} {text}", f"+{text}")
+        numbers = (phones.as_typed(each, language) for each in whole)
+        readings = {each for each in numbers if each.startswith(country_code) and _exists(each)}
     else:
         languages = {language, "pt-br"} if _may_be_a_brazilian_mobile(text) else {language}
         readings = set(filter(_exists, (phones.as_typed(text, each) for each in languages)))

@@ -17,6 +17,7 @@ class Meaning(Enum):
         numero celular, cel, mobile, mobile phone, mobile number, cell, cell phone, telemovel, \
         phone number, phone, telefone, numero telefone, telephone, fone, tel, phone value, \
         telefone contato, contact phone, telefone cliente, customer phone, telefone fixo"
+    COUNTRY_CODE = "ddi, country code, codigo pais"
     AREA_CODE = "ddd, area code"
     EMAIL = "email, email address, endereco email, email value, mail, correio eletronico, \
         email contato, contact email, email cliente, customer email"

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
@@ -20,6 +21,7 @@ from inbox.imports.spreadsheet.table import Row, Table
 # Chatwoot's export can hold these, each as a JSON object.
 NESTED = ("custom_attributes", "additional_attributes")
 LOCAL_NUMBER_DIGITS = 9
+COUNTRY_CODE = re.compile(r"\+?([1-9][0-9]{0,2})")
 SHOWN_LENGTH = 60
 
 
@@ -40,7 +42,8 @@ class RowReader:
         gateway_id = ""
         if whatsapp_ids.is_one(external_id):  # a gateway's, in Chatwoot's export
             its_number, gateway_id = whatsapp_ids.read(external_id)
-            number, external_id = number or its_number, ""
+            is_a_phone = number and not whatsapp_ids.is_made_of(number, gateway_id)
+            number, external_id = number if is_a_phone else its_number, ""
         known_by = [external_id, number, email, gateway_id]
         if not any(known_by):
             self.problems = self.problems or [_("It has no phone, e-mail or external id.")]
@@ -69,7 +72,14 @@ class RowReader:
     def _number(self, cell: str) -> str:
         if len(phones.digits_of(cell)) <= LOCAL_NUMBER_DIGITS and "+" not in cell:
             cell = f"{self._take(Meaning.AREA_CODE)}{cell}"
-        return cells.number_in(cell, self.language)
+        return cells.number_in(cell, self.language, self._country_code())
+
+    def _country_code(self) -> str:
+        """Under the same heading, "BR" is an attribute."""
+        for place in self.table.columns.get(Meaning.COUNTRY_CODE, []):
+            if found := COUNTRY_CODE.fullmatch(self.unread.get(place, "")):
+                return found[1]
+        return ""
 
     def _name(self) -> str:
         name, first = self._take(Meaning.NAME), self._take(Meaning.FIRST_NAME)
@@ -79,7 +89,7 @@ class RowReader:
     def _attributes(self) -> Attributes:
         values: dict[str, Any] = {}
         for place, cell in self.unread.items():
-            heading = " ".join(self.table.headings[place].split())
+            heading = " ".join(self.table.headings[place].split()) or f"#{place + 1}"
             name = f"{heading} {place + 1}" if heading in values else heading
             values |= (heading in NESTED and _object_in(cell)) or {name: cell}
         attributes = flatten({name: value for name, value in values.items() if value != "{}"})

@@ -22,6 +22,8 @@ SEPARATORS = "\t;,|"
 ROWS_ABOVE_HEADINGS = 20
 MAX_COLUMNS = 500
 END_OF_FILE = "\0"
+# An address or a phone, which a heading does not hold.
+A_VALUE = re.compile(r"\w@\w|(?:\d[ ().-]{0,2}){10}")
 # How programs keep a spreadsheet from reading a value as a number or a formula.
 AS_TEXT = re.compile(r"""="(.*)"|'([-+=@\d].*)""")
 
@@ -64,11 +66,18 @@ def _find_headings(text: str) -> tuple[str, Row]:
     """The separator and the row that give the most known headings. Titles may stand above."""
     candidates = []
     for separator in SEPARATORS:
+        is_below_headings = False
         with suppress(Refused):
             for row in islice(_rows(text, separator), ROWS_ABOVE_HEADINGS):
+                has_values = any(map(A_VALUE.search, row.cells))
+                # Further down, "Cliente" and "WhatsApp" are what a row says of someone.
+                if has_values and is_below_headings:
+                    break
                 meanings = columns_in(row.cells)
                 if not IDENTIFYING.isdisjoint(meanings):
-                    candidates.append(((len(meanings), len(row.cells), -row.line), separator, row))
+                    is_below_headings |= not has_values
+                    rank = (not has_values, len(meanings), len(row.cells), -row.line)
+                    candidates.append((rank, separator, row))
     if not candidates:
         message = _(
             "No row of headings was found. The file needs a column called phone, e-mail or "

@@ -54,6 +54,28 @@ def test_a_file_reads_the_same_however_it_was_saved(data):
     assert person.attributes == {"Observação": "“Só à tarde”"}
 
 
+def test_a_row_is_not_taken_for_the_headings():
+    people = people_in(
+        b"Telefone;1133334444\nE-mail;loja@x.example\n"
+        b"Nome;Celular;Tipo;Origem;\nAna;11991234567\nBia;11991234568;Cliente;WhatsApp;E-mail\n"
+    )
+    assert [each.name for each in people] == ["Ana", "Bia"]
+    assert people[1].attributes == {"Tipo": "Cliente", "Origem": "WhatsApp", "#5": "E-mail"}
+
+
+def test_a_country_code_may_have_a_column_of_its_own():
+    people = people_in(
+        b"DDI;DDD;Telefone\n1;;4155552671\n+351;;912345678\n55;11;9123-4567\n"
+        b"55;;5511991234567\nBR;;11991234567"
+    )
+    assert [each.number for each in people] == ["14155552671", "351912345678", *[JOAO[1]] * 3]
+
+
+def test_the_digits_of_a_hidden_id_are_no_phone():
+    (person,) = people_in(b"phone_number,identifier\n+49441122334455,49441122334455@lid")
+    assert (person.number, person.gateway_id) == ("", "49441122334455@lid")
+
+
 def test_chatwoots_own_export_is_read():
     (person,) = people_in(
         b"id,name,email,phone_number,identifier,custom_attributes\n"
