@@ -18,7 +18,7 @@ from inbox.channels.gateway import ids
 from inbox.channels.gateway.inboxes import inboxes_of
 from inbox.contacts import phones
 from inbox.contacts.identities import Sender, lock_contact
-from inbox.models import Channel, ChannelAccount, Contact, GatewayAlias, GatewayContact, Identity
+from inbox.models import Channel, ChannelAccount, Contact, GatewayAlias, GatewayContact
 from tenants.errors import Conflict, NotFound, Refused
 from tenants.lib.text import bounded_id
 from tenants.models import Grant
@@ -163,16 +163,21 @@ def _add_aliases(entry: GatewayContact, aliases: list[str]) -> None:
     GatewayAlias.objects.bulk_create(rows, ignore_conflicts=True)
 
 
+def _imported_as(inbox: ChannelAccount, aliases: list[str]) -> QuerySet[Contact]:
+    """An import knows no inbox, so it gives a lid or a group an identity of its own."""
+    return Contact.objects.filter(
+        identities__channel=Channel.GATEWAY,
+        identities__external_id__in=aliases,
+        conversations__site=inbox.site_id,
+    )
+
+
 def _person(entry: GatewayContact, aliases: list[str]) -> Contact:
     inbox, number = entry.account, ids.number_among(aliases)
     # Until it learns a name, a gateway gives the number or the id as one.
     name = "" if number and ids.alias_of(entry.name) in aliases else entry.name
-    imported = Identity.objects.filter(
-        channel=Channel.GATEWAY, external_id=aliases[0], contact__conversations__site=inbox.site_id
-    )
-    identity = number or (
-        aliases[0] if imported.exists() else bounded_id(f"{inbox.pk}:{aliases[0]}")
-    )
+    was_imported = _imported_as(inbox, aliases[:1]).exists()
+    identity = number or (aliases[0] if was_imported else bounded_id(f"{inbox.pk}:{aliases[0]}"))
     sender = Sender(Channel.GATEWAY.value, identity, name, number and f"+{number}")
     return lock_contact(inbox.organization, inbox.site, sender)
 
@@ -194,9 +199,10 @@ def _follow_aliases(entry: GatewayContact, actor: Actor) -> GatewayContact:
             **{n: v for n, v in latest.items() if v}
         )
     entry = GatewayContact.objects.get(account=inbox, contact=contact)
-    for other in _holders(inbox, aliases).exclude(id=entry.pk):
-        if not _number_of(other.contact):
-            _fold(other.contact, contact, actor)
+    others = {each.contact for each in _holders(inbox, aliases)} | {*_imported_as(inbox, aliases)}
+    for other in others - {contact}:
+        if not _number_of(other):
+            _fold(other, contact, actor)
     _add_aliases(entry, aliases)
     return entry
 

@@ -142,3 +142,13 @@ def test_a_visitors_attributes_identify_nobody(acme, chatwoot, run):
     chatwoot.conversation(chatwoot.contact("Mal", custom_attributes=claim), "a", channel=WIDGET)
     run()
     assert write(acme, SENDERS["gateway"]) != conversations(acme)[0]["contact"]["id"]
+
+
+@pytest.mark.parametrize("phone", [None, PHONE])
+def test_someone_known_only_by_a_lid_is_found_by_their_gateway(acme, chatwoot, run, phone):
+    chatwoot.conversation(chatwoot.contact("Ana", identifier=LID), "antes")
+    run()
+    gateway = Caller(acme, "")
+    gateway.post(gateway.chat(phone_number=phone, identifier=LID), "oi")
+    conversations = acme.get("conversations")["results"]
+    assert len(conversations) == 2 and len({each["contact"]["id"] for each in conversations}) == 1
