@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from inbox.channels.gateway.ids import alias_of, is_a_crowd
 from inbox.contacts import phones
+from inbox.contacts.gateway_ids import alias_of, is_a_crowd
 
 WITH_NUMBER = re.compile(r"([0-9]{7,15})(?::[0-9]+)?@(?:s\.whatsapp\.net|c\.us)")
 WITHOUT_NUMBER = re.compile(r"[0-9]{1,40}(?::[0-9]+)?@lid|[0-9-]{1,40}@g\.us")

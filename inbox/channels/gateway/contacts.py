@@ -14,9 +14,8 @@ from django.utils.translation import gettext as _
 
 from audit.trail import Actor, record
 from inbox.actions.merging import merge
-from inbox.channels.gateway import ids
 from inbox.channels.gateway.inboxes import inboxes_of
-from inbox.contacts import phones
+from inbox.contacts import gateway_ids, phones
 from inbox.contacts.identities import Sender, lock_contact
 from inbox.models import Channel, ChannelAccount, Contact, GatewayAlias, GatewayContact
 from tenants.errors import Conflict, NotFound, Refused
@@ -49,11 +48,11 @@ def entries_of(grant: Grant, contact_id: int) -> list[GatewayContact]:
 
 def with_value(grant: Grant, attribute: str, values: list[str]) -> Q:
     """A number or an id is found under any spelling that it has had."""
-    if attribute not in ("phone_number", "identifier", *ids.WAHA_ATTRIBUTES):
+    if attribute not in ("phone_number", "identifier", *gateway_ids.WAHA_ATTRIBUTES):
         return reduce(
             or_, (Q(custom_attributes__contains={attribute: each}) for each in values), Q(pk=None)
         )
-    wanted = [ids.alias_of(each) for each in values]
+    wanted = [gateway_ids.alias_of(each) for each in values]
     if attribute == "phone_number":  # Evolution looks a lid's digits up as a number
         wanted += [f"{phones.digits_of(each)}@lid" for each in values]
     aliases = GatewayAlias.objects.filter(account__in=inboxes_of(grant), value__in=wanted)
@@ -137,19 +136,21 @@ def merge_contacts(grant: Grant, base_id: int, mergee_id: int) -> None:
         return
     sides = [aliases_of(base), aliases_of(mergee)]
     are_two_numbers = _number_of(base.contact) and _number_of(mergee.contact)
-    if not all(map(ids.is_a_person, sides)) or (are_two_numbers and grant.site_ids is not None):
+    if not all(map(gateway_ids.is_a_person, sides)) or (
+        are_two_numbers and grant.site_ids is not None
+    ):
         raise Conflict("not_one_person", _("These two contacts cannot be merged by this key."))
     _fold(mergee.contact, base.contact, grant.actor)
 
 
 def _given_aliases(entry: GatewayContact) -> list[str]:
-    return ids.aliases_in(entry.identifier, entry.phone_number, entry.custom_attributes)
+    return gateway_ids.aliases_in(entry.identifier, entry.phone_number, entry.custom_attributes)
 
 
 def _number_of(contact: Contact) -> str:
     """Whichever inbox knows it."""
     identities = contact.identities.filter(channel=Channel.GATEWAY).order_by("id")
-    return ids.number_among(identities.values_list("external_id", flat=True))
+    return gateway_ids.number_among(identities.values_list("external_id", flat=True))
 
 
 def _holders(inbox: ChannelAccount, aliases: list[str]) -> QuerySet[GatewayContact]:
@@ -173,9 +174,9 @@ def _imported_as(inbox: ChannelAccount, aliases: list[str]) -> QuerySet[Contact]
 
 
 def _person(entry: GatewayContact, aliases: list[str]) -> Contact:
-    inbox, number = entry.account, ids.number_among(aliases)
+    inbox, number = entry.account, gateway_ids.number_among(aliases)
     # Until it learns a name, a gateway gives the number or the id as one.
-    name = "" if number and ids.alias_of(entry.name) in aliases else entry.name
+    name = "" if number and gateway_ids.alias_of(entry.name) in aliases else entry.name
     was_imported = _imported_as(inbox, aliases[:1]).exists()
     identity = number or (aliases[0] if was_imported else bounded_id(f"{inbox.pk}:{aliases[0]}"))
     sender = Sender(Channel.GATEWAY.value, identity, name, number and f"+{number}")
@@ -186,10 +187,10 @@ def _follow_aliases(entry: GatewayContact, actor: Actor) -> GatewayContact:
     inbox, known, given = entry.account, aliases_of(entry), _given_aliases(entry)
     number = _number_of(entry.contact)
     # A second number is only where replies go. It does not make its holder this person.
-    aliases = [each for each in given if not (number and ids.number_among([each]))]
-    if not ids.is_a_person([*known, *aliases]) or not ids.is_a_person(known):
+    aliases = [each for each in given if not (number and gateway_ids.number_among([each]))]
+    if not gateway_ids.is_a_person([*known, *aliases]) or not gateway_ids.is_a_person(known):
         return entry
-    is_numbered = number or ids.number_among(aliases)
+    is_numbered = number or gateway_ids.number_among(aliases)
     contact = _person(entry, [number, *aliases, *known]) if is_numbered else entry.contact
     if not number and contact != entry.contact:
         contact = _fold(entry.contact, contact, actor)

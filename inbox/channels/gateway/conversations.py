@@ -11,8 +11,9 @@ from django.utils import timezone
 
 from inbox.actions import state
 from inbox.actions.intake import Incoming, lock_conversation
-from inbox.channels.gateway import contacts, ids
+from inbox.channels.gateway import contacts
 from inbox.channels.gateway.inboxes import inboxes_of, thread_of
+from inbox.contacts import gateway_ids
 from inbox.contacts.identities import lock_contact
 from inbox.models import Channel, Conversation, GatewayContact, Route
 from tenants.errors import NotFound
@@ -44,7 +45,7 @@ def in_thread(entry: GatewayContact) -> QuerySet[Conversation]:
 
 def incoming_from(entry: GatewayContact) -> Incoming:
     """With no words yet."""
-    is_team_only = not ids.is_a_person(contacts.aliases_of(entry))
+    is_team_only = not gateway_ids.is_a_person(contacts.aliases_of(entry))
     sender, thread_id = contacts.sender_of(entry), thread_of(entry.account)
     return Incoming(sender, "", thread_id=thread_id, is_team_only=is_team_only)
 
@@ -74,5 +75,5 @@ def note_route(conversation: Conversation, entry: GatewayContact) -> None:
 def keep_control_reachable(entries: list[GatewayContact]) -> None:
     """Retention archives a quiet conversation, and Evolution makes its control's only at set-up."""
     for entry in entries:
-        if ids.is_control(contacts.aliases_of(entry)) and not in_thread(entry).exists():
+        if gateway_ids.is_control(contacts.aliases_of(entry)) and not in_thread(entry).exists():
             current_conversation(entry, is_wanted=False)

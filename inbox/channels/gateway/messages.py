@@ -12,9 +12,10 @@ from inbox.actions.echoes import record_echo
 from inbox.actions.escalation import bring_a_person
 from inbox.actions.intake import Incoming, receive_message, repeated
 from inbox.attachments import MAX_ATTACHED_BYTES, MAX_ATTACHED_MEGABYTES, MAX_FILES, Upload
-from inbox.channels.gateway import contacts, conversations, ids, statuses
+from inbox.channels.gateway import contacts, conversations, statuses
 from inbox.channels.gateway.posted import Posted
 from inbox.channels.quotes import note_quote
+from inbox.contacts import gateway_ids
 from inbox.models import Activity, Author, GatewayContact, Kind, Message
 from inbox.models.message import MAX_TEXT_LENGTH
 from tenants.lib.text import bounded_id
@@ -96,7 +97,11 @@ def _from_the_customer(
 def _from_the_phone(
     grant: Grant, entry: GatewayContact, posted: Posted, incoming: Incoming
 ) -> Message:
-    if not posted.source_id and not posted.private and ids.is_control(contacts.aliases_of(entry)):
+    if (
+        not posted.source_id
+        and not posted.private
+        and gateway_ids.is_control(contacts.aliases_of(entry))
+    ):
         # Evolution starts pairing by posting "init", and waiting for it to come back.
         conversation = conversations.current_conversation(entry)
         return operators.post_message(grant, conversation.pk, incoming.text, files=incoming.files)[

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from inbox.channels.gateway import ids
 from inbox.channels.gateway.inboxes import GATEWAY_URL
+from inbox.contacts import gateway_ids
 from inbox.models import Author, ChannelAccount, Conversation, GatewayContact, Kind, Message, Status
 
 Shape = dict[str, Any]
@@ -44,14 +44,14 @@ def contact(entries: list[GatewayContact]) -> Shape:
 
 
 def conversation(row: Conversation, entry: GatewayContact) -> Shape:
-    aliases = ids.aliases_in(entry.identifier, entry.phone_number, entry.custom_attributes)
+    aliases = gateway_ids.aliases_in(entry.identifier, entry.phone_number, entry.custom_attributes)
     link = {"contact_inbox": {"source_id": str(entry.source_id)}}
     return {
         "id": row.pk,
         "account_id": row.organization_id,
         "inbox_id": entry.account_id,
         # Evolution drops a QR code unless its control conversation is open.
-        "status": Status.OPEN.value if ids.is_control(aliases) else row.status,
+        "status": Status.OPEN.value if gateway_ids.is_control(aliases) else row.status,
         "can_reply": True,
         "labels": [],
         "created_at": int(row.created_at.timestamp()),

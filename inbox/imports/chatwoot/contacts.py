@@ -8,10 +8,10 @@ import phonenumbers
 from django.db import transaction
 
 from audit.trail import SYSTEM
-from inbox.channels.gateway.ids import WAHA_ATTRIBUTES
 from inbox.contacts import phones
 from inbox.contacts.addresses import is_an_address
 from inbox.contacts.attributes import Attributes, bounded, flatten
+from inbox.contacts.gateway_ids import WAHA_ATTRIBUTES
 from inbox.imports import whatsapp_ids
 from inbox.imports.chatwoot.job import Job
 from inbox.imports.chatwoot.records import Thread
