@@ -97,6 +97,7 @@ MOVED = {
     ),
     "inbox.channels.storing:QUOTE_LENGTH": "inbox.channels.quotes:QUOTE_LENGTH",
     "agents.local.templates:MAX_NAME_LENGTH": "inbox.notices:MAX_NAME_LENGTH",
+    "inbox.channels.whatsapp.graph:LONGEST_DETAILS": "inbox.outbox.outcomes:LONGEST_DETAILS",
     "inbox.channels.views:MAX_BODY_BYTES": "inbox.channels.adapter:MAX_BODY_BYTES",
     "inbox.channels.whatsapp.fields:LONGEST_SECRET": "inbox.channels.forms:LONGEST_SECRET",
     "inbox.channels.whatsapp.loose": "tenants.lib.lenient_json",

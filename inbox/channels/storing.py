@@ -11,10 +11,11 @@ from django.utils.translation import gettext as _
 
 from inbox.actions import state
 from inbox.actions.escalation import bring_a_person
-from inbox.attachments import MAX_ATTACHED_MEGABYTES, Upload, attach
+from inbox.attachments import Upload, attach
 from inbox.channels.arrivals import event_of, is_behind, postpone
 from inbox.channels.downloads import Downloads, download_all
 from inbox.channels.events import Event, Inbound, Receipt, Renumbering
+from inbox.channels.file_notes import noting_missing, noting_too_large
 from inbox.channels.receipts import apply_receipt
 from inbox.channels.receiving import is_known, receive
 from inbox.channels.registry import ADAPTERS
@@ -123,11 +124,8 @@ def _keep(arrival: Arrival, inbound: Inbound, got: Downloads) -> None:
     if got.missing and not arrival.message_id and arrival.attempts < ATTEMPTS_BEFORE_STORING:
         _back_off(arrival)
         return
-    too_large = _("[Sent a file over %(limit)d MB, which was not kept]")
-    text = _with_note(
-        inbound.text, too_large % {"limit": MAX_ATTACHED_MEGABYTES}, got.over_the_limit
-    )
-    shown = _with_note(text, _("[Sent a file that could not be downloaded]"), bool(got.missing))
+    text = noting_too_large(inbound.text, got.over_the_limit)
+    shown = noting_missing(text, bool(got.missing))
     if arrival.message_id:
         _attach_late(arrival, shown, got.files)
     else:
@@ -138,10 +136,6 @@ def _keep(arrival: Arrival, inbound: Inbound, got: Downloads) -> None:
         _back_off(arrival)
     else:
         arrival.delete()
-
-
-def _with_note(text: str, note: str, applies: bool) -> str:
-    return f"{text}\n{note}".strip() if applies else text
 
 
 def _attach_late(arrival: Arrival, text: str, files: Sequence[Upload]) -> None:

@@ -8,6 +8,8 @@ from django.utils.translation import gettext_lazy as _
 
 from inbox.models import Delivery
 
+LONGEST_DETAILS = 300
+
 
 class Problem(models.TextChoices):
     NO_CONNECTION = "no_connection", _("The server could not be reached.")
@@ -59,6 +61,11 @@ class Outcome:
     external_id: str = ""
     retry_after: int = 0
     details: str = ""  # the provider's own words, which may name the customer
+
+
+def as_details(words: str) -> str:
+    """A provider's words on one line, short enough to show beside ours."""
+    return " ".join(words.split())[:LONGEST_DETAILS]
 
 
 def explain(problem: str, code: int | None, details: str = "") -> str:

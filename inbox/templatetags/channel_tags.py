@@ -7,6 +7,7 @@ from django.utils import timezone
 from inbox.channels.adapter import CLOSING_SOON
 from inbox.channels.registry import ADAPTERS
 from inbox.models import Author, ChannelAccount, Conversation, Message, Route
+from inbox.outbox import destinations
 from inbox.outbox.outcomes import explain
 from tenants.models import Grant
 
@@ -83,4 +84,4 @@ def callback_url(context: Any, account: ChannelAccount) -> str:
 
 @register.filter
 def takes_copies(conversation: Conversation) -> bool:
-    return conversation.channel in ADAPTERS and ADAPTERS[conversation.channel].takes_copies
+    return destinations.customers.takes_copies(conversation.channel)

@@ -66,7 +66,7 @@ class Email(ChannelAdapter, ReceivesPosts, Polled):
         return [reading.read(body, int(time.time()))]
 
     def is_polled(self, account: ChannelAccount) -> bool:
-        return Mailbox(account.external_id, account.options).imap is not None
+        return Mailbox.without_secrets(account).imap is not None
 
     def poll_interval(self, credentials: Credentials) -> timedelta:
         return timedelta(seconds=Mailbox.of(credentials).poll_seconds)

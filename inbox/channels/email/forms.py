@@ -128,7 +128,7 @@ class MailboxForm(SettingsForm):
     @property
     def mailbox(self) -> Mailbox:
         """As it is saved, for the status above the form."""
-        return Mailbox(self.instance.external_id, self.instance.options)
+        return Mailbox.without_secrets(self.instance)
 
     def clean_address(self) -> str:
         return str(self.cleaned_data["address"]).lower()

@@ -7,6 +7,7 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from inbox.channels.adapter import Credentials
+from inbox.models import ChannelAccount
 
 DEFAULT_POLL_SECONDS = 30
 MAX_POLL_SECONDS = 3600
@@ -102,6 +103,10 @@ class Mailbox:
     def of(cls, credentials: Credentials) -> "Mailbox":
         secrets = dict.fromkeys(SECRETS, "") | credentials.secrets
         return cls(credentials.external_id, credentials.options, secrets, credentials.account_id)
+
+    @classmethod
+    def without_secrets(cls, account: ChannelAccount) -> "Mailbox":
+        return cls(account.external_id, account.options)
 
     @property
     def provider(self) -> str:

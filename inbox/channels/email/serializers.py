@@ -67,7 +67,7 @@ class MailboxSerializer(AccountSerializer, MailboxOptions):
 
     def to_representation(self, account: ChannelAccount) -> dict[str, Any]:
         """Its options are shown as they take effect."""
-        mailbox = Mailbox(account.external_id, account.options)
+        mailbox = Mailbox.without_secrets(account)
         shown = super().to_representation(account) | account.options
         for name in ("provider", "username", "poll_seconds"):
             shown[name] = getattr(mailbox, name)

@@ -37,7 +37,7 @@ def start(request: MemberRequest, account_id: int) -> HttpResponse:
         "verifier": secrets.token_urlsafe(48),
     }
     request.session[SESSION_KEY] = trip
-    mailbox = Mailbox(account.external_id, account.options)
+    mailbox = Mailbox.without_secrets(account)
     return redirect(
         oauth.authorization_url(mailbox, _redirect_uri(request), trip["state"], trip["verifier"])
     )
@@ -79,9 +79,7 @@ def _store_token(request: MemberRequest, account: ChannelAccount, verifier: str)
 
 def _account(request: MemberRequest, account_id: int) -> ChannelAccount:
     account = accounts.account_for(request.member, account_id)
-    has_oauth = (
-        account.kind == Channel.EMAIL and Mailbox(account.external_id, account.options).oauth
-    )
+    has_oauth = account.kind == Channel.EMAIL and Mailbox.without_secrets(account).oauth
     if not (request.member.is_admin and has_oauth):
         raise NotFound
     return account

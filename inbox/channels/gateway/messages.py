@@ -11,7 +11,8 @@ from inbox.actions import operators, state
 from inbox.actions.echoes import record_echo
 from inbox.actions.escalation import bring_a_person
 from inbox.actions.intake import Incoming, receive_message, repeated
-from inbox.attachments import MAX_ATTACHED_BYTES, MAX_ATTACHED_MEGABYTES, MAX_FILES, Upload
+from inbox.attachments import MAX_ATTACHED_BYTES, MAX_FILES, Upload
+from inbox.channels.file_notes import noting_missing, noting_too_large
 from inbox.channels.gateway import contacts, conversations, statuses
 from inbox.channels.gateway.posted import Posted
 from inbox.channels.quotes import note_quote
@@ -67,12 +68,8 @@ def _incoming(entry: GatewayContact, posted: Posted) -> Incoming:
     for file in posted.files[:MAX_FILES]:
         if sum(each.size for each in [*kept, file]) <= MAX_ATTACHED_BYTES:
             kept.append(file)
-    text = posted.words[:MAX_TEXT_LENGTH]
-    if len(kept) < len(posted.files):
-        note = _("[Sent a file over %(limit)d MB, which was not kept]")
-        text = f"{text}\n{note % {'limit': MAX_ATTACHED_MEGABYTES}}".strip()
-    if not all(file.size for file in kept):
-        text = f"{text}\n{_('[Sent a file that could not be downloaded]')}".strip()
+    text = noting_too_large(posted.words[:MAX_TEXT_LENGTH], len(kept) < len(posted.files))
+    text = noting_missing(text, not all(file.size for file in kept))
     return replace(
         conversations.incoming_from(entry),
         text=text,

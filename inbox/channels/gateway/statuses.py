@@ -13,13 +13,12 @@ from inbox.channels.gateway.posted import Posted
 from inbox.channels.receipts import apply_receipt
 from inbox.models import Attachment, Delivery, Dispatch, GatewayContact, Message
 from inbox.outbox.destinations import Part
-from inbox.outbox.outcomes import Problem
+from inbox.outbox.outcomes import Problem, as_details
 from tenants.lib.text import bounded_id
 
 # How long after a send its echo or its failure may come.
 NEWS_WITHIN = timedelta(minutes=3)
 ONE_RUN_OF_SENDS = timedelta(seconds=10)
-LONGEST_DETAILS = 300
 SIGNED = re.compile(r"\A\W*[^\n]{1,80}:\W*\n")  # as in "*Ana:*", before the text
 
 
@@ -99,6 +98,6 @@ def _advance(dispatch: Dispatch, status: str, details: str = "", external_id: st
         reference=str(dispatch.reference),
         status=status,
         problem=Problem.GATEWAY if status == Delivery.FAILED else "",
-        details=" ".join(details.split())[:LONGEST_DETAILS],
+        details=as_details(details),
     )
     apply_receipt(dispatch.account, receipt)

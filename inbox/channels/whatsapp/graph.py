@@ -8,14 +8,13 @@ from django.conf import settings
 
 from inbox.channels.adapter import CallFailed, Credentials
 from inbox.models import Delivery
-from inbox.outbox.outcomes import Problem
+from inbox.outbox.outcomes import Problem, as_details
 from inbox.outbox.queue import REQUEST_SECONDS
 from tenants.lib import http
 from tenants.lib.lenient_json import LenientJson
 
 MAX_REPLY_BYTES = 4 * 1024 * 1024
 
-LONGEST_DETAILS = 300
 CODES = {
     Problem.THROTTLED: [4, 80007, 130429, 131056],
     Problem.OUTAGE: [1, 2, 131000, 131016, 131057],
@@ -41,7 +40,7 @@ def problem_of(code: int | None) -> Problem:
 def details_of(error: LenientJson, token: str = "") -> str:
     """Without the token, which Meta quotes back if it is malformed."""
     words = (error["error_data"]["details"] or error["message"] or error["title"]).text()
-    return " ".join((words.replace(token, "…") if token else words).split())[:LONGEST_DETAILS]
+    return as_details(words.replace(token, "…") if token else words)
 
 
 def get(credentials: Credentials, path: str) -> LenientJson:

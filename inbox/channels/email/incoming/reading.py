@@ -7,7 +7,7 @@ from tempfile import NamedTemporaryFile, TemporaryFile
 
 from django.utils.translation import gettext as _
 
-from inbox.attachments import MAX_ATTACHED_BYTES, MAX_ATTACHED_MEGABYTES
+from inbox.attachments import MAX_ATTACHED_BYTES, MAX_ATTACHED_MEGABYTES, MAX_NAME_LENGTH
 from inbox.channels.email import limits
 from inbox.channels.email.incoming.automatic import Origin, origin_of
 from inbox.channels.email.incoming.content import Content, File
@@ -21,7 +21,6 @@ from tenants.lib.text import storable
 PARSER = "inbox.channels.email.incoming.child"
 WHOLE_MAIL = "original.eml"
 NAMES_LISTED = 10
-LONGEST_FILE_NAME = 200
 
 
 def read(raw: bytes, arrived_at: int) -> Update:
@@ -99,7 +98,7 @@ def _update(head: Head, digest: str, content: Content, arrived_at: int, notice: 
         text=storable(f"{content.text}\n[{notice}]".strip() if notice else content.text),
         quoted=storable(content.quoted[: limits.MAX_QUOTED_LENGTH]),
         files=[
-            RemoteFile(id, each.name[-LONGEST_FILE_NAME:], each.content_id)
+            RemoteFile(id, each.name[-MAX_NAME_LENGTH:], each.content_id)
             for id, each in files.items()
         ],
         wants_answer=origin not in (Origin.MACHINE, Origin.NO_REPLY),
@@ -125,7 +124,7 @@ def _within_limits(files: list[File]) -> tuple[list[File], list[File]]:
 def _left_out_notice(files: list[File]) -> str:
     if not files:
         return ""
-    names = ", ".join(file.name[-LONGEST_FILE_NAME:] for file in files[:NAMES_LISTED])
+    names = ", ".join(file.name[-MAX_NAME_LENGTH:] for file in files[:NAMES_LISTED])
     return _("Files past the limit of %(size)d MB or %(count)d files were not kept: %(names)s") % {
         "size": MAX_ATTACHED_MEGABYTES,
         "count": limits.MAX_MAIL_FILES,

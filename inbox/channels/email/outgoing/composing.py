@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from inbox.attachments import UNKNOWN_TYPE
 from inbox.channels.email.incoming.head import topic_of
 from inbox.channels.email.mailbox import Mailbox
-from inbox.channels.email.outgoing.letters import is_automatic, letter_of
+from inbox.channels.email.outgoing.letters import is_unattended, letter_of
 from inbox.channels.email.own_ids import REFERENCE_HEADER, message_id_for
 from inbox.models import Attachment, Mail, Message
 from inbox.notices import customer_language
@@ -40,7 +40,7 @@ def compose(mailbox: Mailbox, message: Message, recipient: str, reference: str) 
         if parent
         else "",
     }
-    if is_automatic(message):
+    if is_unattended(message):
         headers |= {"Auto-Submitted": "auto-replied", "X-Auto-Response-Suppress": "OOF, AutoReply"}
     mail = EmailMessage(POLICY)
     for header, value in headers.items():

@@ -33,7 +33,7 @@ def is_told_with_the_notice(message: Message) -> bool:
     return message.author == Author.AI and message.activity == Activity.HANDED_OFF
 
 
-def is_automatic(message: Message) -> bool:
+def is_unattended(message: Message) -> bool:
     return message.author in (Author.AI, Author.SYSTEM) and message.member_id is None
 
 
@@ -72,7 +72,7 @@ def _framed(message: Message, *, is_signed: bool) -> str:
     ]:
         listed = ", ".join(f"“{markup.as_plain_text(title)}”" for title in titles)
         paragraphs.append(_("This answer is based on %(titles)s.") % {"titles": listed})
-    if is_automatic(message) and message.kind != Kind.NOTICE:
+    if is_unattended(message) and message.kind != Kind.NOTICE:
         paragraphs.append(
             _("Our automatic assistant wrote this e-mail. To reach a person, reply and ask.")
         )

@@ -11,13 +11,12 @@ from django.conf import settings
 from inbox.channels.adapter import CallFailed
 from inbox.channels.email.mailbox import Security, Server
 from inbox.models import Delivery
-from inbox.outbox.outcomes import Problem
+from inbox.outbox.outcomes import Problem, as_details
 from tenants.lib import sockets
 from tenants.lib.text import storable
 from tenants.postgres.pool import release_connection
 
 CONNECT_SECONDS = 10
-LONGEST_DETAILS = 300
 
 
 @contextmanager
@@ -48,7 +47,7 @@ def connected(server: Server, seconds: float) -> Iterator[socket.socket]:
 def in_words(reply: object) -> str:
     """What a server said, to be shown beside our own explanation."""
     text = reply.decode(errors="replace") if isinstance(reply, bytes) else str(reply)
-    return " ".join(storable(text).split())[:LONGEST_DETAILS]
+    return as_details(storable(text))
 
 
 def _secured(plain: socket.socket, server: Server) -> socket.socket:
