@@ -87,10 +87,14 @@ def test_a_file_that_comes_late_reaches_webhooks(acme, number, meta, settings):
     settings.ALLOW_PRIVATE_URLS = True
     with Receiver() as receiver:
         receiver.subscribe(acme)
-        meta.media_script = [GraphError(131000, 500)] * 2
+        meta.media_script = [GraphError(131000, 500)] * 10
         number.hear(ANA.sends("image", {"id": meta.hold(PNG)}))
-        for _ in range(3):
-            let_pass(acme, minutes=1)
+        let_pass(acme, minutes=1)
+        # A webhook's body is built when it is sent, so this one must leave before the file comes.
+        run_outbox()
+        meta.media_script = []
+        let_pass(acme, minutes=1)
+        run_outbox()
     told = [(event["type"], len(event["data"]["attachments"])) for event in receiver.events]
     assert told == [("message.created", 0), ("message.updated", 1)]
 
