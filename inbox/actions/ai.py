@@ -34,6 +34,8 @@ class Handoff:
     # What the documents say of such a case. It is sent as an answer, before the notice.
     policy: str = ""
     citations: Sequence[Citation] = ()
+    # A call that waits for a person's approval, as the conversation's `pending_action`.
+    action: dict[str, Any] | None = None
 
 
 @dataclass(frozen=True)
@@ -88,6 +90,7 @@ def hand_off(conversation: Conversation, handoff: Handoff, *, run_id: int | None
     conversation.handoff_reason = handoff.reason
     conversation.handoff_summary = handoff.summary
     conversation.handed_off_at = timezone.now()
+    conversation.pending_action = handoff.action
     conversation.raise_priority(handoff.priority)
 
     # In draft mode, none of the model's words reach a customer unapproved.

@@ -150,7 +150,7 @@ def give_to_ai(conversation: Conversation) -> None:
     release_lease(conversation)
     conversation.owner = Owner.HUMAN if conversation.is_team_only else Owner.AI
     conversation.handoff_reason = conversation.handoff_summary = ""
-    conversation.assignee = conversation.taken_over_at = None
+    conversation.assignee = conversation.taken_over_at = conversation.pending_action = None
     conversation.failures = 0
     # With no open question, what waited was a job for the team, such as a failed delivery.
     if not conversation.has_unanswered:
@@ -171,7 +171,7 @@ def set_open(conversation: Conversation) -> None:
 def set_resolved(conversation: Conversation) -> None:
     conversation.status = Status.RESOLVED
     conversation.resolved_at = timezone.now()
-    conversation.snoozed_until = None
+    conversation.snoozed_until = conversation.pending_action = None
     stop_ai(conversation)
     mark_answered(conversation, conversation.asked_through)
     publishing.conversation_resolved(conversation)

@@ -5,11 +5,10 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
+from inbox.api.contacts import ContactSerializer as ContactSerializer
 from inbox.models import (
     Attachment,
-    Channel,
     Citation,
-    Contact,
     Conversation,
     Delivery,
     Draft,
@@ -110,23 +109,15 @@ class MessageSerializer(serializers.ModelSerializer[Message]):
         return message.delivery or None
 
 
-class ContactSerializer(serializers.ModelSerializer[Contact]):
-    external_id = serializers.SerializerMethodField()
-    attributes = serializers.DictField(help_text="Flat: texts, numbers, true and false.")
-
-    class Meta:
-        model = Contact
-        fields = ["id", "external_id", "name", "phone", "email", "attributes"]
-
-    def get_external_id(self, contact: Contact) -> str:
-        """A program's own id for them, or else their oldest, which no import changes."""
-        known = sorted(contact.identities.all(), key=lambda id: (id.channel != Channel.API, id.pk))
-        return known[0].external_id if known else ""
-
-
 class HandoffSerializer(serializers.Serializer[Any]):
     reason = serializers.ChoiceField(HandoffReason.values)
     summary = serializers.CharField(allow_null=True, help_text="Null for a client key.")
+
+
+class PendingActionSerializer(serializers.Serializer[Any]):
+    id = serializers.IntegerField()
+    tool = serializers.CharField()
+    arguments = serializers.DictField()
 
 
 class DraftSerializer(serializers.ModelSerializer[Draft]):
@@ -168,6 +159,7 @@ class ConversationSerializer(serializers.ModelSerializer[Conversation]):
         allow_null=True, help_text="The conversation that this e-mail thread comes from."
     )
     handoff = serializers.SerializerMethodField()
+    pending_action = PendingActionSerializer(allow_null=True, help_text="Null for a client key.")
     draft = serializers.SerializerMethodField()
     assignee = MemberSerializer(allow_null=True, help_text="Null for a client key.")
     labels: Any = serializers.StringRelatedField(many=True, help_text="Empty for a client key.")
@@ -187,6 +179,7 @@ class ConversationSerializer(serializers.ModelSerializer[Conversation]):
             "owner",
             "priority",
             "handoff",
+            "pending_action",
             "draft",
             "assignee",
             "labels",
@@ -206,8 +199,8 @@ class ConversationSerializer(serializers.ModelSerializer[Conversation]):
         return bool(self.context["view"].key.has_role(Role.OPERATOR))
 
     def to_representation(self, instance: Conversation) -> dict[str, Any]:
-        internal: dict[str, Any] = {} if self._for_operator else {"assignee": None, "labels": []}
-        return super().to_representation(instance) | internal
+        internal: dict[str, Any] = {"assignee": None, "labels": [], "pending_action": None}
+        return super().to_representation(instance) | ({} if self._for_operator else internal)
 
     def get_subject(self, conversation: Conversation) -> str | None:
         return conversation.subject or ("" if conversation.is_mail else None)

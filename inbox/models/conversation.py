@@ -114,6 +114,8 @@ class Conversation(TenantModel):
     handoff_summary = models.TextField(blank=True)
     handed_off_at = models.DateTimeField(null=True)
     taken_over_at = models.DateTimeField(null=True)
+    # What the AI wants to do in the shop, until a person decides: {"id", "tool", "arguments"}.
+    pending_action = models.JSONField(null=True)
 
     # Ids of customer messages: the newest that wants an answer, and the last one dealt with.
     asked_through = models.BigIntegerField(default=0)

@@ -56,6 +56,14 @@ class Activity(models.TextChoices):
     NOT_STORED = "not_stored", _("Sent to the team, because a message could not be stored")
     NOT_FOR_AI = "not_for_ai", _("Sent to the team, with no automatic answer")
     COPY_FAILED = "copy_failed", _("A copy of a reply was not delivered")
+    ACTION_STARTED = "action_started", _("The AI started an action")
+    ACTION_APPROVED = "action_approved", _("Action approved")
+    ACTION_REJECTED = "action_rejected", _("Action rejected")
+    ACTION_DONE = "action_done", _("Action done")
+    ACTION_FAILED = "action_failed", _("Action not done")
+    ACTION_UNKNOWN = "action_unknown", _("Nobody knows whether the action was done")
+    CONTACTS_MERGED = "contacts_merged", _("Merged with another contact")
+    SIGNED_IN = "signed_in", _("The customer signed in")
 
 
 class Delivery(models.TextChoices):
@@ -88,7 +96,7 @@ class Message(TenantModel):
     # Lets each operator read an activity line in their own language. It also marks what a customer
     # is told at a handoff, which answers nothing: the notice, and a policy quoted before it.
     activity = models.CharField(max_length=20, choices=Activity, blank=True)
-    # What an activity line is about: {"assignee": "Bia"}, {"until": time} or {"rating": 5}.
+    # What an activity line is about: {"assignee": "Bia"}, {"until": time} or {"tool": "refund"}.
     particulars = models.JSONField(null=True, encoder=DjangoJSONEncoder)
     member = models.ForeignKey(Member, models.SET_NULL, null=True, related_name="+", db_index=False)
     text = models.TextField(blank=True)

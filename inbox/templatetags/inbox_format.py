@@ -99,6 +99,8 @@ def activity_line(message: Message) -> str:
         return _("Assigned to %(assignee)s") % particulars
     if "rating" in particulars:
         return _("The customer gave %(rating)s out of 5") % particulars
+    if "tool" in particulars:
+        return f"{message.get_activity_display()}: {particulars['tool']}"
     if "until" in particulars:
         until = timezone.localtime(datetime.fromisoformat(particulars["until"]))
         return _("Snoozed until %(time)s") % {"time": day_and_time(until)}
