@@ -9,6 +9,7 @@ from rest_framework.response import Response
 from agents.admin.gap_api import routes as gap_routes
 from agents.answering import answer_from
 from agents.learning.api import routes as learning_routes
+from agents.tools.api import routes as tool_routes
 from retrieval.search import Audience, SearchRequest, search
 from retrieval.search.run import MAX_QUERY_LENGTH
 from retrieval.search.tuning import PRIORITIES
@@ -89,4 +90,4 @@ class QueryView(ApiView):
         )
 
 
-routes = [("rag/query", QueryView.as_view()), *learning_routes, *gap_routes]
+routes = [("rag/query", QueryView.as_view()), *learning_routes, *gap_routes, *tool_routes]

@@ -7,9 +7,10 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from agents.models import Question, Run
+from agents.models import Case, Question, Run
+from agents.tools.placeholders import CONTACT_DETAILS
 from audit.models import AIInteraction
-from inbox.models import Author, Conversation, Message
+from inbox.models import Author, Contact, Conversation, Message
 from tenants.lib.text import fold
 from tenants.models import Organization
 
@@ -35,6 +36,7 @@ def erase_trials(conversations: list[Conversation], **kwargs: Any) -> None:
     """
     if not conversations:
         return
+    _erase_trials_as(conversations[0].contact)
     is_theirs = _recogniser(conversations)
     since = min(conversation.created_at for conversation in conversations)
     runs = Run.objects.filter(conversation=None, made_from=None, started_at__gte=since)
@@ -46,6 +48,16 @@ def erase_trials(conversations: list[Conversation], **kwargs: Any) -> None:
     searches.filter(
         id__in=[id for id, query in searches.values_list("id", "query") if is_theirs(query)]
     ).delete()
+
+
+def _erase_trials_as(contact: Contact) -> None:
+    """Those in which an admin stood in for them, and so got the shop's data about them."""
+    ids = contact.identities.values_list("external_id", flat=True)
+    for name in filter(None, {*ids, contact.email, contact.phone}):
+        Case.objects.filter(customer=name).delete()
+        for detail in CONTACT_DETAILS:
+            told = [{"customer": {detail: name}}]
+            Run.objects.filter(conversation=None, steps__contains=told).delete()
 
 
 def _recogniser(conversations: list[Conversation]) -> Callable[[str], bool]:

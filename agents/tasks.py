@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 from celery import shared_task
 from django.utils import timezone
 
-from agents.wakeups import LEARN_TASK
+from agents.wakeups import ACTION_TASK, LEARN_TASK
 from inbox.actions.state import DISTANT, HEAD_START, REPLY_TASK
 from tenants.lib.after_commit import enqueue
 from tenants.postgres.functions import across_tenants
@@ -25,7 +25,7 @@ def reply(organization_id: int, conversation_id: int) -> None:
 
 @shared_task
 def sweep_replies() -> None:
-    """Finds the conversations whose task was lost or is yet to be sent, or whose worker died."""
+    """Finds replies and actions whose task was lost or is not yet sent, or whose worker died."""
     now = timezone.now()
     for organization_id, conversation_id in across_tenants("overdue_replies", now):
         enqueue(REPLY_TASK, organization_id, conversation_id)
@@ -33,6 +33,16 @@ def sweep_replies() -> None:
     for organization_id, conversation_id, due_at_ms in near:
         early = datetime.fromtimestamp(due_at_ms / 1000, UTC) - HEAD_START
         enqueue(REPLY_TASK, organization_id, conversation_id, at=early)
+    for organization_id, call_id in across_tenants("due_tool_calls", now):
+        enqueue(ACTION_TASK, organization_id, call_id)
+
+
+@shared_task
+def carry_out_action(organization_id: int, call_id: int) -> None:
+    from agents.replies.approved import carry_out
+
+    with tenant(organization_id):
+        carry_out(call_id)
 
 
 @shared_task

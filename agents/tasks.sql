@@ -25,3 +25,10 @@ LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, public, pg_te
     AND reply_due_at - last_asked_at > distant
     ORDER BY reply_due_at LIMIT 500
 $$;
+
+-- Writes that were approved and not yet run, or whose worker died.
+CREATE OR REPLACE FUNCTION balcao_due_tool_calls(moment timestamptz)
+RETURNS TABLE (organization_id bigint, id bigint)
+LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, public, pg_temp AS $$
+    SELECT organization_id, id FROM agents_toolcall WHERE due_at <= moment ORDER BY due_at LIMIT 500
+$$;

@@ -1,5 +1,6 @@
 from tenants.lib.after_commit import enqueue
 
+ACTION_TASK = "agents.tasks.carry_out_action"
 CASES_TASK = "agents.tasks.run_queued_cases"
 LEARN_TASK = "agents.tasks.learn"
 # How many more times, a second apart, a worker looks for an article that is still being read.

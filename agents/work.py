@@ -5,7 +5,12 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any
 
+from django.utils import translation
+
+from agents.models import CallStatus, Tool
 from agents.titles import without_private_title
+from agents.tools.results import NEED_A_PERSON, Call, bounded
+from agents.tools.toolbox import Toolbox
 from agents.turns import Chat, Found, Source
 from inbox.actions.ai import Choice, Handoff
 from inbox.models import Citation
@@ -31,6 +36,13 @@ class Answer:
 Decision = Answer | Handoff
 
 
+class NeedsAPerson(Exception):
+    """Ends the loop at a call that no model may talk its way past."""
+
+    def __init__(self, call: Call) -> None:
+        self.call = call
+
+
 @dataclass
 class Work:
     chat: Chat
@@ -39,7 +51,9 @@ class Work:
     use_case: str = "chat"
     conversation_id: int | None = None
     rerank: bool | None = None
+    toolbox: Toolbox = field(default_factory=Toolbox)
 
+    calls: list[Call] = field(default_factory=list)
     passages: list[Hit] = field(default_factory=list)  # passage number n is passages[n - 1]
     searches: list[Found] = field(default_factory=list)
     opening_context: str | None = None  # None until something has been searched for
@@ -48,6 +62,11 @@ class Work:
     input_tokens: int = 0
     output_tokens: int = 0
     cost_usd: Decimal | None = None
+
+    @property
+    def results(self) -> list[str]:
+        """What the shop has said for these messages."""
+        return [bounded(call.result.text) for call in (*self.toolbox.earlier, *self.calls)]
 
     def search(self, query: str) -> str:
         """Returns the context for the model."""
@@ -110,6 +129,28 @@ class Work:
                 "passages": [{"number": number, **vars(hit)} for number, hit in numbered],
             }
         )
+
+    def use(self, tool: Tool, arguments: dict[str, Any]) -> Call:
+        started = time.monotonic()
+        with translation.override(self.audience.organization.language):
+            call = self.toolbox.call(tool, arguments)
+        self.calls.append(call)
+        self.steps.append(
+            {
+                "kind": "tool",
+                "tool": call.tool,
+                "arguments": call.arguments,
+                "customer": call.customer,
+                "status": call.result.status.value,
+                "result": bounded(call.result.text),
+                "problem": call.result.problem,
+                "ms": milliseconds_since(started),
+            }
+        )
+        is_stranger = call.result.status == CallStatus.NOT_VERIFIED
+        if call.result.status in NEED_A_PERSON or (is_stranger and not self.toolbox.can_sign_in):
+            raise NeedsAPerson(call)
+        return call
 
     def cite(self, numbers: list[int]) -> tuple[Hit, ...]:
         """Numbers that name no passage of this attempt are dropped."""

@@ -5,8 +5,11 @@ class ProjectConfig(AppConfig):
     name = "config"
 
     def ready(self) -> None:
+        from agents.tools.over_http import BUILT_IN_HOSTS
         from config.admin import schedule  # noqa: F401 (registers its page)
         from config.celery import app
+        from config.ops.demo import orders
 
         # Every process sends tasks, so each needs the configured Celery app as its default.
         app.set_default()
+        BUILT_IN_HOSTS[orders.HOST] = orders.answer

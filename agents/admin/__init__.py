@@ -1,3 +1,3 @@
-from agents.admin import cases, gaps, runs
+from agents.admin import cases, gaps, runs, tools
 
-__all__ = ["cases", "gaps", "runs"]
+__all__ = ["cases", "gaps", "runs", "tools"]

@@ -14,11 +14,13 @@ from agents.evaluation import actions
 from agents.learning.checking import claims_in
 from agents.models import Case, Outcome, Run
 from agents.replies.history import turns_through
+from agents.tools.stand_ins import stand_in_for
 from agents.transcripts import read_transcript, write_transcript
 from inbox.models import Citation, Draft, Message
 from retrieval.models import Document
 from tenants.admin_base import member_of
 from tenants.errors import NotFound
+from tenants.lib.forms import refusals_on
 from tenants.models import Member
 
 RESULT_COLOURS = {"passed": "success", "failed": "danger", "queued": "info"}
@@ -40,11 +42,18 @@ class CaseForm(forms.ModelForm[Case]):
             raise forms.ValidationError(_("The last line must be the customer's."))
         return transcript
 
+    def clean_customer(self) -> str:
+        customer = self.cleaned_data["customer"]
+        with refusals_on(self):
+            stand_in_for(self.member, customer)
+        return customer
+
     def clean(self) -> None:
         data = self.cleaned_data
         expects_answer = any(map(data.get, ["expects_document", "expects_text", "expects_choices"]))
         expects_handoff = bool(data.get("expects_handoff"))
-        if expects_answer == expects_handoff and (expects_answer or not data.get("rejects_text")):
+        expects_more = data.get("rejects_text") or data.get("expects_tool")
+        if expects_answer == expects_handoff and (expects_answer or not expects_more):
             message = _("Expect either a handoff, or an answer with a document or a text.")
             raise forms.ValidationError(message)
 
@@ -95,6 +104,9 @@ class CaseAdmin(ShowsTrace):
             "site": run.conversation.site_id,
             "transcript": write_transcript(turns),
         }
+        if used := next((step for step in run.steps if step["kind"] == "tool"), None):
+            customer = next(iter(used["customer"].values()), "")
+            asked |= {"customer": customer, "expects_tool": used["tool"]}
         if wrong := run.conversation.questions.filter(
             message__run_id=run.pk, was_answered_wrongly=True
         ).first():

@@ -31,6 +31,8 @@ def steps_for(run: Run, viewer: Grant) -> list[dict[str, Any]]:
         query = "…" if has_read_hidden else step.get("query")
         if has_read_hidden and "invented" in step:  # and so may a refused reply
             step = {**step, "invented": ["…"]}
+        if has_read_hidden and "arguments" in step:
+            step = {**step, "arguments": dict.fromkeys(step["arguments"], "…")}
         steps.append(
             {**step, "query": query, "passages": shown, "hidden": len(passages) - len(shown)}
         )

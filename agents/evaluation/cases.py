@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from agents.evaluation.repeats import repeats_rejected
 from agents.learning.checking import conclude, lock_gaps, repeats_wrong_answer
-from agents.models import Case, Run
+from agents.models import CallStatus, Case, Run
 from agents.replies.failures import MAX_ATTEMPTS
 from agents.replies.trial import TrialFailed, try_transcript
 from agents.work import Answer, Decision
@@ -17,6 +17,7 @@ from tenants.errors import Unavailable
 from tenants.postgres.locks import lock
 
 LEASE_MARGIN = timedelta(seconds=30)
+STOPPED = (CallStatus.REFUSED, CallStatus.NOT_VERIFIED, CallStatus.FAILED)
 
 
 @transaction.atomic
@@ -55,13 +56,25 @@ def _try(case: Case) -> tuple[Decision | None, Run | None, str]:
     with translation.override(case.organization.language):
         try:
             decision, run = try_transcript(
-                case.site, case.transcript, "evaluation", made_from=case.conversation_id
+                case.site,
+                case.transcript,
+                "evaluation",
+                made_from=case.conversation_id,
+                customer=case.customer,
+                makes_writes=case.makes_writes,
             )
         except TrialFailed as error:
             return None, error.run, error.message
         except Unavailable as error:
             return None, None, error.message
-        return decision, run, _fault(case, decision)
+        return decision, run, _missed_tool(case, run) or _fault(case, decision)
+
+
+def _missed_tool(case: Case, run: Run) -> str:
+    called = {step.get("tool") for step in run.steps if step.get("status") not in STOPPED}
+    if case.expects_tool and case.expects_tool not in called:
+        return _("It did not call %(tool)s.") % {"tool": case.expects_tool}
+    return ""
 
 
 def _fault(case: Case, decision: Decision) -> str:

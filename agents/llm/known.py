@@ -17,7 +17,7 @@ EARLIER_CITATIONS = 20
 
 
 def known_texts(work: Work) -> Iterator[str]:
-    """Whatever else a model comes to be given, such as a tool's result, is added here."""
+    """Whatever else a model comes to be given is added here."""
     organization = work.audience.organization
     yield from (organization.name, organization.agent_instructions, work.chat.contact_name)
     now = timezone.now()
@@ -26,6 +26,7 @@ def known_texts(work: Work) -> Iterator[str]:
         yield situation_of(organization, moment)
     for hit in map(as_shown, work.passages):
         yield f"{hit.title}\n{hit.text}"
+    yield from work.results
     yield from _said_by_people(work.chat)
     yield from _cited_earlier(work)
 

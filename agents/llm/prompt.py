@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 from django.utils import timezone
 from pydantic_ai.messages import ModelMessage, ModelRequest, ModelResponse, TextPart, UserPromptPart
 
+from agents.llm import tools
 from agents.llm.passages import context_of
 from agents.turns import Turn
 from agents.work import Work
@@ -65,9 +66,13 @@ def is_for_an_operator(work: Work) -> bool:
     return work.use_case == SUGGESTING
 
 
-def instructions_for(organization: Organization, style: str = ReplyStyle.CHAT) -> str:
+def instructions_for(
+    organization: Organization, style: str = ReplyStyle.CHAT, *, has_tools: bool = False
+) -> str:
     language = LANGUAGE_NAMES[organization.language]
     rules = RULES.format(name=organization.name, language=language)
+    if has_tools:
+        rules += tools.RULES
     if style == ReplyStyle.LETTER:
         rules += AS_A_LETTER
     if own := organization.agent_instructions:
@@ -119,6 +124,7 @@ def _request(work: Work, pending: list[Turn]) -> str:
     parts = []
     if work.opening_context is not None:
         parts.append(context_of(work) or "[A search for these messages found no passage.]")
+    parts += map(tools.already_made, work.toolbox.earlier)
     if is_for_an_operator(work):
         parts.append(FOR_AN_OPERATOR)
     if name := without_delimiters(work.chat.contact_name):

@@ -30,7 +30,8 @@ NOT_SENT = (
 
 def screened(work: Work, text: str) -> str:
     passages = [hit.text for hit in work.passages]
-    return for_customer(text, [work.audience.organization.agent_instructions, *passages])
+    instructions = work.audience.organization.agent_instructions
+    return for_customer(text, [instructions, *passages, *work.results])
 
 
 async def second_try(work: Work, result: AgentRunResult[Any]) -> list[ModelMessage] | None:

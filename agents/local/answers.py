@@ -45,7 +45,7 @@ def weigh(chat: Chat, burst: Burst, found: Found, query: str) -> list[Candidate]
     if burst.has(Intent.NOT_HELPED) or focus:
         candidates = [each for each in candidates if each.probability >= WORTH_ADDING]
     if burst.has(Intent.NOT_HELPED):
-        return [each for each in candidates if not _was_just_said(chat, each.quote)]
+        return [each for each in candidates if not was_just_said(chat, each.quote)]
     if focus:
         return [news for each in candidates if (news := _as_news(chat, each, focus))]
     return candidates
@@ -87,7 +87,7 @@ def compose(chat: Chat, answers: Sequence[Answer], unanswered: Sequence[str]) ->
 
 def _as_news(chat: Chat, candidate: Candidate, focus: str) -> Candidate | None:
     """Of a quote that was just sent, only the sentence now asked about bears repeating."""
-    if not _was_just_said(chat, candidate.quote):
+    if not was_just_said(chat, candidate.quote):
         return candidate
     if pointed := pointed_quote(candidate.source, candidate.quote, focus):
         return replace(candidate, words=pointed)
@@ -95,6 +95,6 @@ def _as_news(chat: Chat, candidate: Candidate, focus: str) -> Candidate | None:
     return replace(candidate, is_exact=False) if len(split_sentences(candidate.quote)) > 1 else None
 
 
-def _was_just_said(chat: Chat, text: str) -> bool:
+def was_just_said(chat: Chat, text: str) -> bool:
     replies = [turn.text for turn in chat.turns if turn.author == "ai"]
     return any(text in reply for reply in replies[-1:])

@@ -89,7 +89,7 @@ class Remark:
 def classify(texts: Sequence[str]) -> list[Remark]:
     if not texts:
         return []
-    rows = classifier().scores([_tidy(text) for text in texts])
+    rows = classifier().scores([tidy(text) for text in texts])
     return [
         _choose(text, dict(zip(Intent, row.tolist(), strict=True)))
         for text, row in zip(texts, rows, strict=True)
@@ -103,16 +103,20 @@ def classifier() -> Classifier:
 
 @cache
 def _train() -> Classifier:
-    labelled = [(text, label) for label, intent in enumerate(Intent) for text in _examples(intent)]
+    labelled = [
+        (text, label)
+        for label, intent in enumerate(Intent)
+        for text in examples_in(EXAMPLES_DIR / f"{intent}.txt")
+    ]
     return Classifier([text for text, _ in labelled], [label for _, label in labelled])
 
 
-def _examples(intent: Intent) -> list[str]:
-    lines = (EXAMPLES_DIR / f"{intent}.txt").read_text(encoding="utf-8").splitlines()
-    return [_tidy(line) for line in lines if line and not line.startswith("#")]
+def examples_in(file: Path) -> list[str]:
+    lines = file.read_text(encoding="utf-8").splitlines()
+    return [tidy(line) for line in lines if line and not line.startswith("#")]
 
 
-def _tidy(text: str) -> str:
+def tidy(text: str) -> str:
     """Drop what varies between typists and would sway the embedder: capitals, "oiiii", "!!!"."""
     plain = spell_out(text[:MAX_CHARACTERS].lower().replace("’", "'"))
     unstretched = re.sub(r"(\D)\1{2,}", r"\1", plain)

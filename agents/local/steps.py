@@ -1,4 +1,4 @@
-"""The four things the local model can do, one for each of the agent's tools."""
+"""The things that the local model can do, one for each of the agent's tools."""
 
 from dataclasses import dataclass
 
@@ -8,6 +8,12 @@ from inbox.actions.ai import Choice
 @dataclass(frozen=True)
 class Search:
     query: str
+
+
+@dataclass(frozen=True)
+class UseTool:
+    name: str
+    arguments: dict[str, str]
 
 
 @dataclass(frozen=True)

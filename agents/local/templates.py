@@ -54,6 +54,11 @@ def choices(labels: Sequence[str]) -> str:
     return f"{opening}\n\n{listed}\n\n{closing}"
 
 
+def asking_for(parameter: dict[str, str]) -> str:
+    what = (parameter["description"] or parameter["name"].replace("_", " ")).rstrip(". ")
+    return _("I can help with that. Please send me this: %(what)s.") % {"what": what}
+
+
 def credited(quote: str, title: str) -> str:
     """Say whose words they are: some channels show no citations."""
     if not title:

@@ -20,7 +20,24 @@ class Case(TenantModel):
         max_length=50_000,
         help_text=_("One message a line. Start the agent's lines with >, and end on the customer."),
     )
+    customer = models.CharField(
+        _("as the customer"),
+        max_length=255,
+        blank=True,
+        default="",
+        db_default="",
+        help_text=_("The id, e-mail or phone that tools are given. Empty for someone unverified."),
+    )
+    makes_writes = models.BooleanField(
+        _("really make changes"),
+        default=False,
+        db_default=False,
+        help_text=_("Tools that change something then run each time, with no approval."),
+    )
 
+    expects_tool = models.CharField(
+        _("should call the tool"), max_length=64, blank=True, default="", db_default=""
+    )
     expects_document = models.ForeignKey(
         Document,
         models.SET_NULL,

@@ -2,7 +2,8 @@
 
 import threading
 import time
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from datetime import timedelta
 
 import structlog
@@ -16,6 +17,7 @@ from agents.replies import failures, loop
 from agents.replies.claims import Claim, claim
 from agents.replies.commit import commit
 from agents.replies.history import chat_of
+from agents.tools.toolbox import ConversationToolbox, Overtaken
 from agents.work import Decision, Work
 from inbox.actions.ai import Handoff
 from inbox.models import Conversation, HandoffReason, Priority
@@ -47,8 +49,9 @@ def warm_up() -> None:
 
 def attempt_reply(conversation_id: int) -> Outcome | None:
     """None if nothing was due, or another worker has it."""
-    with _turn_at_the_processor(conversation_id):
-        return _attempt(conversation_id)
+    with ExitStack() as turn:
+        turn.enter_context(_turn_at_the_processor(conversation_id))
+        return _attempt(conversation_id, give_up_turn=turn.close)
 
 
 def _turn_at_the_processor(conversation_id: int) -> AbstractContextManager[object]:
@@ -59,11 +62,12 @@ def _turn_at_the_processor(conversation_id: int) -> AbstractContextManager[objec
     return _local_runs if model and profile_of(model).runs_in_process else nullcontext()
 
 
-def _attempt(conversation_id: int) -> Outcome | None:
+def _attempt(conversation_id: int, give_up_turn: Callable[[], None]) -> Outcome | None:
     held = claim(conversation_id)
     if held is None:
         return None
     work = _work_for(held)
+    work.toolbox.before_waiting = give_up_turn  # waiting for a shop needs no processor
     result: Decision | Exception | None
     with structlog.contextvars.bound_contextvars(
         conversation_id=conversation_id, run_id=held.run.pk
@@ -71,6 +75,8 @@ def _attempt(conversation_id: int) -> Outcome | None:
         try:
             with held.renewed():
                 result = _run(held, work)
+        except Overtaken:
+            result = None
         except Exception as error:
             cause = failures.describe(error)
             log.warning("attempt_failed", attempt=held.run.attempt, cause=cause, exc_info=True)
@@ -90,6 +96,7 @@ def _work_for(held: Claim) -> Work:
         priority=SEARCH_PRIORITY[Priority(conversation.priority)],
         conversation_id=conversation.pk,
         rerank=False if _is_backlogged(held) else None,
+        toolbox=ConversationToolbox(conversation, held.lock_if_wanted),
     )
 
 

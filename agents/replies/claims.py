@@ -45,6 +45,10 @@ class Claim:
         held = Conversation.objects.locked().filter(id=self.conversation.pk, lease_token=self.token)
         return held.first()
 
+    def lock_if_wanted(self) -> Conversation | None:
+        conversation = self.lock_if_held()
+        return None if conversation is None or self.is_overtaken(conversation) else conversation
+
     @contextmanager
     def renewed(self) -> Iterator[None]:
         done = threading.Event()

@@ -3,9 +3,10 @@
 from django.db import transaction
 from django.utils import timezone
 
-from agents.models import Outcome, Run
+from agents.models import CallStatus, Outcome, Run
 from agents.replies import failures
 from agents.replies.claims import Claim
+from agents.tools.approvals import with_pending_action
 from agents.wakeups import wake_learner
 from agents.work import Answer, Decision, Work, citations_of
 from inbox.actions import ai, state
@@ -56,6 +57,9 @@ def _apply(
         _stand_down(conversation)
         return Outcome.SUPERSEDED
     if not isinstance(result, Answer):
+        if work.calls and (call := work.calls[-1]).result.status == CallStatus.AWAITING:
+            tool = work.toolbox.named(call.tool)
+            result = with_pending_action(conversation, result, tool, call, run.through)
         ai.hand_off(conversation, result, run_id=run.pk)
         if result.reason == HandoffReason.NO_ANSWER:
             run.awaits_collection = True

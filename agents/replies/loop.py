@@ -2,6 +2,7 @@
 
 import asyncio
 import functools
+import time
 from typing import Annotated, get_args
 
 import pydantic_ai
@@ -19,9 +20,11 @@ from agents.llm.metering import Metered
 from agents.llm.passages import context_of
 from agents.llm.providers import model_for
 from agents.llm.screening import UnfitOutput, without_reasoning
+from agents.llm.tools import toolsets_for
 from agents.local import model as local
 from agents.local.policy import opening_query
-from agents.work import Answer, Decision, Work
+from agents.tools.wording import summary_of
+from agents.work import Answer, Decision, NeedsAPerson, Work
 from inbox.actions.ai import Handoff
 from inbox.models import HandoffReason, Priority
 from tenants.postgres.pool import release_connection
@@ -102,10 +105,14 @@ def search_ahead(work: Work, seconds: float) -> None:
 def decide(work: Work, seconds: float) -> Decision:
     """Raises if the model fails, says something unfit, or takes longer than `seconds`."""
     organization = work.audience.organization
+    work.toolbox.deadline = time.monotonic() + seconds
     try:
         if not organization.model_profile.writes_text:
             return wait_for(_ask_the_local_model(work), seconds)
         output, words = wait_for(_converse(work, model_for(work)), seconds)
+    except NeedsAPerson as stop:
+        with translation.override(organization.language):
+            return Handoff(HandoffReason.NEEDS_ACTION, summary_of(stop.call))
     except UsageLimitExceeded:
         with translation.override(organization.language):
             summary = _("The AI used its %(steps)d steps without reaching an answer.")
@@ -119,7 +126,9 @@ def decide(work: Work, seconds: float) -> Decision:
 async def _ask_the_local_model(work: Work) -> Decision:
     limits = UsageLimits(request_limit=work.audience.organization.agent_max_steps)
     model = Metered(model_for(work), work)
-    result = await _local_agent.run("Answer.", model=model, deps=work, usage_limits=limits)
+    result = await _local_agent.run(
+        "Answer.", model=model, deps=work, usage_limits=limits, toolsets=toolsets_for(work)
+    )
     return local.decision_of(work, result.output)
 
 
@@ -127,7 +136,10 @@ async def _converse(work: Work, model: Model) -> tuple[Reply | HandoffToHuman | 
     organization = work.audience.organization
     ask = functools.partial(
         _agent.run,
-        instructions=prompt.instructions_for(organization, work.chat.style),
+        instructions=prompt.instructions_for(
+            organization, work.chat.style, has_tools=bool(work.toolbox.tools)
+        ),
+        toolsets=toolsets_for(work),
         model=Metered(model, work),
         deps=work,
         usage_limits=UsageLimits(request_limit=organization.agent_max_steps),
@@ -145,6 +157,9 @@ async def _converse(work: Work, model: Model) -> tuple[Reply | HandoffToHuman | 
     # A reply sent along with a search is a placeholder, such as "One moment".
     if "search_knowledge" in calls and isinstance(output, Reply) and not output.sources:
         raise UnfitOutput("it replied while it was still searching")
+    # The loop skips a call that comes with the reply, which may then claim that it was made.
+    if isinstance(output, Reply) and any(tool.name in calls for tool in work.toolbox.tools):
+        raise UnfitOutput("it replied before its tool had answered")
     return output, words
 
 

@@ -9,6 +9,8 @@ from agents.models import Outcome, Run
 from agents.replies import failures, loop
 from agents.replies.commit import store
 from agents.replies.limits import is_over_budget
+from agents.tools.stand_ins import details_of
+from agents.tools.toolbox import Toolbox, tools_of
 from agents.transcripts import read_transcript
 from agents.turns import Chat
 from agents.work import Answer, Decision, Work
@@ -28,18 +30,27 @@ class TrialFailed(Unavailable):
 
 
 def try_transcript(
-    site: Site, transcript: str, use_case: str, made_from: int | None = None
+    site: Site,
+    transcript: str,
+    use_case: str,
+    made_from: int | None = None,
+    *,
+    customer: str = "",
+    makes_writes: bool = False,
 ) -> tuple[Decision, Run]:
     """As a customer of that site would be answered.
 
     `made_from` is the conversation that the words came from: the run is erased with it.
+    `customer` is who tools are told that it is. They change nothing without `makes_writes`.
     """
     organization = site.organization
     turns = read_transcript(transcript)
     said = [turn.text for turn in turns if turn.author == "customer"]
     chat = Chat(turns, detect_language(said, organization.language))
     audience = Audience.of_agent(organization, site.pk)
-    work = Work(chat, audience, use_case=use_case, conversation_id=made_from)
+    toolbox = Toolbox(tools_of(organization.pk, site.pk), details_of(customer))
+    toolbox.can_sign_in, toolbox.makes_writes = True, makes_writes
+    work = Work(chat, audience, use_case=use_case, conversation_id=made_from, toolbox=toolbox)
     return try_agent(work, quotes_provider=True)
 
 
@@ -80,6 +91,7 @@ def try_agent(work: Work, *, quotes_provider: bool = False) -> tuple[Decision, R
 
 def _attempt(work: Work, seconds: float) -> Decision:
     started = time.monotonic()
+    work.calls.clear()  # a retry's model has read none of them
     if work.opening_context is None:
         loop.search_ahead(work, seconds)
     return loop.decide(work, seconds - (time.monotonic() - started))

@@ -63,6 +63,7 @@ UNFOLD = {
                 "items": [
                     _link(_("Documents"), "description", "admin:retrieval_document_changelist"),
                     _link(_("Knowledge gaps"), "lightbulb", "admin:agents_gap_changelist"),
+                    _link(_("Tools"), "build", "admin:agents_tool_changelist"),
                     _link(_("Try a search"), "manage_search", "try_search"),
                     _link(_("Playground"), "forum", "playground"),
                     _link(_("Test cases"), "checklist", "admin:agents_case_changelist"),
@@ -86,6 +87,7 @@ UNFOLD = {
                     ),
                     _link(_("Webhooks"), "webhook", "admin:inbox_webhook_changelist"),
                     _link(_("Deliveries"), "outbox", "admin:inbox_dispatch_changelist"),
+                    _link(_("MCP servers"), "hub", "admin:agents_toolserver_changelist"),
                     _link(_("Provider keys"), "smart_toy", "provider_keys"),
                     _link(_("API keys"), "key", "admin:tenants_apikey_changelist"),
                     _link(_("API reference"), "code", "api_docs"),

@@ -19,6 +19,8 @@ Write as a customer, and watch the answer arrive in the inbox:
   curl {url}/api/v1/messages -H 'Authorization: Bearer {key}' \\
     -H 'Content-Type: application/json' \\
     -d '{{"contact": {{"external_id": "me"}}, "text": "Posso pagar com Pix?"}}'
+
+That customer can also ask "Cadê meu pedido 48213?" or "Cancel order 48214".
 """
 
 

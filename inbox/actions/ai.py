@@ -62,6 +62,15 @@ def answer(
     state.save_and_announce(conversation)
 
 
+def report(conversation: Conversation, text: str, *, through: int) -> None:
+    """Tells the result of an action that a person approved, whoever has the conversation now."""
+    _say(conversation, text, (), None)
+    if through > conversation.answered_through:
+        state.stop_ai(conversation)  # an attempt under way has not read this
+        state.mark_answered(conversation, through)
+        state.schedule_reply(conversation)
+
+
 def propose(
     conversation: Conversation,
     text: str,

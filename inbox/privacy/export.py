@@ -56,7 +56,8 @@ MESSAGE_FIELDS = [
 ]
 # Written out in full above, or about an operator and not the customer.
 NOT_AMONG_RECORDS = {Message, Labelling, ReadMark}
-# JSON and vector columns hold the organization's passages, or copies of the messages.
+# JSON and vector columns hold the organization's passages, or copies of the messages. A model
+# names any others in `also_exported`.
 PLAIN_FIELDS = (models.CharField, models.TextField, models.DateTimeField, models.AutoField)
 
 
@@ -133,6 +134,7 @@ def _records(conversation: Conversation) -> dict[str, list[Any]]:
         model: Any = relation.related_model
         if model not in NOT_AMONG_RECORDS:
             names = [field.name for field in model._meta.fields if isinstance(field, PLAIN_FIELDS)]
+            names += getattr(model, "also_exported", ())
             rows = model._base_manager.filter(**{relation.field.name: conversation}).order_by("id")
             records.setdefault(model._meta.db_table, []).extend(rows.values(*names))
     return {table: rows for table, rows in records.items() if rows}

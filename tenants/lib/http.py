@@ -33,6 +33,7 @@ class Response:
     body: bytes
     retry_after: int
     location: str = ""
+    headers: tuple[tuple[str, str], ...] = ()
 
 
 def request(
@@ -86,4 +87,5 @@ def _read(response: http.client.HTTPResponse, max_bytes: int) -> Response:
             raise NoAnswer
     wait = response.headers.get("Retry-After", "")
     seconds = int(wait) if wait.isdecimal() and len(wait) < 9 else 0
-    return Response(response.status, body, seconds, response.headers.get("Location", ""))
+    location = response.headers.get("Location", "")
+    return Response(response.status, body, seconds, location, tuple(response.getheaders()))

@@ -4,7 +4,7 @@ import json
 
 from django.core.files.base import ContentFile
 
-from agents.models import Case, Gap, Question, Run
+from agents.models import Case, Gap, Question, Run, Tool, ToolServer
 from inbox.models import Attachment, ChannelAccount, Dispatch, Label, Message, SavedReply, Webhook
 from tenants.access import find_member
 from tenants.accounts.links import invite
@@ -34,6 +34,11 @@ API_ROUTES = [
     ("PATCH", "conversations/{conversation}", "operator"),
     ("POST", "conversations/{conversation}/messages", "operator"),
     ("POST", "conversations/{conversation}/send-draft", "operator"),
+    ("GET", "conversations/{conversation}/look-ups", "operator"),
+    ("GET", "conversations/{conversation}/tool-calls", "operator"),
+    ("POST", "conversations/{conversation}/tool-calls", "operator"),
+    ("POST", "conversations/{conversation}/approve-action", "operator"),
+    ("POST", "conversations/{conversation}/reject-action", "operator"),
     ("POST", "conversations/{conversation}/take-over", "operator"),
     ("POST", "conversations/{conversation}/hand-back", "operator"),
     ("POST", "conversations/{conversation}/resolve", "operator"),
@@ -68,6 +73,17 @@ API_ROUTES = [
     ("GET", "webhooks/{webhook}/deliveries", "admin"),
     ("POST", "webhooks/{webhook}/deliveries/{dispatch}/resend", "admin"),
     ("DELETE", "webhooks/{webhook}", "admin"),
+    ("GET", "tools", "admin"),
+    ("POST", "tools", "admin"),
+    ("GET", "tools/{tool}", "admin"),
+    ("PATCH", "tools/{tool}", "admin"),
+    ("POST", "tools/{tool}/try", "admin"),
+    ("DELETE", "tools/{tool}", "admin"),
+    ("GET", "tool-servers", "admin"),
+    ("POST", "tool-servers", "admin"),
+    ("GET", "tool-servers/{toolserver}", "admin"),
+    ("PATCH", "tool-servers/{toolserver}", "admin"),
+    ("DELETE", "tool-servers/{toolserver}", "admin"),
     ("GET", "channels", "admin"),
     ("POST", "channels", "admin"),
     ("GET", "channels/{channelaccount}", "admin"),
@@ -120,6 +136,7 @@ def furnish(tenant):
             Run.objects.get(),
             invite(f"{SITE_MARK}@example.org", rights, by=find_member(tenant.admin))[0],
             Case.objects.create(**own, site=site, name=SITE_MARK, transcript="oi"),
+            *_tool_rows(site),
             Label.objects.create(**own, name=MARK),
             SavedReply.objects.create(**own, shortcut=MARK, text=MARK),
         ]
@@ -140,6 +157,15 @@ def _gap_of(message, site):
         gap=gap,
     )
     return gap
+
+
+def _tool_rows(site):
+    """Nothing is sent: the tool is a write, and a server that is turned off is not asked."""
+    own = {"organization": site.organization, "site": site, "url": f"https://{SITE_MARK}.invalid/"}
+    return (
+        Tool.objects.create(**own, name=SITE_MARK, description=SITE_MARK, method="POST"),
+        ToolServer.objects.create(**own, name=SITE_MARK, is_active=False),
+    )
 
 
 def _outbox_rows(message, site):

@@ -6,6 +6,7 @@ from django.core.files.base import ContentFile
 
 from audit.trail import SYSTEM
 from config.ops.demo.desk import furnish
+from config.ops.demo.orders import add_tools
 from inbox.actions.intake import Incoming, Sender, receive_message
 from inbox.models import Channel
 from retrieval.actions import Upload
@@ -25,12 +26,15 @@ BURSTS = {
     "Casey Sample": ["hi", "how long does a refund take?"],
     "Dora Demonstração": ["meu pedido chegou com a caixa aberta", "me passa pra uma pessoa"],
     "Edu Inventado": ["vocês fazem gravação a laser em canecas?"],
+    "Fabi Simulada": ["oi, cadê meu pedido?", "é o 51007"],
+    "Gil Hipotético": ["comprei errado, quero cancelar o pedido 51008"],
 }
 
 
 def stock(organization: Organization) -> None:
     """Adds what is missing. External ids keep a repeat from adding anything twice."""
     furnish(organization)
+    add_tools(organization)
     _add_articles(organization)
     site = Site.objects.get(organization=organization, slug=DEFAULT_SITE)
     for number, (name, texts) in enumerate(BURSTS.items(), 1):

@@ -1,0 +1,70 @@
+"""One request to a tool, of either kind."""
+
+import uuid
+from dataclasses import replace
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from agents.models import CallStatus, Tool
+from agents.tools import over_http
+from agents.tools.arguments import CLIMBS, details_needed, with_customer
+from agents.tools.headers import filled_headers, secrets_of
+from agents.tools.results import Result, cleaned
+from agents.tools.slots import Busy, slot_for
+from tenants.lib.secrets import Unreadable
+
+LONGEST_CALL_SECONDS = 15
+
+
+class NotCalled(Exception):
+    def __init__(self, result: Result) -> None:
+        self.result = result
+
+
+def customer_for(tool: Tool, known: dict[str, str]) -> dict[str, str]:
+    """Of what is known for sure of the customer, the details that this tool is given."""
+    try:
+        needed = sorted(details_needed(tool))
+    except Unreadable:
+        problem = _("its headers were saved under another secret key, and must be entered again")
+        raise NotCalled(Result(CallStatus.FAILED, problem=problem)) from None
+    if needed and not known:
+        raise NotCalled(Result(CallStatus.NOT_VERIFIED))
+    for detail in needed:
+        if CLIMBS.search(value := known.get(detail, "")) or not value.strip("."):
+            problem = _("the contact has no verified “%(detail)s”") % {"detail": detail}
+            raise NotCalled(Result(CallStatus.FAILED, problem=problem))
+    return {detail: known[detail] for detail in needed}
+
+
+def send(
+    tool: Tool,
+    arguments: dict[str, Any],
+    customer: dict[str, str],
+    key: uuid.UUID,
+    seconds: float = LONGEST_CALL_SECONDS,
+) -> Result:
+    """The caller has checked the arguments, and holds a slot."""
+    arguments = with_customer(tool, arguments, customer)
+    headers = filled_headers(tool, customer) | {"Idempotency-Key": str(key)}
+    if tool.server_id:
+        from agents.tools import over_mcp  # the SDK loads only if it is used
+
+        result = over_mcp.send(tool, arguments, headers, seconds)
+    else:
+        result = over_http.send(tool, arguments, customer, headers, seconds)
+    return replace(result, text=cleaned(result.text, secrets_of(tool)))
+
+
+def send_now(tool: Tool, arguments: dict[str, Any], customer: dict[str, str]) -> Result:
+    """For a person who pressed a button, and waits for the result."""
+    try:
+        with slot_for(tool):
+            return send(tool, arguments, customer, uuid.uuid4())
+    except Busy:
+        return too_busy()
+
+
+def too_busy() -> Result:
+    return Result(CallStatus.FAILED, problem=_("the shop is slow with the calls it already has"))

@@ -1,0 +1,79 @@
+"""What came of a call, bounded and with no secret in it."""
+
+import json
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from agents.models import CallStatus
+from tenants.lib import http
+from tenants.lib.text import storable
+
+MAX_BYTES = 256_000
+MAX_CHARACTERS = 6000
+HIDDEN = "[secret]"
+# After these, a person takes the conversation.
+NEED_A_PERSON = (CallStatus.AWAITING, CallStatus.FAILED, CallStatus.UNKNOWN)
+
+
+@dataclass(frozen=True)
+class Result:
+    status: CallStatus
+    text: str = ""  # the shop's own words, which are not to be trusted
+    problem: str = ""  # ours, for operators
+
+
+@dataclass(frozen=True)
+class Call:
+    tool: str
+    arguments: dict[str, Any]
+    result: Result
+    customer: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def summary(self) -> str:
+        return summary(self.tool, self.arguments)
+
+
+def summary(tool: str, arguments: dict[str, Any]) -> str:
+    given = ", ".join(f"{name}: {value}" for name, value in arguments.items())
+    return f"{tool} ({given})" if given else tool
+
+
+def data_in(text: str) -> Any:
+    """Text that is not JSON is its own value."""
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return text
+
+
+def cleaned(text: str, secrets: list[str]) -> str:
+    """JSON is written again, which undoes escapes that would hide a secret or break a link."""
+    data = data_in(text)
+    plain = text if data is text else _as_json(data)
+    for secret in secrets:
+        plain = plain.replace(secret, HIDDEN).replace(json.dumps(secret)[1:-1], HIDDEN)
+    return storable(plain).strip()
+
+
+def bounded(text: str) -> str:
+    return text if len(text) <= MAX_CHARACTERS else f"{text[:MAX_CHARACTERS]}…"
+
+
+def unreached(error: Exception, *, is_a_write: bool) -> Result:
+    """A write that may have arrived is neither done nor failed."""
+    problems = {
+        http.PrivateAddress: _("its address is not on the public internet"),
+        http.BadCertificate: _("its certificate is not valid"),
+        http.NotConnected: _("the shop could not be reached"),
+        http.TooLong: _("the shop’s answer was too long"),
+    }
+    problem = problems.get(type(error), _("the shop did not answer in time"))
+    is_in_doubt = is_a_write and not isinstance(error, http.NotConnected)
+    return Result(CallStatus.UNKNOWN if is_in_doubt else CallStatus.FAILED, problem=problem)
+
+
+def _as_json(data: Any) -> str:
+    return data if isinstance(data, str) else json.dumps(data, ensure_ascii=False)
