@@ -17,10 +17,8 @@ RIDGE = 0.04
 class Classifier:
     """Scores each label from about 0 to 1. A text unlike every example scores low on all."""
 
-    def __init__(
-        self, examples: Sequence[str], labels: Sequence[int], vectors: Vectors | None = None
-    ) -> None:
-        self._vectors = embed_once(examples) if vectors is None else vectors
+    def __init__(self, examples: Sequence[str], labels: Sequence[int]) -> None:
+        self._vectors = embed_once(examples)
         self._spelling = SpellingIndex(examples)
         likeness = self._likeness(examples, self._vectors)
         targets = np.eye(max(labels) + 1)[list(labels)]

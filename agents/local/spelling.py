@@ -48,6 +48,12 @@ class SpellingIndex:
                 products[self._holders[feature]] += weight**2
         return products / np.maximum(self._norms * math.hypot(*weights.values()), 1e-9)
 
+    def between(self, one: str, other: str) -> float:
+        """For two texts that need not be among the examples, which only say what is rare."""
+        ours, theirs = self._weights(one), self._weights(other)
+        product = sum(weight**2 for feature, weight in ours.items() if feature in theirs)
+        return product / max(math.hypot(*ours.values()) * math.hypot(*theirs.values()), 1e-9)
+
     def _weights(self, text: str) -> dict[str, float]:
         # A word has several triples, so each counts for less.
         letters = {feature: 0.7 * self._rarity(feature) for feature in _letter_features(text)}

@@ -9,8 +9,8 @@ from django.conf import settings
 from django.utils import translation
 
 from agents.local import templates
-from agents.local.burst import Burst, join
-from agents.local.intents import ASKING, COURTESIES, SEARCHABLE, Intent, Remark
+from agents.local.burst import Burst
+from agents.local.intents import ASKING, COURTESIES, MAX_CHARACTERS, SEARCHABLE, Intent, Remark
 from agents.local.remarks import read_remarks
 from agents.local.requests.recognition import Examples, recognise
 from agents.local.requests.values import takes_any_word, values_in
@@ -70,7 +70,7 @@ def read_request(chat: Chat, burst: Burst, tools: Sequence[Tool]) -> Request | N
     earlier: Request | None = None
     for said, texts in _exchanges(chat) if tools else ():
         remarks = read_remarks(texts)
-        request = _new_request(remarks, tools, earlier)
+        request = _new_request(texts, remarks, tools, earlier)
         if earlier and (request is None or request.tool == earlier.tool):
             request = _going_on(earlier, said, texts, remarks) or request
         if request or any(remark.intent in ASKING for remark in remarks):
@@ -92,24 +92,29 @@ def _exchanges(chat: Chat) -> list[tuple[str, list[str]]]:
 
 
 def _new_request(
-    remarks: list[Remark], tools: Sequence[Tool], earlier: Request | None
+    texts: list[str], remarks: list[Remark], tools: Sequence[Tool], earlier: Request | None
 ) -> Request | None:
-    examples = tuple(Examples(tool.name, tuple(tool.examples), tool.writes) for tool in tools)
-    said = [each for each in remarks if each.intent in SEARCHABLE or re.search(r"\d", each.text)]
+    examples = [Examples(tool.name, tuple(tool.examples), tool.writes) for tool in tools]
     # With a code in it, a question is easily taken for a mere detail.
-    asked = [
-        replace(each, intent=Intent.QUESTION) if _is_a_question(each) else each for each in said
+    said = [
+        replace(each, intent=Intent.QUESTION) if _is_a_question(each) else each for each in remarks
     ]
-    topics = separate_questions(asked) if said else []
+    topics = separate_questions([each for each in said if each.intent in SEARCHABLE])
+    # Read whole if it can be: "it came, thanks" and "not cancelling" turn the rest around.
+    whole = " ".join(texts)
+    if not topics and not re.search(r"\d", whole):  # only small talk
+        return None
+    if len(whole) > MAX_CHARACTERS:  # a letter, of which only the start would be read
+        topics = [each.text for each in said if each.intent in SEARCHABLE]
+    elif sum(map(_stands_alone, topics)) < 2:
+        topics = [whole]
     names = [recognise(topic, examples) for topic in topics]
-    if len(topics) > 1 and not any(names):
-        topics, names = [join(said)], [recognise(join(said), examples)]
     tool = next((tool for name in names for tool in tools if tool.name == name), None)
     if tool is None:
         return None
     others = [topic for topic, name in zip(topics, names, strict=True) if name != tool.name]
     rest = " ".join(topic for topic in others if _stands_alone(topic))
-    own = " ".join(topic for topic in topics if topic not in rest)
+    own = " ".join(topic for topic in topics if topic not in rest) if rest else whole
     values = _values(tool, own)
     if earlier and not tool.writes and not ANOTHER.search(fold(own)) and not re.search(r"\d", own):
         values = {name: found or earlier.values.get(name, []) for name, found in values.items()}
