@@ -179,7 +179,8 @@ def take_over_locked(conversation: Conversation, grant: Grant) -> None:
         state.add_activity(conversation, Activity.TOOK_OVER, grant)
         record("conversation.taken_over", conversation, actor=grant.actor)
     state.give_to_people(conversation)
-    conversation.assignee = conversation.assignee or state.member_or_none(grant)
+    if conversation.assignee_id is None and (member := state.member_or_none(grant)):
+        state.set_assignee(conversation, member, grant)
 
 
 def _hand_back(conversation: Conversation, grant: Grant) -> None:

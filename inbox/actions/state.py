@@ -14,6 +14,7 @@ from typing import Any
 from django.db.models import Max
 from django.utils import timezone, translation
 
+from inbox import signals
 from inbox.actions import unseen
 from inbox.attachments import Upload, attach
 from inbox.live.events import announce
@@ -59,6 +60,7 @@ def add_message(
         _note_first_response(conversation, message)
     publishing.message_created(conversation, message)
     unseen.note_reply(conversation, message)
+    signals.message_added.send(Conversation, conversation=conversation, message=message)
     return message
 
 
@@ -175,6 +177,15 @@ def set_resolved(conversation: Conversation) -> None:
     stop_ai(conversation)
     mark_answered(conversation, conversation.asked_through)
     publishing.conversation_resolved(conversation)
+    signals.conversation_resolved.send(Conversation, conversation=conversation)
+
+
+def set_assignee(conversation: Conversation, member: Member, by: Grant | None = None) -> None:
+    conversation.assignee = member
+    conversation.wanted_assignee = conversation.passed_on_by = None
+    signals.conversation_assigned.send(
+        Conversation, conversation=conversation, member=member, by=by
+    )
 
 
 def columns_of(conversation: Conversation) -> dict[str, Any]:

@@ -33,7 +33,8 @@ def assign(grant: Grant, conversation_id: int, member_id: int | None) -> None:
             message = _("That person is not on the team of this conversation's site.")
             raise Refused("invalid_assignee", message, "assignee_id")
         state.stop_ai(conversation)
-        conversation.owner, conversation.assignee = Owner.HUMAN, member
+        conversation.owner = Owner.HUMAN
+        state.set_assignee(conversation, member, grant)
         conversation.taken_over_at = conversation.taken_over_at or timezone.now()
         state.add_activity(
             conversation, Activity.ASSIGNED, grant, particulars={"assignee": str(member)}

@@ -7,8 +7,11 @@ from django.db.models import Case, Q, When
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from inbox.models.choices import HandoffReason as HandoffReason
+from inbox.models.choices import Priority as Priority
 from inbox.models.contact import Channel, Contact
-from tenants.models import Grant, Member, Site, TenantModel
+from inbox.models.rules import ResponseTarget, TargetKind
+from tenants.models import Grant, Member, Site, Team, TenantModel
 
 if TYPE_CHECKING:
     from inbox.models.label import Label, Labelling
@@ -26,27 +29,11 @@ class Owner(models.TextChoices):
     HUMAN = "human", _("Team")
 
 
-class Priority(models.TextChoices):
-    """From lowest to highest."""
-
-    LOW = "low", _("Low")
-    NORMAL = "normal", _("Normal")
-    HIGH = "high", _("High")
-    URGENT = "urgent", _("Urgent")
-
-
-class HandoffReason(models.TextChoices):
-    CUSTOMER_REQUEST = "CUSTOMER_REQUEST", _("Asked for a person")
-    FRUSTRATION = "FRUSTRATION", _("Customer is upset")
-    NO_ANSWER = "NO_ANSWER", _("No answer in the documents")
-    NEEDS_ACTION = "NEEDS_ACTION", _("Needs someone to act")
-    AI_ERROR = "AI_ERROR", _("The AI failed")
-    LIMIT = "LIMIT", _("The AI reached a limit")
-
-
 IS_OPEN = Q(status=Status.OPEN)
 WITH_THE_TEAM = Q(owner=Owner.HUMAN) | Q(has_draft=True)
 IS_WAITING = Q(waiting_since__isnull=False)
+IS_QUEUED = IS_OPEN & WITH_THE_TEAM & IS_WAITING & Q(assignee=None)
+HAS_DEADLINE = Q(sla_due_at__isnull=False)
 _CURRENT = Q(archived_at=None)
 
 
@@ -58,6 +45,11 @@ def _list_index(name: str, condition: Q, *order: str) -> models.Index:
     )
 
 
+def _member() -> "models.ForeignKey[Any, Any]":
+    # Members are deactivated and never deleted, so nothing looks a conversation up by these.
+    return models.ForeignKey(Member, models.SET_NULL, null=True, related_name="+", db_index=False)
+
+
 class ConversationQuerySet(models.QuerySet["Conversation"]):
     def visible_to(self, grant: Grant) -> Self:
         return self.kept_for(grant).filter(archived_at=None)
@@ -65,6 +57,8 @@ class ConversationQuerySet(models.QuerySet["Conversation"]):
     def kept_for(self, grant: Grant) -> Self:
         """Archived ones too, which only an admin may know of."""
         kept = self.filter(organization_id=grant.organization_id)
+        if grant.team_limit is not None:
+            kept = kept.filter(team_id__in=grant.team_limit)
         return kept if grant.site_ids is None else kept.filter(site_id__in=grant.site_ids)
 
     def locked(self) -> Self:
@@ -102,6 +96,11 @@ class Conversation(TenantModel):
         db_persist=True,
     )
     assignee = models.ForeignKey(Member, models.SET_NULL, null=True, related_name="+")
+    team = models.ForeignKey(Team, models.SET_NULL, null=True, related_name="+", db_index=False)
+    # For routing: whom a rule named, who had it last, and who gave it up and must not get it back.
+    wanted_assignee = _member()
+    last_assignee = _member()
+    passed_on_by = _member()
     labels: "models.ManyToManyField[Label, Labelling]" = models.ManyToManyField(
         "inbox.Label", through="inbox.Labelling", related_name="conversations"
     )
@@ -132,6 +131,22 @@ class Conversation(TenantModel):
     is_team_only = models.BooleanField(default=False, db_default=False)
     has_draft = models.BooleanField(default=False)
 
+    # The clocks of response targets, which stop when it is resolved or goes back to the AI.
+    needs_person_since = models.DateTimeField(null=True)
+    person_replied_at = models.DateTimeField(null=True)
+    reply_owed = models.CharField(
+        max_length=14, choices=TargetKind, blank=True, default="", db_default=""
+    )
+    reply_owed_since = models.DateTimeField(null=True)
+    sla = models.ForeignKey(
+        ResponseTarget, models.SET_NULL, null=True, related_name="+", db_index=False
+    )
+    # The earliest deadline that is not met yet, and the earliest that is not missed yet either.
+    sla_due_at = models.DateTimeField(null=True)
+    sla_check_at = models.DateTimeField(null=True)
+    # The running clocks whose miss has been told.
+    sla_told = ArrayField(models.CharField(max_length=14), default=list, db_default=[])
+
     preview = models.CharField(max_length=140, blank=True)
     last_message_at = models.DateTimeField()
     created_at = models.DateTimeField(default=timezone.now)
@@ -145,6 +160,9 @@ class Conversation(TenantModel):
     first_responder = models.CharField(max_length=8, blank=True)
     first_response_ms = models.BigIntegerField(null=True)
     team_took_part = models.BooleanField(default=False)
+    # Whether a response target ever applied to it, and whether one was ever missed.
+    sla_applied = models.BooleanField(default=False, db_default=False)
+    sla_missed = models.BooleanField(default=False, db_default=False)
     # The AI offered choices, and has answered nothing from the documents since.
     left_at_choices = models.BooleanField(default=False, db_default=False)
 
@@ -179,6 +197,12 @@ class Conversation(TenantModel):
             models.Index(
                 fields=["snoozed_until"], condition=Q(snoozed_until__isnull=False), name="snoozes"
             ),
+            models.Index(
+                fields=["sla_check_at"], condition=Q(sla_check_at__isnull=False), name="sla_checks"
+            ),
+            _list_index("queued", IS_QUEUED, "priority_rank", "waiting_since"),
+            _list_index("by_deadline", HAS_DEADLINE, "sla_due_at"),
+            _list_index("by_team", Q(team__isnull=False), "team", "status", "last_message_at"),
             _list_index("by_status", Q(), "status", "last_message_at"),
             _list_index(
                 "by_priority", ~Q(priority=Priority.NORMAL), "priority", "status", "last_message_at"

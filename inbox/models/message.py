@@ -64,6 +64,9 @@ class Activity(models.TextChoices):
     ACTION_UNKNOWN = "action_unknown", _("Nobody knows whether the action was done")
     CONTACTS_MERGED = "contacts_merged", _("Merged with another contact")
     SIGNED_IN = "signed_in", _("The customer signed in")
+    TRANSFERRED = "transferred", _("Transferred")
+    RULE_APPLIED = "rule_applied", _("A rule was applied")
+    TARGET_MISSED = "target_missed", _("A response target was missed")
 
 
 class Delivery(models.TextChoices):

@@ -17,6 +17,7 @@ class EventType(models.TextChoices):
     MESSAGE_CREATED = "message.created", _("A public message was written")
     HANDED_OFF = "conversation.handed_off", _("A conversation was handed off to the team")
     RESOLVED = "conversation.resolved", _("A conversation was resolved")
+    SLA_BREACHED = "conversation.sla_breached", _("A response target was missed")
 
 
 # Nobody subscribes to it apart: it goes to whoever is told of new messages.

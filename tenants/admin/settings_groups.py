@@ -20,7 +20,7 @@ def groups(chat_help: str) -> list[tuple[Any, dict[str, Any]]]:
         _group(
             _("Organization"),
             _("Each person can choose another language and time zone in their profile."),
-            ["name", "language", "time_zone"],
+            ["name", "language", "time_zone", "require_second_factor"],
         ),
         _group(
             _("Agent"),
@@ -30,14 +30,28 @@ def groups(chat_help: str) -> list[tuple[Any, dict[str, Any]]]:
                 "agent_model",
                 "agent_instructions",
                 "agent_offer_choices",
+                "agent_answers_while_waiting",
                 "agent_classifications",
             ],
         ),
         _group(_("Customer chat"), chat_help, _named("chat_")),
         _group(
+            _("Teams and ratings"),
+            _("Who gets a conversation that needs a person, and what is asked when it ends."),
+            ["default_team_id", "routing_needs_presence", "ratings_on_channels"],
+        ),
+        _group(
             _("Opening hours"),
             _("When your team is there, in the organization’s time zone. The agent never closes."),
-            ["opening_days", "opening_time", "closing_time", "holidays"],
+            [
+                "opening_days",
+                "opening_time",
+                "closing_time",
+                "break_start",
+                "break_end",
+                "weekday_hours",
+                "holidays",
+            ],
         ),
         _group(
             _("Waiting for silence"),

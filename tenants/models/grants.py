@@ -1,9 +1,11 @@
 """Who may act in an organization: people as members, programs as keys."""
 
 import hashlib
+from functools import cached_property
 from typing import Any, Self
 
 from django.contrib.postgres.fields import ArrayField
+from django.core.validators import MaxValueValidator
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -12,6 +14,13 @@ from audit.trail import Actor
 from tenants.models.choices import Classification, Role, classifications_field
 from tenants.models.organization import Site, TenantModel
 from tenants.models.user import User
+
+MAX_CAPACITY = 10_000
+
+
+class Availability(models.TextChoices):
+    AVAILABLE = "available", _("Available")
+    AWAY = "away", _("Away")
 
 
 class Grant(TenantModel):
@@ -33,6 +42,14 @@ class Grant(TenantModel):
 
     def sees_site(self, site_id: int) -> bool:
         return self.site_ids is None or site_id in self.site_ids
+
+    @cached_property
+    def team_limit(self) -> list[int] | None:
+        """The teams whose conversations are the only ones that it sees. None is no limit."""
+        return None
+
+    def sees_team(self, team_id: int | None) -> bool:
+        return self.team_limit is None or team_id in self.team_limit
 
     def sites(self) -> models.QuerySet[Site]:
         sites = Site.objects.filter(organization_id=self.organization_id)
@@ -73,6 +90,27 @@ class Member(Grant):
     is_guest = models.BooleanField(default=False, db_default=False)
     # A session notes it and ends when it moves, so reactivating revives no old login.
     deactivations = models.IntegerField(default=0, db_default=0)
+    availability = models.CharField(
+        _("availability"),
+        max_length=9,
+        choices=Availability,
+        default=Availability.AVAILABLE.value,
+        db_default=Availability.AVAILABLE.value,
+        help_text=_("Someone who is away is given no new conversations."),
+    )
+    capacity = models.PositiveIntegerField(
+        _("capacity"),
+        null=True,
+        blank=True,
+        validators=[MaxValueValidator(MAX_CAPACITY)],
+        help_text=_("With this many open conversations they are given no more. Empty is no limit."),
+    )
+    teams_only = models.BooleanField(
+        _("only their teams’ conversations"),
+        default=False,
+        db_default=False,
+        help_text=_("For operators. Other conversations are hidden from them everywhere."),
+    )
 
     class Meta:
         verbose_name = _("member")
@@ -82,6 +120,11 @@ class Member(Grant):
             models.CheckConstraint(
                 condition=models.Q(role__in=[Role.OPERATOR, Role.ADMIN]), name="members_are_staff"
             ),
+            # An admin could lift the limit, or get round it with a key or a webhook.
+            models.CheckConstraint(
+                condition=models.Q(teams_only=False) | models.Q(role=Role.OPERATOR),
+                name="only_operators_are_limited",
+            ),
         ]
 
     def __str__(self) -> str:
@@ -90,6 +133,12 @@ class Member(Grant):
     @property
     def actor(self) -> Actor:
         return Actor("user", self.user_id)
+
+    @cached_property
+    def team_limit(self) -> list[int] | None:
+        if not self.teams_only:
+            return None
+        return sorted(self.memberships.values_list("team_id", flat=True))
 
     @property
     def is_admin(self) -> bool:
@@ -103,6 +152,8 @@ class ApiKey(Grant):
     digest = models.CharField(max_length=64, unique=True)
     revoked_at = models.DateTimeField(null=True)
     last_used_at = models.DateTimeField(_("last used"), null=True)
+    # For an operator's key. Null means every conversation, with or without a team.
+    team_ids = ArrayField(models.BigIntegerField(), null=True, blank=True)
 
     class Meta:
         verbose_name = _("API key")
@@ -114,6 +165,10 @@ class ApiKey(Grant):
     @property
     def actor(self) -> Actor:
         return Actor("key", self.pk)
+
+    @cached_property
+    def team_limit(self) -> list[int] | None:
+        return self.team_ids
 
     @staticmethod
     def digest_of(key: str) -> str:

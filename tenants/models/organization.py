@@ -18,6 +18,10 @@ class Organization(Settings):
     # Changed only by `balcao reindex`, once every passage has a vector from the new model.
     embedding_model = models.CharField(_("embedding model"), max_length=200)
     created_at = models.DateTimeField(default=timezone.now)
+    # Kept by the actions that make and delete these, so that a message need not ask for them.
+    has_teams = models.BooleanField(default=False, db_default=False, editable=False)
+    has_rules = models.BooleanField(default=False, db_default=False, editable=False)
+    has_targets = models.BooleanField(default=False, db_default=False, editable=False)
 
     class Meta:
         verbose_name = _("settings")

@@ -69,6 +69,27 @@ def validate_origin(value: str) -> None:
         raise ValidationError(message, code="invalid")
 
 
+MAX_PERIODS_A_DAY = 4
+
+
+def validate_weekday_hours(value: Any) -> None:
+    def is_time(text: Any) -> bool:
+        return isinstance(text, str) and bool(re.fullmatch(r"([01]\d|2[0-3]):[0-5]\d", text, re.A))
+
+    def is_day(periods: Any) -> bool:
+        return (
+            isinstance(periods, list)
+            and len(periods) <= MAX_PERIODS_A_DAY
+            and all(isinstance(p, list) and len(p) == 2 and all(map(is_time, p)) for p in periods)
+        )
+
+    if not isinstance(value, dict) or not all(
+        day in Weekday.values and is_day(periods) for day, periods in value.items()
+    ):
+        message = _('Give each day up to four periods, as in {"sat": [["09:00", "13:00"]]}.')
+        raise ValidationError(message, code="invalid")
+
+
 def _whole_number(
     label: Any, default: int | None, lowest: int, highest: int, help_text: Any
 ) -> "models.IntegerField[Any, Any]":
@@ -105,6 +126,17 @@ class Settings(models.Model):
         help_text=_("With both times set, a handoff out of hours says when people return."),
     )
     closing_time = models.TimeField(_("closes at"), null=True, blank=True)
+    break_start = models.TimeField(_("lunch break starts at"), null=True, blank=True)
+    break_end = models.TimeField(_("lunch break ends at"), null=True, blank=True)
+    # {"sat": [["09:00", "13:00"]]}. Only `tenants.opening_hours` reads the hours.
+    weekday_hours = models.JSONField(
+        _("days with other hours"),
+        default=dict,
+        db_default={},
+        blank=True,
+        validators=[validate_weekday_hours],
+        help_text=_("A day that is given here has these hours, in place of the usual ones."),
+    )
     holidays = ArrayField(
         models.DateField(),
         verbose_name=_("holidays"),
@@ -112,6 +144,31 @@ class Settings(models.Model):
         default=list,
         blank=True,
         help_text=_("Dates as 2027-12-25, separated by commas."),
+    )
+
+    require_second_factor = models.BooleanField(
+        _("require a second factor"),
+        default=False,
+        db_default=False,
+        help_text=_("Every member must also give a code from an authenticator app to log in."),
+    )
+    default_team_id = models.BigIntegerField(
+        _("default team"),
+        null=True,
+        blank=True,
+        help_text=_("It gets the conversations that need a person, unless a rule says otherwise."),
+    )
+    routing_needs_presence = models.BooleanField(
+        _("assign only to people with the inbox open"),
+        default=True,
+        db_default=True,
+        help_text=_("Someone with no inbox open counts as away."),
+    )
+    ratings_on_channels = models.BooleanField(
+        _("ask for a rating on WhatsApp and e-mail"),
+        default=False,
+        db_default=False,
+        help_text=_("When a conversation is resolved. The customer chat always asks."),
     )
 
     inbox_debounce_ms = _whole_number(
@@ -195,6 +252,12 @@ class Settings(models.Model):
         default=True,
         db_default=True,
         help_text=_("The local model lists up to three subjects. Without this, it calls a person."),
+    )
+    agent_answers_while_waiting = models.BooleanField(
+        _("answer while a customer waits for a person"),
+        default=True,
+        db_default=False,  # for organizations that are older than the setting
+        help_text=_("Until a person takes over, it still answers what the documents cover."),
     )
     agent_timeout_ms = _whole_number(
         _("time limit per attempt (ms)"),
