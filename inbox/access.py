@@ -6,12 +6,13 @@ from django.utils.translation import gettext as _
 
 from inbox.models import Attachment, Contact, Conversation, Label
 from tenants.errors import NotFound, Refused
-from tenants.models import Grant, Member, Role
+from tenants.models import Grant, Member, Membership, Role, Team
 
 
 def conversation_for(grant: Grant, conversation_id: int) -> Conversation:
     visible = Conversation.objects.visible_to(grant)
-    found = visible.select_related("contact", "site", "assignee__user").filter(id=conversation_id)
+    found = visible.select_related("contact", "site", "assignee__user", "team")
+    found = found.filter(id=conversation_id)
     if conversation := found.first():
         return conversation
     raise NotFound
@@ -47,11 +48,30 @@ def contacts_of(grant: Grant) -> QuerySet[Contact]:
 
 def colleagues_of(grant: Grant) -> QuerySet[Member]:
     """Those who share a site with the grant."""
-    return _team(grant.organization_id, grant.site_ids)
+    return active_members(grant.organization_id, grant.site_ids)
 
 
 def colleagues_on(conversation: Conversation) -> QuerySet[Member]:
-    return _team(conversation.organization_id, [conversation.site_id])
+    """Those who can open it."""
+    in_its_team = Membership.objects.filter(member=OuterRef("id"), team=conversation.team_id or 0)
+    return colleagues_on_site(conversation).filter(
+        Q(teams_only=False) | Q(role=Role.ADMIN) | Exists(in_its_team)
+    )
+
+
+def colleagues_on_site(conversation: Conversation) -> QuerySet[Member]:
+    return active_members(conversation.organization_id, [conversation.site_id])
+
+
+def teams_of(grant: Grant) -> QuerySet[Team]:
+    """All of them, since anyone may transfer to any."""
+    return Team.objects.filter(organization_id=grant.organization_id)
+
+
+def team_for(grant: Grant, team_id: int) -> Team:
+    if team := teams_of(grant).filter(id=team_id).first():
+        return team
+    raise Refused("no_team", _("There is no such team."), "team_id")
 
 
 def labels_of(grant: Grant) -> QuerySet[Label]:
@@ -66,7 +86,7 @@ def labels_named(grant: Grant, names: Collection[str], field: str) -> list[Label
     return [known[name.casefold()] for name in names]
 
 
-def _team(organization_id: int, site_ids: list[int] | None) -> QuerySet[Member]:
+def active_members(organization_id: int, site_ids: list[int] | None = None) -> QuerySet[Member]:
     team = Member.objects.filter(
         organization_id=organization_id, is_active=True, user__is_active=True
     )

@@ -13,7 +13,7 @@ def short_time(moment: datetime) -> str:
 
 
 class DestinationAdmin(Introduced, TenantAdmin):
-    """Deleting one only marks it, so there are no related rows to list or to ask rights for."""
+    """Its action deals with related rows, so deleting lists none and asks rights for none."""
 
     class Media:
         css = {"all": ["css/channels_admin.css"]}

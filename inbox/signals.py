@@ -16,3 +16,7 @@ message_added = Signal()
 target_missed = Signal()
 # With `conversation`.
 conversation_resolved = Signal()
+# With `conversation`, just before each action saves it. Rules, routing and targets act on this.
+conversation_changing = Signal()
+# With `member`, outside any transaction: they have opened the inbox, and may be free for work.
+inbox_opened = Signal()

@@ -10,15 +10,15 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from audit.trail import Actor, apply_changes, record
-from tenants.errors import Conflict
-from tenants.models import ApiKey, Member, Organization, Role, Site, User
+from tenants.errors import Conflict, Refused
+from tenants.models import ApiKey, Member, Organization, Role, Site, Team, User
 from tenants.models.model_profile import LOCAL_MODEL
 from tenants.models.organization import DEFAULT_SITE
 from tenants.scope import tenant
 
 # The seam to the apps above. Sent in the transaction, with `organization`, `changed` and `actor`.
 settings_changed = Signal()
-# Sent in the transaction that deactivates a member or changes their sites, with `member`, `actor`.
+# Sent in the transaction that changes what a member may see or take on, with `member` and `actor`.
 member_changed = Signal()
 # Asked before the settings form saves, with `organization` as it is and the `values` that would
 # change. Receivers return a list of sentences, and any sentence makes the admin confirm.
@@ -58,6 +58,8 @@ def create_organization(slug: str, *, name: str, language: str, actor: Actor) ->
 @transaction.atomic
 def change_settings(organization: Organization, values: dict[str, Any], *, actor: Actor) -> None:
     organization.refresh_from_db(from_queryset=Organization.objects.select_for_update(no_key=True))
+    if values.get("default_team_id") is not None:  # under the lock that deleting a team takes
+        _require_teams(organization, [values["default_team_id"]], "default_team_id")
     if changes := apply_changes(organization, values):
         organization.save(update_fields=list(changes))
         record("settings.changed", organization, actor=actor, changes=changes)
@@ -111,12 +113,20 @@ def create_key(
     role: str,
     classifications: Sequence[str],
     site_ids: list[int] | None = None,
+    team_ids: list[int] | None = None,
     secret: str = "",
     actor: Actor,
 ) -> tuple[ApiKey, str]:
     """Returns the key and its secret, which is stored only as a digest."""
     secret = KEY_PREFIX + (secret or secrets.token_urlsafe(32))
-    rights = {"role": role, "classifications": list(classifications), "site_ids": site_ids}
+    rights: dict[str, Any] = {
+        "role": role,
+        "classifications": list(classifications),
+        "site_ids": site_ids,
+    }
+    if team_ids is not None:
+        _check_team_limit(organization, role, team_ids)
+        rights["team_ids"] = sorted(set(team_ids))
     key = ApiKey.objects.create(
         organization=organization,
         name=name,
@@ -126,6 +136,18 @@ def create_key(
     )
     record("key.created", key, actor=actor, **rights)
     return key, secret
+
+
+def _check_team_limit(organization: Organization, role: str, team_ids: list[int]) -> None:
+    if role != Role.OPERATOR:
+        raise Refused("invalid", _("Only an operator can be limited to teams."), "team_ids")
+    _require_teams(organization, team_ids, "team_ids")
+
+
+def _require_teams(organization: Organization, team_ids: list[int], field: str) -> None:
+    known = Team.objects.filter(organization=organization, id__in=team_ids)
+    if known.count() < len(set(team_ids)):
+        raise Refused("no_team", _("There is no such team."), field)
 
 
 def note_key_use(key: ApiKey) -> None:

@@ -9,7 +9,7 @@ from inbox.outbox import publishing
 
 
 def bring_a_person(conversation: Conversation, activity: Activity, summary: str) -> None:
-    """The caller holds the conversation's lock, and saves it."""
+    """The caller holds the conversation's lock, and may change it further."""
     if conversation.archived_at:
         return
     state.add_activity(conversation, activity)
@@ -24,3 +24,4 @@ def bring_a_person(conversation: Conversation, activity: Activity, summary: str)
         conversation.handoff_summary, conversation.handed_off_at = summary, timezone.now()
         publishing.conversation_handed_off(conversation)
         record("conversation.handed_off", conversation, actor=SYSTEM, reason=reason)
+    state.save_and_announce(conversation)

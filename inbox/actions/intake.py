@@ -62,6 +62,8 @@ def receive_message(
             first, attempts_left = find_first(), attempts_left - 1
             if first is None and not attempts_left:
                 raise
+            if first is None and organization.default_team_id:  # it may just have been deleted
+                organization.refresh_from_db(fields=["default_team_id"])
     return first, False
 
 
@@ -162,13 +164,16 @@ def _ended_long_ago(conversation: Conversation) -> bool:
 
 
 def _reopen(conversation: Conversation) -> None:
-    state.set_open(conversation)
     state.give_to_ai(conversation)
+    state.set_open(conversation)
     state.add_activity(conversation, Activity.REOPENED)
 
 
 def _await_answer(conversation: Conversation, message: Message) -> None:
     state.set_open(conversation)
+    news = conversation.news
+    news.question, news.is_first_question = message, not conversation.asked_through
+    news.was_passed_to_people |= conversation.is_team_only and not conversation.needs_person_since
     conversation.asked_through = message.pk
     conversation.last_asked_at = message.created_at
     conversation.waiting_since = conversation.waiting_since or message.created_at

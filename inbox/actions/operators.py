@@ -8,7 +8,6 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from audit.trail import apply_changes, record
-from inbox.access import colleagues_on
 from inbox.actions import state
 from inbox.actions.changing import changing, external_id_taken, require_seen
 from inbox.actions.intake import repeated
@@ -113,6 +112,7 @@ def post_draft(
             external_id=external_id,
         )
         draft.citations.update(draft=None, message=sent)
+        conversation.person_replied_at = sent.created_at
         state.stop_ai(conversation)
         state.mark_answered(conversation, conversation.asked_through)
         record("draft.sent", sent, actor=grant.actor, edited=edited)
@@ -179,6 +179,8 @@ def take_over_locked(conversation: Conversation, grant: Grant) -> None:
         state.add_activity(conversation, Activity.TOOK_OVER, grant)
         record("conversation.taken_over", conversation, actor=grant.actor)
     state.give_to_people(conversation)
+    if conversation.team_id is None and grant.team_limit:  # one that they have just started
+        state.set_team(conversation, grant.team_limit[0])
     if conversation.assignee_id is None and (member := state.member_or_none(grant)):
         state.set_assignee(conversation, member, grant)
 
@@ -197,7 +199,6 @@ def _hand_back(conversation: Conversation, grant: Grant) -> None:
 
 
 def _set_status(conversation: Conversation, status: Status, grant: Grant) -> None:
-    was_resolved = conversation.status == Status.RESOLVED
     activity = {
         Status.OPEN: Activity.REOPENED,
         Status.SNOOZED: Activity.SNOOZED,
@@ -208,10 +209,5 @@ def _set_status(conversation: Conversation, status: Status, grant: Grant) -> Non
     else:
         state.set_open(conversation)
         conversation.status = status
-    if was_resolved and conversation.assignee_id:
-        # Resolved conversations keep the name of someone who has since left.
-        conversation.assignee = (
-            colleagues_on(conversation).filter(id=conversation.assignee_id).first()
-        )
     state.add_activity(conversation, activity, grant)
     record(f"conversation.{activity.value}", conversation, actor=grant.actor)

@@ -5,6 +5,7 @@ from django.utils.translation import gettext as _
 
 from audit.trail import Actor, record
 from inbox.models import Label, SavedReply
+from inbox.models.rules import ResponseTarget, Rule
 from tenants.errors import Conflict
 
 
@@ -22,6 +23,8 @@ def save_label(label: Label, *, actor: Actor) -> None:
 @transaction.atomic
 def delete_label(label: Label, *, actor: Actor) -> None:
     record("label.deleted", label, actor=actor)
+    for model in (Rule, ResponseTarget):  # without this condition, each would apply to more
+        model.objects.filter(label=label).update(is_active=False)
     label.delete()
 
 

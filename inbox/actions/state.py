@@ -15,6 +15,7 @@ from django.db.models import Max
 from django.utils import timezone, translation
 
 from inbox import signals
+from inbox.access import colleagues_on
 from inbox.actions import unseen
 from inbox.attachments import Upload, attach
 from inbox.live.events import announce
@@ -58,6 +59,8 @@ def add_message(
             conversation.preview = preview_of(shown)
     if message.is_an_answer:
         _note_first_response(conversation, message)
+        if author == Author.OPERATOR and not message.is_automatic:
+            conversation.person_replied_at = message.created_at
     publishing.message_created(conversation, message)
     unseen.note_reply(conversation, message)
     signals.message_added.send(Conversation, conversation=conversation, message=message)
@@ -78,11 +81,16 @@ def _note_first_response(conversation: Conversation, response: Message) -> None:
 
 
 def add_activity(
-    conversation: Conversation, activity: Activity, by: Grant | None = None, **fields: Any
+    conversation: Conversation,
+    activity: Activity,
+    by: Grant | None = None,
+    *,
+    detail: Any = "",
+    **fields: Any,
 ) -> None:
     """A private line in the thread that says what happened, such as "Taken over"."""
     with translation.override(conversation.organization.language):
-        text = str(activity.label)
+        text = f"{activity.label}: {detail}" if detail else str(activity.label)
     fields |= {"kind": Kind.ACTIVITY, "activity": activity, "member": member_or_none(by)}
     add_message(conversation, Author.SYSTEM, text, private=True, **fields)
 
@@ -144,6 +152,7 @@ def stop_ai(conversation: Conversation) -> None:
 
 def give_to_people(conversation: Conversation) -> None:
     stop_ai(conversation)
+    conversation.news.was_passed_to_people |= conversation.owner == Owner.AI
     conversation.owner = Owner.HUMAN
     set_open(conversation)
 
@@ -152,7 +161,8 @@ def give_to_ai(conversation: Conversation) -> None:
     release_lease(conversation)
     conversation.owner = Owner.HUMAN if conversation.is_team_only else Owner.AI
     conversation.handoff_reason = conversation.handoff_summary = ""
-    conversation.assignee = conversation.taken_over_at = conversation.pending_action = None
+    let_go(conversation)
+    conversation.taken_over_at = conversation.pending_action = None
     conversation.failures = 0
     # With no open question, what waited was a job for the team, such as a failed delivery.
     if not conversation.has_unanswered:
@@ -166,6 +176,9 @@ def call_the_team(conversation: Conversation) -> None:
 
 
 def set_open(conversation: Conversation) -> None:
+    if conversation.status == Status.RESOLVED:
+        # Resolved conversations keep the name of someone who has since left.
+        drop_assignee_without_access(conversation)
     conversation.status = Status.OPEN
     conversation.resolved_at = conversation.snoozed_until = None
 
@@ -181,11 +194,30 @@ def set_resolved(conversation: Conversation) -> None:
 
 
 def set_assignee(conversation: Conversation, member: Member, by: Grant | None = None) -> None:
-    conversation.assignee = member
-    conversation.wanted_assignee = conversation.passed_on_by = None
+    conversation.assignee, conversation.passed_on_by = member, None
+    if by:  # a person's choice outranks a rule's
+        conversation.wanted_assignee = None
     signals.conversation_assigned.send(
         Conversation, conversation=conversation, member=member, by=by
     )
+
+
+def let_go(conversation: Conversation) -> None:
+    """Its assignee's work is over. Routing remembers them, for when the customer is back."""
+    conversation.last_assignee_id = conversation.assignee_id or conversation.last_assignee_id
+    conversation.assignee = conversation.wanted_assignee = conversation.passed_on_by = None
+
+
+def drop_assignee_without_access(conversation: Conversation) -> None:
+    assignee_id = conversation.assignee_id
+    if assignee_id and not colleagues_on(conversation).filter(id=assignee_id).exists():
+        conversation.assignee = None
+
+
+def set_team(conversation: Conversation, team_id: int | None) -> None:
+    news = conversation.news
+    news.former_team_id = news.former_team_id or conversation.team_id
+    conversation.team_id = team_id
 
 
 def columns_of(conversation: Conversation) -> dict[str, Any]:
@@ -197,10 +229,12 @@ def save_and_announce(conversation: Conversation, as_stored: dict[str, Any] | No
 
     `as_stored` is `columns_of` the row as it was read. With it, only what changed is written.
     """
-    conversation.team_took_part |= conversation.owner == Owner.HUMAN or conversation.has_draft
+    signals.conversation_changing.send(Conversation, conversation=conversation)
+    conversation.team_took_part |= conversation.is_with_the_team
     if as_stored is None:
         conversation.save()
     else:
         changed = [name for name, was in as_stored.items() if getattr(conversation, name) != was]
         conversation.save(update_fields=[*changed, "updated_at"])
     announce(conversation)
+    conversation.forget_news()

@@ -5,10 +5,11 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from django.db import transaction
+from django.db.models import Exists, OuterRef
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from audit.trail import Actor, record
+from audit.trail import SYSTEM, Actor, record
 from inbox.access import colleagues_on
 from inbox.actions import state
 from inbox.actions.changing import changing, require_seen
@@ -23,23 +24,30 @@ MAX_IN_BULK = 200
 def assign(grant: Grant, conversation_id: int, member_id: int | None) -> None:
     """Giving it to a person takes it from the AI. None returns it to the team's queue."""
     with changing(grant, conversation_id) as conversation:
-        if member_id == conversation.assignee_id:
-            return
-        if member_id is None:
-            _unassign(conversation, grant.actor, by=grant)
-            return
-        member = colleagues_on(conversation).filter(id=member_id).first()
-        if member is None:
-            message = _("That person is not on the team of this conversation's site.")
-            raise Refused("invalid_assignee", message, "assignee_id")
-        state.stop_ai(conversation)
-        conversation.owner = Owner.HUMAN
-        state.set_assignee(conversation, member, grant)
-        conversation.taken_over_at = conversation.taken_over_at or timezone.now()
-        state.add_activity(
-            conversation, Activity.ASSIGNED, grant, particulars={"assignee": str(member)}
-        )
-        record("conversation.assigned", conversation, actor=grant.actor, member_id=member.pk)
+        assign_locked(conversation, grant, member_id)
+
+
+def assign_locked(conversation: Conversation, grant: Grant, member_id: int | None) -> None:
+    if member_id == conversation.assignee_id:
+        return
+    if member_id is None:
+        unassign(conversation, grant.actor, by=grant)
+        return
+    member = colleagues_on(conversation).filter(id=member_id).first()
+    if member is None:
+        message = _("That person has no access to this conversation’s site or team.")
+        raise Refused("invalid_assignee", message, "assignee_id")
+    state.stop_ai(conversation)
+    conversation.owner = Owner.HUMAN
+    conversation.taken_over_at = conversation.taken_over_at or timezone.now()
+    give_to(conversation, member, grant)
+
+
+def give_to(conversation: Conversation, member: Member, by: Grant | None = None) -> None:
+    state.set_assignee(conversation, member, by)
+    state.add_activity(conversation, Activity.ASSIGNED, by, particulars={"assignee": str(member)})
+    actor = by.actor if by else SYSTEM
+    record("conversation.assigned", conversation, actor=actor, member_id=member.pk)
 
 
 def snooze(
@@ -107,15 +115,18 @@ def follow_member(member: Member, actor: Actor, **kwargs: Any) -> None:
     """What a member can no longer open goes back to the team."""
     theirs = Conversation.objects.locked().filter(assignee=member).exclude(status=Status.RESOLVED)
     if member.is_active:
-        theirs = (
-            theirs.none() if member.site_ids is None else theirs.exclude(site__in=member.site_ids)
-        )
+        within_reach = Conversation.objects.kept_for(member).filter(id=OuterRef("id"))
+        theirs = theirs.exclude(Exists(within_reach))
     for conversation in theirs.order_by("id"):
-        _unassign(conversation, actor)
+        unassign(conversation, actor)
         state.save_and_announce(conversation)
 
 
-def _unassign(conversation: Conversation, actor: Actor, by: Grant | None = None) -> None:
+def unassign(conversation: Conversation, actor: Actor, by: Grant | None = None) -> None:
+    if by:
+        conversation.wanted_assignee = None
+    if isinstance(by, Member) and by.pk == conversation.assignee_id:
+        conversation.passed_on_by = by
     conversation.assignee = None
     state.add_activity(conversation, Activity.UNASSIGNED, by)
     record("conversation.unassigned", conversation, actor=actor)

@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from inbox.access import labels_named, labels_of
-from inbox.actions import operators, triage
+from inbox.actions import operators, transfers, triage
 from inbox.lists.queues import queue_named
 from inbox.lists.selection import Selection
 from inbox.models import Conversation, Identity
@@ -16,7 +16,7 @@ from tenants.errors import Forbidden
 from tenants.models import Grant, Role
 
 # Each would let a client key work out what it is not shown.
-OPERATORS_FILTERS = ("view", "assignee_id", "label", "q")
+OPERATORS_FILTERS = ("view", "assignee_id", "team_id", "label", "q")
 PLAIN_FILTERS = {"updated_since": "updated_at__gte", "status": "status", "assignee_id": "assignee"}
 
 
@@ -30,6 +30,7 @@ def conversations_matching(key: Grant, query: dict[str, Any]) -> QuerySet[Conver
         site=site_for(key, query["site"]).slug if "site" in query else "",
         label=labels_named(key, [query["label"]], "label")[0].pk if "label" in query else None,
         priority=query.get("priority", ""),
+        team=query.get("team_id"),
     ).narrowed()
     if "view" in query:
         found &= queue_named(query["view"]).conversations(key)
@@ -53,8 +54,6 @@ def change_conversation(key: Grant, conversation_id: int, change: dict[str, Any]
     """All of it or none."""
     status = "" if "snoozed_until" in change else change.get("status", "")
     operators.update(key, conversation_id, status=status, priority=change.get("priority", ""))
-    if "assignee_id" in change:
-        triage.assign(key, conversation_id, change["assignee_id"])
     if "snoozed_until" in change:
         triage.snooze(key, conversation_id, change["snoozed_until"])
     named = {
@@ -67,3 +66,6 @@ def change_conversation(key: Grant, conversation_id: int, change: dict[str, Any]
         others = set(labels_of(key)) - add if "labels" in named else set()
         remove = others.union(named.get("remove_labels", ()))
         triage.relabel(key, conversation_id, add=add, remove=remove)
+    # Last, since another team may put it out of the key's reach.
+    if whose := {name: change[name] for name in change.keys() & {"team_id", "assignee_id"}}:
+        transfers.reassign(key, conversation_id, whose)

@@ -27,6 +27,7 @@ from tenants.api.fields import (
     Text,
     id_field,
 )
+from tenants.models.grants import MAX_CAPACITY, Availability
 
 
 def _moment(**options: Any) -> serializers.DateTimeField:
@@ -93,6 +94,7 @@ class ConversationChangeSerializer(RefusesUnknownFields):
     snoozed_until = _moment(help_text="Snoozes it. Null: until the customer writes.", **OPTIONAL)
     priority = serializers.ChoiceField(Priority.values, required=False)
     assignee_id = id_field(help_text="From /members. It takes over from the AI.", **OPTIONAL)
+    team_id = id_field(help_text="From /teams. It does not take over from the AI.", **OPTIONAL)
     labels = _label_names("Replaces all of its labels.")
     add_labels = _label_names("Leaves the others as they are.")
     remove_labels = _label_names("Leaves the others as they are.")
@@ -103,6 +105,25 @@ class ConversationChangeSerializer(RefusesUnknownFields):
         ):
             raise serializers.ValidationError({"snoozed_until": _("Only a snooze has an end.")})
         return attrs
+
+
+class TransferSerializer(RefusesUnknownFields, LeavesOutNulls):
+    team_id = id_field(help_text="With no person, it joins this team's queue.", **OPTIONAL)
+    assignee_id = id_field(**OPTIONAL)
+    note = Text(max_length=MAX_TEXT_LENGTH, help_text="Kept as a private note.", **OPTIONAL_TEXT)
+
+
+class MemberChangeSerializer(RefusesUnknownFields):
+    availability = serializers.ChoiceField(Availability.values, required=False)
+    capacity = serializers.IntegerField(
+        min_value=0,
+        max_value=MAX_CAPACITY,
+        help_text="With this many open conversations they are given no more. Null: no limit.",
+        **OPTIONAL,
+    )
+    teams_only = serializers.BooleanField(
+        required=False, help_text="Limits an operator to their teams' conversations."
+    )
 
 
 class BulkChangeSerializer(ConversationChangeSerializer):
@@ -123,6 +144,7 @@ class ConversationQuery(serializers.Serializer[Any]):
         help_text="One of the inbox's lists. For operators.",
     )
     assignee_id = id_field(required=False, help_text="For operators.")
+    team_id = id_field(required=False, help_text="For operators.")
     label = serializers.CharField(  # type: ignore[assignment]
         max_length=40, required=False, help_text="A label's name. For operators."
     )

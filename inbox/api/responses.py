@@ -17,7 +17,7 @@ from inbox.models import (
     Message,
     SavedReply,
 )
-from tenants.models import Member, Role
+from tenants.models import Member, Role, Team
 
 
 class RefusalSerializer(serializers.Serializer[Any]):
@@ -136,6 +136,24 @@ class MemberSerializer(serializers.ModelSerializer[Member]):
         fields = ["id", "name", "role"]
 
 
+class WorkloadSerializer(MemberSerializer):
+    class Meta(MemberSerializer.Meta):
+        fields = [*MemberSerializer.Meta.fields, "availability", "capacity", "teams_only"]
+
+
+class TeamNameSerializer(serializers.ModelSerializer[Team]):
+    class Meta:
+        model = Team
+        fields = ["id", "name"]
+
+
+class DeadlineSerializer(serializers.Serializer[Any]):
+    due_at = serializers.DateTimeField(
+        source="sla_due_at", allow_null=True, help_text="The earliest deadline that is not met."
+    )
+    breached = serializers.BooleanField(source="sla_missed", help_text="Whether any was missed.")
+
+
 class LabelSerializer(serializers.ModelSerializer[Label]):
     class Meta:
         model = Label
@@ -162,6 +180,8 @@ class ConversationSerializer(serializers.ModelSerializer[Conversation]):
     pending_action = PendingActionSerializer(allow_null=True, help_text="Null for a client key.")
     draft = serializers.SerializerMethodField()
     assignee = MemberSerializer(allow_null=True, help_text="Null for a client key.")
+    team = TeamNameSerializer(allow_null=True, help_text="Null for a client key.")
+    sla = serializers.SerializerMethodField(help_text="Null with no target, or for a client key.")
     labels: Any = serializers.StringRelatedField(many=True, help_text="Empty for a client key.")
     is_blocked = serializers.SerializerMethodField(help_text="False for a client key.")
 
@@ -182,6 +202,8 @@ class ConversationSerializer(serializers.ModelSerializer[Conversation]):
             "pending_action",
             "draft",
             "assignee",
+            "team",
+            "sla",
             "labels",
             "is_blocked",
             "snoozed_until",
@@ -199,7 +221,8 @@ class ConversationSerializer(serializers.ModelSerializer[Conversation]):
         return bool(self.context["view"].key.has_role(Role.OPERATOR))
 
     def to_representation(self, instance: Conversation) -> dict[str, Any]:
-        internal: dict[str, Any] = {"assignee": None, "labels": [], "pending_action": None}
+        internal: dict[str, Any] = dict.fromkeys(["assignee", "team", "sla", "pending_action"])
+        internal["labels"] = []
         return super().to_representation(instance) | ({} if self._for_operator else internal)
 
     def get_subject(self, conversation: Conversation) -> str | None:
@@ -207,6 +230,10 @@ class ConversationSerializer(serializers.ModelSerializer[Conversation]):
 
     def get_is_blocked(self, conversation: Conversation) -> bool:
         return self._for_operator and conversation.contact.is_blocked_on(conversation.site_id)
+
+    @extend_schema_field(DeadlineSerializer(allow_null=True))
+    def get_sla(self, conversation: Conversation) -> dict[str, Any] | None:
+        return DeadlineSerializer(conversation).data if conversation.sla_applied else None
 
     @extend_schema_field(HandoffSerializer(allow_null=True))
     def get_handoff(self, conversation: Conversation) -> dict[str, Any] | None:

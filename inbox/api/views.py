@@ -2,22 +2,23 @@ from collections.abc import Callable
 from typing import Any
 
 from django.http import FileResponse
+from django.shortcuts import get_object_or_404
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from inbox.access import attachment_for, conversation_for
-from inbox.actions import blocking, operators, triage
+from inbox.actions import blocking, operators, transfers, triage
 from inbox.api import requests, responses
 from inbox.api.catalogues import routes as catalogue_routes
 from inbox.api.conversations import change_conversation, conversations_matching
 from inbox.api.intake import IntakeView
 from inbox.api.responses import ConversationSerializer, MessageSerializer
 from inbox.attachments import UNKNOWN_TYPE, serve
-from inbox.lists.queues import QUEUES
+from inbox.lists.queues import queues_of
 from inbox.lists.selection import Selection
-from inbox.models import Message
+from inbox.models import Conversation, Message
 from tenants.api.base import ApiView
 from tenants.api.pagination import OldestFirst
 from tenants.api.parsers import BoundedFormParser, BoundedJSONParser
@@ -44,7 +45,7 @@ class ConversationsView(InboxView):
         """Conversations, newest first."""
         found = conversations_matching(self.key, self.query(requests.ConversationQuery))
         return self.page(
-            found.select_related("contact", "site", "assignee__user").prefetch_related(
+            found.select_related("contact", "site", "assignee__user", "team").prefetch_related(
                 "contact__identities", "labels"
             )
         )
@@ -57,7 +58,9 @@ class CountsView(InboxView):
     def get(self, request: Request) -> Response:
         """How many conversations each of the inbox's lists has. Counting stops at 1,000."""
         counts = Selection(self.key).counts()
-        return Response({each.slug: counts[each.slug] for each in QUEUES if not each.is_personal})
+        return Response(
+            {each.slug: counts[each.slug] for each in queues_of(self.key) if not each.is_personal}
+        )
 
 
 class BulkView(InboxView):
@@ -81,9 +84,26 @@ class ConversationView(InboxView):
 
     @extend_schema(request=requests.ConversationChangeSerializer)
     def patch(self, request: Request, id: int) -> Response:
-        """Changes the status, the snooze, the priority, the assignee or the labels."""
+        """Changes the status, the snooze, the priority, the team, the assignee or the labels."""
         change_conversation(self.key, id, self.body(requests.ConversationChangeSerializer))
-        return self.get(request, id)
+        return self.one(_just_changed(id))
+
+
+class TransferView(InboxView):
+    serializer_class = ConversationSerializer
+
+    @extend_schema(request=requests.TransferSerializer)
+    def post(self, request: Request, id: int) -> Response:
+        """Takes it from the AI, and gives it to a person or to a team's queue, with a note."""
+        conversation_for(self.key, id)
+        transfers.transfer(self.key, id, **self.body(requests.TransferSerializer))
+        return self.one(_just_changed(id))
+
+
+def _just_changed(conversation_id: int) -> Conversation:
+    """Even if the change has sent it to a team that the key does not see."""
+    found = Conversation.objects.select_related("contact", "site", "assignee__user", "team")
+    return get_object_or_404(found, id=conversation_id)
 
 
 class MessagesView(InboxView):
@@ -170,6 +190,7 @@ routes = [
     ("conversations/<int:id>", ConversationView.as_view()),
     ("conversations/<int:id>/messages", MessagesView.as_view()),
     ("conversations/<int:id>/send-draft", SendDraftView.as_view()),
+    ("conversations/<int:id>/transfer", TransferView.as_view()),
     ("conversations/<int:id>/take-over", TransitionView.as_view(transition=operators.take_over)),
     ("conversations/<int:id>/hand-back", TransitionView.as_view(transition=operators.hand_back)),
     ("conversations/<int:id>/resolve", TransitionView.as_view(transition=operators.resolve)),

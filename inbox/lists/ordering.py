@@ -15,7 +15,7 @@ from inbox.models import Conversation
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 MICROSECOND = timedelta(microseconds=1)
-MOMENTS = {"last_message_at", "waiting_since"}
+MOMENTS = {"last_message_at", "waiting_since", "sla_due_at"}
 
 
 @dataclass(frozen=True)
@@ -50,3 +50,4 @@ def _row(*columns: Any) -> Func:
 
 NEWEST = Order(("last_message_at", "id"), -1)
 LONGEST_WAITING = Order(("priority_rank", "waiting_since", "id"), 1)
+SOONEST_DUE = Order(("sla_due_at", "id"), 1)

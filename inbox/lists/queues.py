@@ -1,15 +1,17 @@
 """The lists that an operator can work from. The URL names one as `?view=`."""
 
 from dataclasses import dataclass
+from datetime import timedelta
 from functools import reduce
 from operator import or_
 from typing import Any
 
 from django.db.models import Q, QuerySet
+from django.db.models.functions import Now
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
-from inbox.lists.ordering import LONGEST_WAITING, NEWEST, Order
+from inbox.lists.ordering import LONGEST_WAITING, NEWEST, SOONEST_DUE, Order
 from inbox.models import Conversation, Status
 from inbox.models.conversation import IS_OPEN, IS_WAITING, WITH_THE_TEAM
 from tenants.models import Grant, Member
@@ -56,9 +58,17 @@ NEEDS_PERSON = Queue(
     _("Nobody is waiting for the team. Handoffs and drafts to approve arrive here."),
     (Section(IS_OPEN & WITH_THE_TEAM & IS_WAITING, LONGEST_WAITING),),
 )
+DUE_SOON = Queue(
+    "due-soon",
+    _("About to be late"),
+    "alarm-clock",
+    _("No response target is late, or due within an hour."),
+    (Section(Q(sla_due_at__lte=Now() + timedelta(hours=1)), SOONEST_DUE),),
+)
 QUEUES = [
     ALL_OPEN,
     NEEDS_PERSON,
+    DUE_SOON,
     Queue(
         "mine",
         _("Mine"),
@@ -106,6 +116,11 @@ SEARCH_RESULTS = Queue(
     _("No name, e-mail, phone or message has all of those words. Try fewer of them."),
     (Section(Q()),),
 )
+
+
+def queues_of(grant: Grant) -> list[Queue]:
+    """Those that their organization has a use for."""
+    return [each for each in QUEUES if each is not DUE_SOON or grant.organization.has_targets]
 
 
 def queue_named(slug: str | None) -> Queue:

@@ -9,7 +9,7 @@ from django.db.models import IntegerField, Q, QuerySet, Subquery
 from django.db.models.expressions import RawSQL
 
 from inbox.lists import search
-from inbox.lists.queues import ALL_OPEN, NEEDS_PERSON, QUEUES, SEARCH_RESULTS, Queue, Section
+from inbox.lists.queues import ALL_OPEN, NEEDS_PERSON, SEARCH_RESULTS, Queue, Section, queues_of
 from inbox.models import Conversation
 from tenants.models import Grant, Member, Organization
 
@@ -40,6 +40,7 @@ class Selection:
     site: str = ""
     label: int | None = None
     priority: str = ""
+    team: int | None = None
 
     @property
     def queue(self) -> Queue:
@@ -49,7 +50,12 @@ class Selection:
 
     @property
     def filters(self) -> dict[str, Any]:
-        chosen = {"site": self.site, "label": self.label, "priority": self.priority}
+        chosen = {
+            "site": self.site,
+            "label": self.label,
+            "priority": self.priority,
+            "team": self.team,
+        }
         return {name: value for name, value in chosen.items() if value}
 
     @property
@@ -70,6 +76,8 @@ class Selection:
             )
         if self.label:
             found = found.filter(labels=self.label)
+        if self.team is not None:
+            found = found.filter(team=self.team)
         if self.priority:
             found = found.filter(priority=self.priority)
         return search.matching(found, self.words) if self.words else found
@@ -83,7 +91,9 @@ class Selection:
 
     def counts(self) -> dict[str, int]:
         """By queue, under the filters. `waiting` is those that need a person, under none."""
-        lists = {queue.slug: replace(self, view=queue, words="") for queue in QUEUES}
+        lists = {
+            queue.slug: replace(self, view=queue, words="") for queue in queues_of(self.viewer)
+        }
         lists["waiting"] = Selection(self.viewer, NEEDS_PERSON)
         counters = {f"count_{n}": each._count() for n, each in enumerate(lists.values())}
         organization = Organization.objects.filter(id=self.viewer.organization_id)
@@ -122,5 +132,5 @@ class Selection:
         details = {"unread": RawSQL(UNREAD, [self.viewer.pk])}
         if self.words:
             details["match"] = search.newest_match(self.viewer.organization_id, self.words)
-        joined = rows.select_related("contact", "assignee__user").prefetch_related("labels")
+        joined = rows.select_related("contact", "assignee__user", "team").prefetch_related("labels")
         return section.order.sort(joined.annotate(**details))

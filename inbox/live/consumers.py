@@ -14,11 +14,13 @@ from django.contrib.auth import get_user
 from django.db import DatabaseError
 from redis import RedisError
 
+from inbox.live import open_inboxes
 from inbox.live.events import group_of
 from inbox.live.presence import Presence
 from tenants.access import member_in_session
 from tenants.accounts.sockets import group_of_user
 from tenants.models import Member, User
+from tenants.scope import tenant
 
 RECHECK_SECONDS = 20
 COALESCE_SECONDS = 0.1
@@ -57,10 +59,12 @@ class InboxConsumer(AsyncJsonWebsocketConsumer):
         await self._join()
         await self.accept()
         self.presence = Presence(member, self.channel_layer, self.channel_name)
+        await self._note_open()
         self._chores = [asyncio.create_task(job) for job in (self._tell(), self._keep_rechecking())]
 
     async def disconnect(self, code: int) -> None:
         if self.presence:
+            await database_sync_to_async(open_inboxes.note_closed)(self.member, self.presence.tab)
             await self.presence.leave()
 
     async def receive(self, text_data: str | None = None, *args: Any, **kwargs: Any) -> None:
@@ -81,9 +85,15 @@ class InboxConsumer(AsyncJsonWebsocketConsumer):
 
     async def changed(self, event: dict[str, Any]) -> None:
         is_ours = event["organization_id"] == self.member.organization_id
-        if is_ours and self.member.sees_site(event["site_id"]):
+        if not is_ours or not self.member.sees_site(event["site_id"]):
+            return
+        sees_it = self.member.sees_team(event.get("team_id"))
+        if sees_it or self.member.sees_team(event.get("former_team_id")):
             self._changed[event["conversation_id"]] = None
             self._has_news.set()
+        presence = self.presence
+        if not sees_it and presence and presence.conversation_id == event["conversation_id"]:
+            await presence.leave()
 
     async def colleague(self, event: dict[str, Any]) -> None:
         if self.presence and (news := await self.presence.hear(event)):
@@ -92,8 +102,9 @@ class InboxConsumer(AsyncJsonWebsocketConsumer):
     async def recheck(self, event: Any = None) -> None:
         """On any change of rights the page reconnects, and fetches what it may now see."""
         member = await self._current_member()
-        if member and (member.pk, member.site_ids) == (self.member.pk, self.member.site_ids):
+        if member and _reach_of(member) == _reach_of(self.member):
             await self._join()  # the layer forgets its groups when Valkey restarts
+            await self._note_open()
         else:
             self.member.site_ids = []  # for whatever arrives before the socket is gone
             await self.close()
@@ -118,6 +129,10 @@ class InboxConsumer(AsyncJsonWebsocketConsumer):
         for group in self.groups:
             await self.channel_layer.group_add(group, self.channel_name)
 
+    async def _note_open(self) -> None:
+        if self.presence:
+            await database_sync_to_async(open_inboxes.note_open)(self.member, self.presence.tab)
+
     def _is_flooding(self) -> bool:
         second = int(time.monotonic())
         self._frames = self._frames + 1 if second == self._second else 1
@@ -138,7 +153,15 @@ class InboxConsumer(AsyncJsonWebsocketConsumer):
         store = import_module(settings.SESSION_ENGINE).SessionStore
         session = store(self.scope["session"].session_key)
         user = get_user(SimpleNamespace(session=session))  # type: ignore[arg-type]
-        return member_in_session(user, session) if isinstance(user, User) else None
+        member = member_in_session(user, session) if isinstance(user, User) else None
+        if member:
+            with tenant(member.organization_id):
+                _reach_of(member)  # reads their teams now, since the event loop may not query
+        return member
+
+
+def _reach_of(member: Member) -> tuple[object, ...]:
+    return member.pk, member.site_ids, member.team_limit
 
 
 class RefuseSocket(AsyncWebsocketConsumer):

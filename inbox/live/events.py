@@ -32,4 +32,7 @@ def _changed(conversation: Conversation) -> dict[str, Any]:
         "organization_id": conversation.organization_id,
         "conversation_id": conversation.pk,
         "site_id": conversation.site_id,
+        "team_id": conversation.team_id,
+        # So that it leaves the lists of those who could see it until now.
+        "former_team_id": conversation.news.former_team_id,
     }

@@ -21,7 +21,8 @@ class Presence:
 
     async def report(self, conversation_id: int | None, is_typing: bool) -> None:
         has_moved = conversation_id != self.conversation_id
-        if has_moved:
+        # A transfer can hide it from someone who is limited to their teams.
+        if has_moved or not await self._still_sees():
             await self.leave()
             if conversation_id and await self._may_see(conversation_id):
                 self.conversation_id = conversation_id
@@ -52,6 +53,11 @@ class Presence:
         who = {"member_id": self.member.pk, "name": str(self.member), "tab": self.tab}
         what = {"viewing": self.conversation_id, "state": state, "has_arrived": has_arrived}
         await self.layer.group_send(self._group, {"type": "colleague", **who, **what})
+
+    async def _still_sees(self) -> bool:
+        if self.member.team_limit is None or self.conversation_id is None:
+            return True
+        return bool(await self._may_see(self.conversation_id))
 
     @database_sync_to_async
     def _may_see(self, conversation_id: int) -> bool:

@@ -1,3 +1,4 @@
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Any, Self
 
@@ -50,16 +51,34 @@ def _member() -> "models.ForeignKey[Any, Any]":
     return models.ForeignKey(Member, models.SET_NULL, null=True, related_name="+", db_index=False)
 
 
+def reach_of(grant: Grant) -> Q:
+    """The one rule for which conversations a member or a key may know of."""
+    reach = Q(organization_id=grant.organization_id)
+    if grant.site_ids is not None:
+        reach &= Q(site_id__in=grant.site_ids)
+    if grant.team_limit is not None:
+        # No team has id 0. Given an empty list, Django makes a count null instead of 0.
+        reach &= Q(team_id__in=grant.team_limit or [0])
+    return reach
+
+
+@dataclass
+class News:
+    """What the present action has done that the row will not show. It is forgotten on saving."""
+
+    question: "Message | None" = None
+    is_first_question: bool = False
+    was_passed_to_people: bool = False
+    former_team_id: int | None = None
+
+
 class ConversationQuerySet(models.QuerySet["Conversation"]):
     def visible_to(self, grant: Grant) -> Self:
         return self.kept_for(grant).filter(archived_at=None)
 
     def kept_for(self, grant: Grant) -> Self:
         """Archived ones too, which only an admin may know of."""
-        kept = self.filter(organization_id=grant.organization_id)
-        if grant.team_limit is not None:
-            kept = kept.filter(team_id__in=grant.team_limit)
-        return kept if grant.site_ids is None else kept.filter(site_id__in=grant.site_ids)
+        return self.filter(reach_of(grant))
 
     def locked(self) -> Self:
         """Whoever changes a conversation or adds a message takes this lock first."""
@@ -223,6 +242,14 @@ class Conversation(TenantModel):
         return f"#{self.pk}"
 
     @property
+    def news(self) -> News:
+        news: News = vars(self).setdefault("_news", News())
+        return news
+
+    def forget_news(self) -> None:
+        vars(self).pop("_news", None)
+
+    @property
     def is_mail(self) -> bool:
         return self.channel == Channel.EMAIL
 
@@ -236,9 +263,13 @@ class Conversation(TenantModel):
         return self.asked_through > self.answered_through
 
     @property
+    def is_with_the_team(self) -> bool:
+        return self.owner == Owner.HUMAN or self.has_draft
+
+    @property
     def waits_for_the_team(self) -> bool:
-        is_ours = self.owner == Owner.HUMAN or self.has_draft
-        return is_ours and self.status == Status.OPEN and self.waiting_since is not None
+        is_waiting = self.status == Status.OPEN and self.waiting_since is not None
+        return self.is_with_the_team and is_waiting
 
     @property
     def ai_is_writing(self) -> bool:

@@ -1,6 +1,6 @@
 """What an admin sets up to happen by itself: rules, and response targets."""
 
-from typing import Any
+from typing import Any, Self
 
 from django.contrib.postgres.fields import ArrayField
 from django.core.validators import MaxValueValidator, MinValueValidator
@@ -10,9 +10,10 @@ from django.utils.translation import gettext_lazy as _
 
 from inbox.models.choices import HandoffReason, Priority
 from inbox.models.contact import Channel
-from tenants.models import Member, Site, Team, TenantModel
+from tenants.models import Grant, Member, Site, Team, TenantModel
 
 LONGEST_TARGET_SECONDS = 90 * 24 * 3600
+MAX_POSITION = 1_000_000
 
 
 class Trigger(models.TextChoices):
@@ -50,6 +51,14 @@ class Conditional(TenantModel):
 
     def __str__(self) -> str:
         return self.name
+
+    @classmethod
+    def within(cls, grant: Grant) -> models.QuerySet[Self]:
+        """Those that name no site beyond the grant's."""
+        rows = cls._default_manager.filter(organization_id=grant.organization_id)
+        if grant.site_ids is not None:
+            rows = rows.filter(models.Q(site=None) | models.Q(site__in=grant.site_ids))
+        return rows.select_related("site", "label")
 
 
 class Rule(Conditional):

@@ -43,6 +43,10 @@ def conversation_resolved(conversation: Conversation) -> None:
     _tell_webhooks(conversation, EventType.RESOLVED, payload=_as_it_stands(conversation))
 
 
+def target_missed(conversation: Conversation, miss: dict[str, Any]) -> None:
+    _tell_webhooks(conversation, EventType.SLA_BREACHED, payload=_as_it_stands(conversation) | miss)
+
+
 def agent_started(conversation: Conversation) -> None:
     # A draft may wait for hours, and showing that someone types also marks the message as read.
     if _is_sent_to(conversation) and conversation.organization.agent_mode == AgentMode.AUTO:

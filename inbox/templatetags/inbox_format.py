@@ -14,6 +14,7 @@ from inbox import markup
 from inbox.actions.state import PREVIEW_LENGTH
 from inbox.lists import search
 from inbox.models import Contact, Message
+from inbox.models.rules import TargetKind
 
 register = template.Library()
 
@@ -76,7 +77,23 @@ def day_and_time(moment: datetime) -> str:
 @register.filter
 def time_since(moment: datetime) -> str:
     """The page keeps it current by the same rule."""
-    minutes = max(0, (timezone.now() - moment) // timedelta(minutes=1))
+    return _in_short(timezone.now() - moment)
+
+
+@register.filter
+def time_left(deadline: datetime) -> str:
+    """The page keeps this current too."""
+    words = _("{time} late") if has_passed(deadline) else _("{time} left")
+    return words.format(time=_in_short(abs(timezone.now() - deadline)))
+
+
+@register.filter
+def has_passed(moment: datetime) -> bool:
+    return moment <= timezone.now()
+
+
+def _in_short(length: timedelta) -> str:
+    minutes = max(0, length // timedelta(minutes=1))
     if minutes < 60:
         return f"{minutes} min"
     return f"{minutes // 60} h" if minutes < 48 * 60 else f"{minutes // (24 * 60)} d"
@@ -97,6 +114,12 @@ def activity_line(message: Message) -> str:
     particulars = message.particulars or {}
     if "assignee" in particulars:
         return _("Assigned to %(assignee)s") % particulars
+    if "team" in particulars:
+        return _("Transferred to %(team)s") % particulars
+    if "rule" in particulars:
+        return _("The rule “%(rule)s” was applied") % particulars
+    if "target" in particulars:
+        return f"{message.get_activity_display()}: {TargetKind(particulars['target']).label}"
     if "rating" in particulars:
         return _("The customer gave %(rating)s out of 5") % particulars
     if "tool" in particulars:

@@ -33,5 +33,6 @@ def selection(request: MemberRequest) -> Selection:
         words=words(request, "q"),
         site=words(request, "site"),
         label=number(request, "label") or None,
+        team=number(request, "team") or None,
         priority=priority if priority in Priority.values else "",
     )

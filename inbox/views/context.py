@@ -8,14 +8,15 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from inbox import attachments
-from inbox.access import colleagues_of, colleagues_on, conversation_for, labels_of
+from inbox.access import colleagues_of, colleagues_on, conversation_for, labels_of, teams_of
 from inbox.actions.operators import SENT_DRAFT_PREFIX
 from inbox.actions.triage import MAX_IN_BULK
-from inbox.lists.queues import QUEUES
+from inbox.lists.queues import queues_of
 from inbox.lists.selection import COUNT_LIMIT, Selection
 from inbox.models import Conversation, Draft, Message, Priority, Status
 from inbox.views import address
 from inbox.views.address import number
+from inbox.views.destinations import destinations
 from tenants.middleware import MemberRequest
 from tenants.models import Member
 
@@ -36,6 +37,9 @@ def page(request: MemberRequest) -> Context:
     return listing(request) | {
         "sites": member.sites().order_by("name"),
         "labels": labels_of(member),
+        "teams": [each for each in teams_of(member) if member.sees_team(each.pk)]
+        if member.organization.has_teams
+        else [],
         "priorities": Priority.choices[::-1],
         "colleagues": colleagues_of(member),
         "max_in_bulk": MAX_IN_BULK,
@@ -51,7 +55,7 @@ def listing(request: MemberRequest) -> Context:
     return {
         "selection": selection,
         "queue": selection.queue,
-        "counts": [(queue, counts[queue.slug]) for queue in QUEUES],
+        "counts": [(queue, counts[queue.slug]) for queue in queues_of(request.member)],
         "count_limit": COUNT_LIMIT,
         "waiting_count": counts["waiting"],
         "inbox_is_empty": not selection.filters and not any(counts.values()),
@@ -107,6 +111,7 @@ def thread_state(request: MemberRequest, conversation_id: int) -> Context:
         "draft": draft,
         "draft_citations": draft.citations.visible_to(request.member) if draft else [],
         "assignable": colleagues_on(conversation),
+        "destinations": destinations(request.member, conversation),
         "priorities": Priority.choices[::-1],
         "labels": labels_of(request.member),
         "its_labels": conversation.labels.all(),

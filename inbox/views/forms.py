@@ -10,6 +10,7 @@ from inbox.models.message import MAX_TEXT_LENGTH
 from tenants.api.fields import LARGEST_ID
 from tenants.errors import Refused
 from tenants.lib.text import storable
+from tenants.models import Availability
 
 MORNING = time(9)
 
@@ -61,6 +62,23 @@ class DraftForm(ComposerForm):
 
 class AssignForm(CommandForm):
     assignee = _id()  # 0 is nobody
+
+
+class TransferForm(CommandForm):
+    # A team's id and a person's, of which one may be left out.
+    to = forms.RegexField(
+        r"\A[0-9]{0,18}:[0-9]{0,18}\Z", error_messages={"required": _("Choose a team or a person.")}
+    )
+    note = MessageText(max_length=MAX_TEXT_LENGTH, required=False)
+
+    def arguments(self) -> dict[str, Any]:
+        fields = self.cleaned_or_refused()
+        team_id, assignee_id = (int(id) if id else None for id in fields["to"].split(":"))
+        return {"team_id": team_id, "assignee_id": assignee_id, "note": fields["note"]}
+
+
+class AvailabilityForm(CommandForm):
+    availability = forms.ChoiceField(choices=Availability.choices)
 
 
 class PriorityForm(CommandForm):

@@ -6,6 +6,7 @@ from django.views.decorators.http import require_safe
 
 from inbox.access import attachment_for, conversation_for
 from inbox.attachments import serve
+from inbox.live import open_inboxes
 from inbox.models import SavedReply
 from inbox.views import address, context
 from tenants.accounts.views import member_required
@@ -33,6 +34,8 @@ def conversation(request: MemberRequest, conversation_id: int) -> HttpResponse:
 @require_safe
 @member_required
 def list_updates(request: MemberRequest) -> HttpResponse:
+    if "offline" in request.GET:  # otherwise its socket says that it is open
+        open_inboxes.note_open(request.member, open_inboxes.POLLING)
     return render(request, "inbox/list_updates.html", context.listing(request))
 
 

@@ -7,10 +7,19 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from inbox.access import conversation_for, labels_of
-from inbox.actions import operators, triage
+from inbox.actions import operators, transfers, triage
 from inbox.views import address
 from inbox.views.commands import command
-from inbox.views.forms import AssignForm, LabelForm, PriorityForm, SeenForm, SnoozeForm
+from inbox.views.forms import (
+    AssignForm,
+    AvailabilityForm,
+    LabelForm,
+    PriorityForm,
+    SeenForm,
+    SnoozeForm,
+    TransferForm,
+)
+from tenants.accounts.workload import change_workload
 from tenants.errors import Refused
 from tenants.middleware import MemberRequest
 from tenants.models import Grant
@@ -40,6 +49,17 @@ IN_BULK = {"assign": _assign, "label": _label, "resolve": _resolve}
 def snooze(request: MemberRequest, conversation_id: int) -> None:
     form = SnoozeForm(request.POST)
     triage.snooze(request.member, conversation_id, form.end(), seen=form.cleaned_data["seen"])
+
+
+@command
+def transfer(request: MemberRequest, conversation_id: int) -> None:
+    transfers.transfer(request.member, conversation_id, **TransferForm(request.POST).arguments())
+
+
+@command
+def set_availability(request: MemberRequest) -> None:
+    fields = AvailabilityForm(request.POST).cleaned_or_refused()
+    change_workload(request.member, fields, actor=request.member.actor)
 
 
 @command

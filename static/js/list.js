@@ -19,7 +19,7 @@ let wantsMore = false;
 export function selectionQuery() {
   const given = new URLSearchParams(location.search);
   const query = new URLSearchParams({ view: given.get("view") || "open" });
-  for (const name of ["site", "label", "priority", "q"]) {
+  for (const name of ["site", "team", "label", "priority", "q"]) {
     if (given.get(name)) query.set(name, given.get(name));
   }
   return query.toString();
@@ -57,6 +57,8 @@ const sync = coalesced(async () => {
 /** Resolves to null if the operator has gone to another list meanwhile. */
 async function load(parameters) {
   const query = selectionQuery();
+  // With no socket, this is how routing knows that the inbox is open.
+  if (document.body.dataset.live === "false") parameters.offline = "";
   const url = `${byId("list").dataset.updates}?${query}&${new URLSearchParams(parameters)}`;
   const fragment = await fetchFragment(url);
   notifyOfHandoffs(fragment);

@@ -24,7 +24,7 @@ function showPanel(isShown) {
 const resetPanel = () => showPanel(hasRoom.matches && (recall("panel") ?? isWide.matches));
 
 document.addEventListener("click", ({ target }) => {
-  if (!target.closest(".menu") || target.closest(".menu > div button")) closeMenu();
+  if (!target.closest(".menu") || target.closest(".menu > div button:not(#transfer)")) closeMenu();
 });
 on("click", "[data-toggles-panel]", () => {
   const isShown = !document.body.classList.contains("with-panel");

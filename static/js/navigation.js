@@ -6,6 +6,7 @@ import { showKnownProblem } from "./problems.js";
 import { fetchFragment } from "./regions.js";
 import { comparePlaces, currentItems, release } from "./rows.js";
 import { openConversationId, refreshThread } from "./thread.js";
+import { wasJustTransferred } from "./transfer.js";
 
 const pane = byId("pane");
 const { home } = byId("list").dataset;
@@ -87,7 +88,8 @@ addEventListener("popstate", show);
 document.addEventListener("address:wanted", ({ detail }) => go(detail));
 document.addEventListener("rows:changed", markOpenRow);
 document.addEventListener("thread:gone", () => {
+  const why = wasJustTransferred() ? "transferred" : "gone";
   go(addressOf(null), { replace: true });
-  showKnownProblem("gone");
+  showKnownProblem(why);
 });
 markOpenRow();

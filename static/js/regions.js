@@ -68,7 +68,7 @@ export function patchRegions(fragment) {
 
 function keepingMenuOpen(region, change) {
   const opener = region.querySelector(".menu[open] > summary[id]");
-  const fields = region.querySelectorAll(".menu[open] input[id]");
+  const fields = region.querySelectorAll(".menu[open] :is(input, select, textarea)[id]");
   change();
   if (opener) byId(opener.id)?.parentElement.setAttribute("open", "");
   // The field itself, since a time that is half typed has no value to copy.

@@ -9,12 +9,12 @@ from django.urls import URLPattern
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 from unfold.decorators import display
-from unfold.widgets import UnfoldAdminSelectWidget
+from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget, UnfoldAdminSelectWidget
 
 from tenants import actions
 from tenants.admin.grants import RIGHTS, GrantAdmin, RightsForm
 from tenants.admin_base import member_of, pill
-from tenants.models import ApiKey, Role
+from tenants.models import ApiKey, Role, Team
 
 
 class KeyForm(RightsForm):
@@ -29,8 +29,27 @@ class KeyForm(RightsForm):
         widget=UnfoldAdminSelectWidget,
     )
 
+    chosen_teams = forms.TypedMultipleChoiceField(
+        label=_("Only these teams’ conversations"),
+        help_text=_("Leave them all unticked for every conversation."),
+        coerce=int,
+        required=False,
+        widget=UnfoldAdminCheckboxSelectMultipleWidget,
+    )
+
     class Meta:
         help_texts = {"name": _("The program that will use it.")}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        teams: Any = self.fields["chosen_teams"]
+        teams.choices = Team.objects.values_list("id", "name")
+
+    @property
+    def rights(self) -> dict[str, Any]:
+        is_operator = self.cleaned_data["role"] == Role.OPERATOR
+        team_ids = self.cleaned_data["chosen_teams"] if is_operator else []
+        return super().rights | {"team_ids": team_ids or None}
 
 
 @admin.register(ApiKey)
@@ -39,11 +58,13 @@ class KeyAdmin(GrantAdmin):
     add_label = _("Create a key")
     allowed = frozenset({"view", "add"})
     form = KeyForm
+    conditional_fields = GrantAdmin.conditional_fields | {"chosen_teams": "role == 'operator'"}
     list_display = [
         "name",
         "beginning",
         "role",
         "site_names",
+        "team_names",
         "classification_names",
         "last_used_at",
         "state",
@@ -52,7 +73,8 @@ class KeyAdmin(GrantAdmin):
     change_form_outer_after_template = "admin/tenants/revoke_key.html"
 
     def get_fields(self, request: HttpRequest, obj: ApiKey | None = None) -> Any:
-        return self.list_display if obj else ["name", *RIGHTS]
+        teams = ["chosen_teams"] if member_of(request).organization.has_teams else []
+        return self.list_display if obj else ["name", *RIGHTS, *teams]
 
     def get_readonly_fields(self, request: HttpRequest, obj: ApiKey | None = None) -> Any:
         return self.list_display if obj else []
@@ -64,6 +86,12 @@ class KeyAdmin(GrantAdmin):
     @display(description=_("starts with"))
     def beginning(self, key: ApiKey) -> str:
         return format_html("<code>{}…</code>", key.prefix)
+
+    @display(description=_("teams"))
+    def team_names(self, key: ApiKey) -> str:
+        if key.team_ids is None:
+            return str(_("Every team"))
+        return ", ".join(map(str, Team.objects.filter(id__in=key.team_ids))) or "-"
 
     @display(description=_("status"))
     def state(self, key: ApiKey) -> str:

@@ -19,9 +19,10 @@ from unfold.widgets import (
 from tenants import actions
 from tenants.admin.model_picker import ModelPicker, every_choice
 from tenants.admin.settings_groups import groups
+from tenants.admin.weekday_hours import WeekField
 from tenants.admin_base import TenantAdmin, member_of
 from tenants.errors import Refused
-from tenants.models import Classification, Member, Organization, Provider
+from tenants.models import Classification, Member, Organization, Provider, Team
 from tenants.models.provider_key import has_key
 from tenants.models.settings import Weekday, time_zone_choices
 from tenants.settings_rules import check_settings_change
@@ -47,6 +48,23 @@ class SettingsForm(forms.ModelForm[Organization]):
         widget=UnfoldAdminCheckboxSelectMultipleWidget,
     )
 
+    weekday_hours = WeekField(
+        label=_("Days with other hours"),
+        help_text=_(
+            "As in 09:00-13:00, or 08:00-12:00, 14:00-20:00. A day that is filled in has these "
+            "hours in place of the usual ones, whether or not it is ticked above."
+        ),
+        required=False,
+    )
+    default_team_id = forms.TypedChoiceField(
+        label=_("Default team"),
+        help_text=_("It gets the conversations that need a person, unless a rule says otherwise."),
+        coerce=int,
+        empty_value=None,
+        required=False,
+        widget=UnfoldAdminSelectWidget,
+    )
+
     class Meta:
         widgets = {
             "agent_instructions": UnfoldAdminTextareaWidget({"rows": 5}),
@@ -56,6 +74,8 @@ class SettingsForm(forms.ModelForm[Organization]):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        if isinstance(teams := self.fields.get("default_team_id"), forms.ChoiceField):
+            teams.choices = [("", _("No team")), *Team.objects.values_list("id", "name")]
         if model := self.fields.get("agent_model"):  # not on a page that is only read
             model.widget = ModelPicker(every_choice(self.instance.agent_model), "openai:llama3.3")
             model.help_text = format_html(
@@ -69,10 +89,10 @@ class SettingsForm(forms.ModelForm[Organization]):
             )
 
     def clean(self) -> None:
-        times = {"opening_time", "closing_time"}
-        missing = [name for name in times if self.cleaned_data.get(name, "invalid") is None]
-        if len(missing) == 1 and times & set(self.changed_data):
-            self.add_error(missing[0], _("Give both times, or neither."))
+        for times in ({"opening_time", "closing_time"}, {"break_start", "break_end"}):
+            missing = [name for name in times if self.cleaned_data.get(name, "invalid") is None]
+            if len(missing) == 1 and times & set(self.changed_data):
+                self.add_error(missing[0], _("Give both times, or neither."))
         try:
             check_settings_change(self.member, self.cleaned_data)
         except Refused as error:

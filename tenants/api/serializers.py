@@ -1,14 +1,41 @@
 from typing import Any
 
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from tenants.api.fields import Body, RefusesUnknownFields, Text
+from tenants.api.fields import Body, RefusesUnknownFields, Text, id_field
 from tenants.models import ApiKey, Classification, Organization, Role, Site
 from tenants.models.organization import validate_slug
-from tenants.models.settings import SETTING_NAMES
+from tenants.models.settings import (
+    MAX_PERIODS_A_DAY,
+    SETTING_NAMES,
+    Weekday,
+    validate_weekday_hours,
+)
+
+_TIME = {"type": "string", "pattern": "^([01][0-9]|2[0-3]):[0-5][0-9]$"}
+_PERIOD = {"type": "array", "items": _TIME, "minItems": 2, "maxItems": 2}
+_DAY = {"type": "array", "items": _PERIOD, "maxItems": MAX_PERIODS_A_DAY}
+
+
+@extend_schema_field(
+    {
+        "type": "object",
+        "properties": dict.fromkeys(Weekday.values, _DAY),
+        "additionalProperties": False,
+    }
+)
+class WeekdayHours(serializers.JSONField):
+    pass
 
 
 class SettingsSerializer(RefusesUnknownFields, serializers.ModelSerializer[Organization]):
+    weekday_hours = WeekdayHours(
+        required=False,
+        validators=[validate_weekday_hours],
+        help_text='Days whose hours are not the usual ones, as {"sat": [["09:00", "13:00"]]}.',
+    )
+
     class Meta:
         model = Organization
         fields = SETTING_NAMES
@@ -48,6 +75,14 @@ class NewKeySerializer(RefusesUnknownFields):
         required=False,
         help_text="Site slugs. Left out, the key reaches the same sites as the one that makes it.",
     )
+    team_ids = serializers.ListField(
+        child=id_field(),
+        min_length=1,
+        max_length=100,
+        allow_null=True,
+        required=False,
+        help_text="Limits an operator's key to these teams' conversations.",
+    )
 
 
 class KeySerializer(serializers.ModelSerializer[ApiKey]):
@@ -62,6 +97,7 @@ class KeySerializer(serializers.ModelSerializer[ApiKey]):
             "role",
             "classifications",
             "sites",
+            "team_ids",
             "created_at",
             "last_used_at",
         ]

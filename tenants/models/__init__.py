@@ -6,7 +6,7 @@ from tenants.models.organization import Organization, Site, TenantModel
 from tenants.models.provider_key import Provider, ProviderKey
 from tenants.models.settings import AgentMode, RagBackend
 from tenants.models.submission import Submission
-from tenants.models.team import Membership, Routing, Team
+from tenants.models.team import Membership, OpenInbox, Routing, Team
 from tenants.models.user import User
 
 __all__ = [
@@ -19,6 +19,7 @@ __all__ = [
     "LoginFailure",
     "Member",
     "Membership",
+    "OpenInbox",
     "Organization",
     "PasswordReset",
     "Provider",

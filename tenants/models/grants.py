@@ -120,11 +120,6 @@ class Member(Grant):
             models.CheckConstraint(
                 condition=models.Q(role__in=[Role.OPERATOR, Role.ADMIN]), name="members_are_staff"
             ),
-            # An admin could lift the limit, or get round it with a key or a webhook.
-            models.CheckConstraint(
-                condition=models.Q(teams_only=False) | models.Q(role=Role.OPERATOR),
-                name="only_operators_are_limited",
-            ),
         ]
 
     def __str__(self) -> str:
@@ -136,7 +131,8 @@ class Member(Grant):
 
     @cached_property
     def team_limit(self) -> list[int] | None:
-        if not self.teams_only:
+        # An admin could lift the limit, or get round it with a key or a webhook.
+        if not self.teams_only or self.is_admin:
             return None
         return sorted(self.memberships.values_list("team_id", flat=True))
 

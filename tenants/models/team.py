@@ -41,3 +41,14 @@ class Membership(TenantModel):
 
     class Meta:
         constraints = [models.UniqueConstraint("team", "member", name="in_a_team_once")]
+
+
+class OpenInbox(TenantModel):
+    """A browser tab that shows a member's inbox. It lapses unless the tab keeps renewing it."""
+
+    member = models.ForeignKey(Member, models.CASCADE, db_index=False, related_name="+")
+    tab = models.CharField(max_length=32)
+    expires_at = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["member", "tab"], name="one_row_per_tab")]

@@ -1,0 +1,1 @@
+from inbox.routing.admin import rules, targets, teams  # noqa: F401
