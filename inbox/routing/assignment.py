@@ -18,7 +18,7 @@ from psycopg.errors import LockNotAvailable
 
 from inbox.actions import state, triage
 from inbox.lists.ordering import LONGEST_WAITING
-from inbox.models import Conversation
+from inbox.models import Channel, Conversation
 from inbox.models.conversation import IS_QUEUED
 from inbox.routing.candidates import best_for, free_members
 from tenants.accounts.team import lock_team
@@ -64,7 +64,7 @@ def route(organization_id: int) -> None:
 
 def _queue_of(organization_id: int) -> QuerySet[Conversation]:
     queued = Conversation.objects.filter(IS_QUEUED, organization=organization_id, archived_at=None)
-    return LONGEST_WAITING.sort(queued)
+    return LONGEST_WAITING.sort(queued.exclude(channel=Channel.IMPORTED))
 
 
 @transaction.atomic

@@ -48,4 +48,5 @@ def test_an_operator_gets_work_goes_away_and_transfers(live, shop, new_page):
     expect(page.locator(f"#row-{first}")).to_have_count(0)
     assert [each["text"] for each in shop.messages(first, "operator")] == ["Wants a refund"]
     assert hidden not in [json.loads(frame).get("conversation_id") for frame in heard]
+    page.close()
     page.errors[:] = [each for each in page.errors if "404" not in str(each)]  # its last update
