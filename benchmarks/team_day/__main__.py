@@ -84,7 +84,11 @@ def play(stack: Stack, receiver: Any, options: argparse.Namespace) -> dict[str, 
         "longest wait with someone free (s)": max(watch.longest.values(), default=0),
         "longest queue": watch.longest_queue,
         "deadlocks in the log": stack.log.count("deadlock detected"),
-        "failed sweeps in the log": stack.log.count("routing_sweep_failed"),
+        # Killing PostgreSQL makes a sweep fail with an OperationalError.
+        "sweeps that failed otherwise": sum(
+            "routing_sweep_failed" in line and "OperationalError" not in line
+            for line in stack.log.splitlines()
+        ),
     }
 
 

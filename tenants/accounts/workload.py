@@ -23,7 +23,7 @@ def change_workload(member: Member, values: dict[str, Any], *, actor: Actor) -> 
     if changes := apply_changes(member, values):
         member.save(update_fields=list(changes))
         record("member.workload_changed", member, actor=actor, changes=changes)
-    follow_teams(member, actor)
+        follow_teams(member, actor)
 
 
 def follow_teams(member: Member, actor: Actor) -> None:
