@@ -1,3 +1,4 @@
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Any, Self
 
@@ -7,8 +8,11 @@ from django.db.models import Case, Q, When
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from inbox.models.choices import HandoffReason as HandoffReason
+from inbox.models.choices import Priority as Priority
 from inbox.models.contact import Channel, Contact
-from tenants.models import Grant, Member, Site, TenantModel
+from inbox.models.rules import ResponseTarget, TargetKind
+from tenants.models import Grant, Member, Site, Team, TenantModel
 
 if TYPE_CHECKING:
     from inbox.models.label import Label, Labelling
@@ -26,27 +30,11 @@ class Owner(models.TextChoices):
     HUMAN = "human", _("Team")
 
 
-class Priority(models.TextChoices):
-    """From lowest to highest."""
-
-    LOW = "low", _("Low")
-    NORMAL = "normal", _("Normal")
-    HIGH = "high", _("High")
-    URGENT = "urgent", _("Urgent")
-
-
-class HandoffReason(models.TextChoices):
-    CUSTOMER_REQUEST = "CUSTOMER_REQUEST", _("Asked for a person")
-    FRUSTRATION = "FRUSTRATION", _("Customer is upset")
-    NO_ANSWER = "NO_ANSWER", _("No answer in the documents")
-    NEEDS_ACTION = "NEEDS_ACTION", _("Needs someone to act")
-    AI_ERROR = "AI_ERROR", _("The AI failed")
-    LIMIT = "LIMIT", _("The AI reached a limit")
-
-
 IS_OPEN = Q(status=Status.OPEN)
 WITH_THE_TEAM = Q(owner=Owner.HUMAN) | Q(has_draft=True)
 IS_WAITING = Q(waiting_since__isnull=False)
+IS_QUEUED = IS_OPEN & WITH_THE_TEAM & IS_WAITING & Q(assignee=None)
+HAS_DEADLINE = Q(sla_due_at__isnull=False)
 _CURRENT = Q(archived_at=None)
 
 
@@ -58,14 +46,39 @@ def _list_index(name: str, condition: Q, *order: str) -> models.Index:
     )
 
 
+def _member() -> "models.ForeignKey[Any, Any]":
+    # Members are deactivated and never deleted, so nothing looks a conversation up by these.
+    return models.ForeignKey(Member, models.SET_NULL, null=True, related_name="+", db_index=False)
+
+
+def reach_of(grant: Grant) -> Q:
+    """The one rule for which conversations a member or a key may know of."""
+    reach = Q(organization_id=grant.organization_id)
+    if grant.site_ids is not None:
+        reach &= Q(site_id__in=grant.site_ids)
+    if grant.team_limit is not None:
+        # No team has id 0. Given an empty list, Django makes a count null instead of 0.
+        reach &= Q(team_id__in=grant.team_limit or [0])
+    return reach
+
+
+@dataclass
+class News:
+    """What the present action has done that the row will not show. It is forgotten on saving."""
+
+    question: "Message | None" = None
+    is_first_question: bool = False
+    was_passed_to_people: bool = False
+    former_team_id: int | None = None
+
+
 class ConversationQuerySet(models.QuerySet["Conversation"]):
     def visible_to(self, grant: Grant) -> Self:
         return self.kept_for(grant).filter(archived_at=None)
 
     def kept_for(self, grant: Grant) -> Self:
         """Archived ones too, which only an admin may know of."""
-        kept = self.filter(organization_id=grant.organization_id)
-        return kept if grant.site_ids is None else kept.filter(site_id__in=grant.site_ids)
+        return self.filter(reach_of(grant))
 
     def locked(self) -> Self:
         """Whoever changes a conversation or adds a message takes this lock first."""
@@ -102,6 +115,11 @@ class Conversation(TenantModel):
         db_persist=True,
     )
     assignee = models.ForeignKey(Member, models.SET_NULL, null=True, related_name="+")
+    team = models.ForeignKey(Team, models.SET_NULL, null=True, related_name="+", db_index=False)
+    # For routing: whom a rule named, who had it last, and who gave it up and must not get it back.
+    wanted_assignee = _member()
+    last_assignee = _member()
+    passed_on_by = _member()
     labels: "models.ManyToManyField[Label, Labelling]" = models.ManyToManyField(
         "inbox.Label", through="inbox.Labelling", related_name="conversations"
     )
@@ -132,6 +150,22 @@ class Conversation(TenantModel):
     is_team_only = models.BooleanField(default=False, db_default=False)
     has_draft = models.BooleanField(default=False)
 
+    # The clocks of response targets, which stop when it is resolved or goes back to the AI.
+    needs_person_since = models.DateTimeField(null=True)
+    person_replied_at = models.DateTimeField(null=True)
+    reply_owed = models.CharField(
+        max_length=14, choices=TargetKind, blank=True, default="", db_default=""
+    )
+    reply_owed_since = models.DateTimeField(null=True)
+    sla = models.ForeignKey(
+        ResponseTarget, models.SET_NULL, null=True, related_name="+", db_index=False
+    )
+    # The earliest deadline that is not met yet, and the earliest that is not missed yet either.
+    sla_due_at = models.DateTimeField(null=True)
+    sla_check_at = models.DateTimeField(null=True)
+    # The running clocks whose miss has been told.
+    sla_told = ArrayField(models.CharField(max_length=14), default=list, db_default=[])
+
     preview = models.CharField(max_length=140, blank=True)
     last_message_at = models.DateTimeField()
     created_at = models.DateTimeField(default=timezone.now)
@@ -145,6 +179,9 @@ class Conversation(TenantModel):
     first_responder = models.CharField(max_length=8, blank=True)
     first_response_ms = models.BigIntegerField(null=True)
     team_took_part = models.BooleanField(default=False)
+    # Whether a response target ever applied to it, and whether one was ever missed.
+    sla_applied = models.BooleanField(default=False, db_default=False)
+    sla_missed = models.BooleanField(default=False, db_default=False)
     # The AI offered choices, and has answered nothing from the documents since.
     left_at_choices = models.BooleanField(default=False, db_default=False)
 
@@ -179,6 +216,12 @@ class Conversation(TenantModel):
             models.Index(
                 fields=["snoozed_until"], condition=Q(snoozed_until__isnull=False), name="snoozes"
             ),
+            models.Index(
+                fields=["sla_check_at"], condition=Q(sla_check_at__isnull=False), name="sla_checks"
+            ),
+            _list_index("queued", IS_QUEUED, "priority_rank", "waiting_since"),
+            _list_index("by_deadline", HAS_DEADLINE, "sla_due_at"),
+            _list_index("by_team", Q(team__isnull=False), "team", "status", "last_message_at"),
             _list_index("by_status", Q(), "status", "last_message_at"),
             _list_index(
                 "by_priority", ~Q(priority=Priority.NORMAL), "priority", "status", "last_message_at"
@@ -199,6 +242,14 @@ class Conversation(TenantModel):
         return f"#{self.pk}"
 
     @property
+    def news(self) -> News:
+        news: News = vars(self).setdefault("_news", News())
+        return news
+
+    def forget_news(self) -> None:
+        vars(self).pop("_news", None)
+
+    @property
     def is_mail(self) -> bool:
         return self.channel == Channel.EMAIL
 
@@ -212,9 +263,13 @@ class Conversation(TenantModel):
         return self.asked_through > self.answered_through
 
     @property
+    def is_with_the_team(self) -> bool:
+        return self.owner == Owner.HUMAN or self.has_draft
+
+    @property
     def waits_for_the_team(self) -> bool:
-        is_ours = self.owner == Owner.HUMAN or self.has_draft
-        return is_ours and self.status == Status.OPEN and self.waiting_since is not None
+        is_waiting = self.status == Status.OPEN and self.waiting_since is not None
+        return self.is_with_the_team and is_waiting
 
     @property
     def ai_is_writing(self) -> bool:
