@@ -10,7 +10,7 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
 app = Celery("balcao")
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.steps["worker"].add(DjangoStructLogInitStep)
-app.autodiscover_tasks(["agents", "inbox", "retrieval", "tenants.accounts"])
+app.autodiscover_tasks(["agents", "inbox", "inbox.routing", "retrieval", "tenants.accounts"])
 app.autodiscover_tasks(["inbox"], related_name="outbox_tasks")
 
 # Frequent sweeps expire, so that they do not pile up while no worker runs.
@@ -34,6 +34,16 @@ app.conf.beat_schedule = {
         "task": "inbox.tasks.keep_time",
         "schedule": 5,
         "options": {"expire_seconds": 30},
+    },
+    "Assign waiting conversations and tell of missed targets": {
+        "task": "inbox.routing.tasks.sweep",
+        "schedule": 2,
+        "options": {"expire_seconds": 10},
+    },
+    "Take conversations from those who cannot open them": {
+        "task": "inbox.routing.tasks.check_assignees",
+        "schedule": 60,
+        "options": {"expire_seconds": 60},
     },
     "Send what is due in the outbox": {
         "task": "inbox.outbox.tasks.sweep",

@@ -8,6 +8,7 @@ usage: balcao COMMAND [options]
 
   up                  run everything: database, broker, web, workers and beat
   create_org          make an organization, its admin and an API key
+  create_member       add an operator or an admin to an organization
   changepassword      set a person's password, and log them out everywhere
   import_knowledge    add files or folders to an organization's knowledge
   import_chatwoot     bring a Chatwoot account's history, contacts and articles in

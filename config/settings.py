@@ -180,6 +180,7 @@ CELERY_TASK_DEFAULT_QUEUE = "background"
 CELERY_TASK_ROUTES = {
     "agents.tasks.*": {"queue": "replies"},
     "inbox.outbox.*": {"queue": "outbox"},
+    "inbox.routing.*": {"queue": "outbox"},  # so that they never wait behind a document
 }
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False

@@ -15,6 +15,7 @@ from inbox.channels.api import routes as channel_routes
 from inbox.imports.spreadsheet.api import routes as import_routes
 from inbox.imports.spreadsheet.page import import_contacts
 from inbox.privacy.api import routes as privacy_routes
+from inbox.routing.api import routes as routing_routes
 from inbox.webhooks.api import routes as webhook_routes
 from retrieval.admin.try_search import try_search
 from retrieval.api import routes as retrieval_routes
@@ -26,6 +27,7 @@ api_routes = [
     *inbox_routes,
     *privacy_routes,
     *import_routes,
+    *routing_routes,
     *webhook_routes,
     *channel_routes,
     *retrieval_routes,

@@ -12,6 +12,7 @@ class InboxConfig(AppConfig):
         from inbox.channels.deliveries import ChannelDestination
         from inbox.outbox import destinations
         from inbox.privacy.retention import warn_of_shorter_periods
+        from inbox.routing import receivers as routing
         from inbox.webhooks.delivery import WebhookDestination
         from tenants.actions import member_changed, settings_changed, settings_warnings
 
@@ -19,3 +20,4 @@ class InboxConfig(AppConfig):
         settings_changed.connect(follow_settings)
         member_changed.connect(follow_member)
         settings_warnings.connect(warn_of_shorter_periods)
+        routing.connect()

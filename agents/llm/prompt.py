@@ -15,7 +15,7 @@ from inbox.channels.adapter import ReplyStyle
 from retrieval.sanitizing import sanitize_title, without_delimiters
 from retrieval.search.context import END, START
 from tenants.models import Organization
-from tenants.opening_hours import next_opening
+from tenants.opening_hours import has_hours, next_closing, next_opening
 
 LANGUAGE_NAMES = {"pt-br": "Brazilian Portuguese", "en": "English"}
 AS_A_LETTER = (
@@ -84,11 +84,13 @@ def instructions_for(
 def situation_of(organization: Organization, moment: datetime) -> str:
     local = moment.astimezone(ZoneInfo(organization.time_zone))
     now = f"It is now {local:%A, %Y-%m-%d, %H:%M} ({organization.time_zone})."
-    if organization.opening_time is None or organization.closing_time is None:
+    if not has_hours(organization):
         return f"{now} No opening hours are set, so you do not know whether the team is in."
     if opening := next_opening(organization, moment):
         return f"{now} We are closed, and the team is back on {opening:%A, %Y-%m-%d, at %H:%M}."
-    return f"{now} We are open, and the team is in until {organization.closing_time:%H:%M}."
+    if closing := next_closing(organization, moment):
+        return f"{now} We are open, and the team is in until {closing:%H:%M}."
+    return f"{now} We are closed."
 
 
 def messages_for(work: Work) -> list[ModelMessage]:

@@ -66,6 +66,7 @@ BEAT_STRINGS = [
 # The keys of the schedule in config/celery.py, which loads too early to mark them itself.
 TASK_NAMES = [
     gettext_noop("Apply retention"),
+    gettext_noop("Assign waiting conversations and tell of missed targets"),
     gettext_noop("Check channels and prune old webhook deliveries"),
     gettext_noop("E-mail replies to chat visitors who left"),
     gettext_noop("End snoozes and resolve silent conversations"),
@@ -74,4 +75,5 @@ TASK_NAMES = [
     gettext_noop("Find stalled test cases and new knowledge gaps"),
     gettext_noop("Flag reply windows that are closing"),
     gettext_noop("Send what is due in the outbox"),
+    gettext_noop("Take conversations from those who cannot open them"),
 ]

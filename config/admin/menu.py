@@ -75,6 +75,24 @@ UNFOLD = {
                 "items": [
                     _link(_("Members"), "group", "admin:tenants_member_changelist"),
                     _link(_("Invitations"), "person_add", "admin:tenants_invitation_changelist"),
+                    _link(
+                        _("Teams"),
+                        "groups",
+                        "admin:tenants_team_changelist",
+                        permission=_has_all_sites,
+                    ),
+                    _link(
+                        _("Rules"),
+                        "alt_route",
+                        "admin:inbox_rule_changelist",
+                        permission=_has_all_sites,
+                    ),
+                    _link(
+                        _("Response targets"),
+                        "timer",
+                        "admin:inbox_responsetarget_changelist",
+                        permission=_has_all_sites,
+                    ),
                     _link(_("Labels"), "label", "admin:inbox_label_changelist"),
                     _link(_("Saved replies"), "quickreply", "admin:inbox_savedreply_changelist"),
                 ],

@@ -35,7 +35,10 @@ class IntakeView(ApiView):
         message, is_new = receive_message(
             self.key.organization, site, incoming, actor=self.key.actor
         )
-        if not is_new and not self.key.sees_site(message.conversation.site_id):
+        if not is_new and not (
+            self.key.sees_site(message.conversation.site_id)
+            and self.key.sees_team(message.conversation.team_id)
+        ):
             raise NotFound(field="external_id")
         shown = _TextOnly(message) if is_new and not incoming.files else message
         return Response(_shared(MessageSerializer).to_representation(shown), 201 if is_new else 200)

@@ -9,6 +9,7 @@ from inbox.models.mail import Mail
 from inbox.models.message import Activity, Author, Citation, Delivery, Draft, Kind, Message
 from inbox.models.outbox import Dispatch, EventType, Webhook
 from inbox.models.read_mark import ReadMark
+from inbox.models.rules import ResponseTarget, Rule, TargetKind, Trigger
 from inbox.models.saved_reply import SavedReply
 from inbox.models.unseen_reply import UnseenReply
 
@@ -44,9 +45,13 @@ __all__ = [
     "Owner",
     "Priority",
     "ReadMark",
+    "ResponseTarget",
     "Route",
+    "Rule",
     "SavedReply",
     "Status",
+    "TargetKind",
+    "Trigger",
     "UnseenReply",
     "Webhook",
 ]

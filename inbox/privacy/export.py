@@ -108,6 +108,7 @@ def _conversation(conversation: Conversation, grant: Grant, titles: set[str]) ->
         **_fields(conversation, CONVERSATION_FIELDS),
         "handoff_summary": without_titles(conversation.handoff_summary, titles),
         "site": conversation.site.slug,
+        "team": conversation.team.name if conversation.team else None,
         "labels": [label.name for label in conversation.labels.all()],
         "messages": [_message(message, titles) for message in messages],
         "records": _records(conversation),

@@ -30,8 +30,12 @@ class Seeds:
             "deliveries": ids["dispatch"],
             "documents": ids["document"],
             "gaps": ids["gap"],
+            "members": ids["member"],
             "messages": ids["message"],
+            "rules": ids["rule"],
             "runs": ids["run"],
+            "slas": ids["responsetarget"],
+            "teams": ids["team"],
             "webhooks": ids["webhook"],
         }
         self.names = {
@@ -42,6 +46,9 @@ class Seeds:
             "add_labels": [MARK],
             "remove_labels": [MARK],
             "assignee_id": ids["member"],
+            "member_ids": [ids["member"]],
+            "team_id": ids["team"],
+            "then": {"team_id": ids["team"]},
             "ids": [ids["conversation"]],
             "url": LOOPBACK_URL,
         }
@@ -79,6 +86,9 @@ class Seeds:
             "contacts": self.tenant.conversation(conversation)["contact"]["id"],
             "documents": post("documents", title="spare", text="spare")["id"],
             "keys": post("keys", name="spare", role="client")["id"],
+            "rules": post("rules", name="spare", when="created", then={"priority": "low"})["id"],
+            "slas": post("slas", name="spare", resolution_seconds=60)["id"],
+            "teams": post("teams", name="spare")["id"],
             "webhooks": post("webhooks", url=LOOPBACK_URL, events=["conversation.resolved"])["id"],
         }
 

@@ -27,6 +27,23 @@ API_ROUTES = [
     ("GET", "sites", "client"),
     ("GET", "attachments/{attachment}", "client"),
     ("GET", "members", "operator"),
+    ("GET", "members/{member}", "operator"),
+    ("PATCH", "members/{member}", "admin"),
+    ("GET", "teams", "operator"),
+    ("POST", "teams", "admin"),
+    ("GET", "teams/{team}", "operator"),
+    ("PATCH", "teams/{team}", "admin"),
+    ("GET", "rules", "admin"),
+    ("POST", "rules", "admin"),
+    ("GET", "rules/{rule}", "admin"),
+    ("PATCH", "rules/{rule}", "admin"),
+    ("DELETE", "rules/{rule}", "admin"),
+    ("DELETE", "teams/{team}", "admin"),
+    ("GET", "slas", "admin"),
+    ("POST", "slas", "admin"),
+    ("GET", "slas/{responsetarget}", "admin"),
+    ("PATCH", "slas/{responsetarget}", "admin"),
+    ("DELETE", "slas/{responsetarget}", "admin"),
     ("GET", "labels", "operator"),
     ("GET", "saved-replies", "operator"),
     ("GET", "conversations/counts", "operator"),
@@ -39,6 +56,7 @@ API_ROUTES = [
     ("POST", "conversations/{conversation}/tool-calls", "operator"),
     ("POST", "conversations/{conversation}/approve-action", "operator"),
     ("POST", "conversations/{conversation}/reject-action", "operator"),
+    ("POST", "conversations/{conversation}/transfer", "operator"),
     ("POST", "conversations/{conversation}/take-over", "operator"),
     ("POST", "conversations/{conversation}/hand-back", "operator"),
     ("POST", "conversations/{conversation}/resolve", "operator"),
@@ -118,6 +136,12 @@ def furnish(tenant):
     ids["contact"] = tenant.conversation(ids["conversation"])["contact"]["id"]
     ids["apikey"] = tenant.post("keys", name=SITE_MARK, role="client", sites=["default"])["id"]
     ids["member"] = hire(tenant, SITE_MARK, sites=["default"]).pk
+    ids["team"] = tenant.post("teams", name=MARK, member_ids=[ids["member"]])["id"]
+    of_the_site = {"name": SITE_MARK, "if": {"site": "default"}}
+    ids["rule"] = tenant.post("rules", **of_the_site, when="created", then={"priority": "high"})[
+        "id"
+    ]
+    ids["responsetarget"] = tenant.post("slas", **of_the_site, resolution_seconds=60)["id"]
     User.objects.filter(id=tenant.admin.pk).update(name=MARK)
     with tenant.scope():
         type(organization).objects.update(name=MARK)
