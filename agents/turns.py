@@ -26,6 +26,7 @@ class Chat:
     language: str  # "pt-br" or "en".
     contact_name: str = ""
     style: str = "chat"  # The channel's `ReplyStyle`.
+    in_the_queue: bool = False  # Its last handoff is not over: the customer waits for a person.
 
     @property
     def pending(self) -> tuple[str, ...]:

@@ -1,4 +1,4 @@
-"""What a customer is told when a person is called."""
+"""What a customer is told when a person is called, and while they wait."""
 
 from datetime import datetime
 
@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 
 from inbox.language import detect_language
 from inbox.models import Author, Channel, Conversation
+from inbox.models.conversation import IS_QUEUED
 from inbox.models.message import IS_AUTOMATIC
 from tenants.opening_hours import next_opening
 
@@ -27,9 +28,19 @@ def customer_language(conversation: Conversation) -> str:
 
 def handoff_notice(conversation: Conversation, words: str = "") -> str:
     with translation.override(customer_language(conversation)):
-        notice = words or _passing_on(conversation)
-        opening = next_opening(conversation.organization, timezone.now())
-        return f"{notice} {_back_at(opening)}" if opening else notice
+        return _with_opening(conversation, words or _passing_on(conversation))
+
+
+def position_notice(conversation: Conversation) -> str:
+    with translation.override(customer_language(conversation)):
+        if conversation.assignee_id:
+            notice = _("We have your message. It is with a person on our team, who will reply.")
+        elif ahead := _count_ahead(conversation):
+            notice = _("We have your message. You are number %(place)d in line for a person.")
+            notice %= {"place": ahead + 1}
+        else:
+            notice = _("We have your message. You are next in line for a person.")
+        return _with_opening(conversation, notice)
 
 
 def hello(contact_name: str) -> str:
@@ -38,6 +49,22 @@ def hello(contact_name: str) -> str:
     if first_name.isalpha() and len(first_name) <= MAX_NAME_LENGTH:
         return _("Hello, %(name)s!") % {"name": first_name}
     return _("Hello!")
+
+
+def _count_ahead(conversation: Conversation) -> int:
+    """In its team's queue, which goes by priority and then by the longest wait."""
+    queue = Conversation.objects.filter(
+        IS_QUEUED, organization_id=conversation.organization_id, archived_at=None
+    ).filter(team=conversation.team_id, is_team_only=False)
+    rank, since = conversation.priority_rank, conversation.waiting_since
+    return queue.filter(
+        Q(priority_rank__lt=rank) | Q(priority_rank=rank, waiting_since__lt=since)
+    ).count()
+
+
+def _with_opening(conversation: Conversation, notice: str) -> str:
+    opening = next_opening(conversation.organization, timezone.now())
+    return f"{notice} {_back_at(opening)}" if opening else notice
 
 
 def _passing_on(conversation: Conversation) -> str:

@@ -55,6 +55,11 @@ HANDOFF_OVER = (
     "[Earlier, this conversation was handed off to a person. That handoff is over and you are "
     "answering again. Do not hand off again for anything said before this line.]"
 )
+IN_THE_QUEUE = (
+    "[The last handoff is not over after all: the customer is still waiting for a person, and "
+    "knows it. Reply only if the passages answer these new messages, and do not speak of the "
+    "wait. Otherwise hand off, which tells the customer nothing.]"
+)
 # Otherwise the model would hand off again, to the person who is asking it.
 FOR_AN_OPERATOR = (
     "[A person on the team now has this conversation, and will check and send your reply as "
@@ -127,6 +132,8 @@ def _request(work: Work, pending: list[Turn]) -> str:
     if work.opening_context is not None:
         parts.append(context_of(work) or "[A search for these messages found no passage.]")
     parts += map(tools.already_made, work.toolbox.earlier)
+    if work.chat.in_the_queue:
+        parts.append(IN_THE_QUEUE)
     if is_for_an_operator(work):
         parts.append(FOR_AN_OPERATOR)
     if name := without_delimiters(work.chat.contact_name):

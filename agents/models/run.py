@@ -14,6 +14,7 @@ class Outcome(models.TextChoices):
     REPLIED = "replied", _("Replied")
     DRAFTED = "drafted", _("Drafted a reply")
     HANDED_OFF = "handed_off", _("Handed off")
+    LEFT = "left", _("Left to the team")
     SUPERSEDED = "superseded", _("Superseded")
     FAILED = "failed", _("Failed")
 

@@ -17,7 +17,7 @@ from agents.replies import failures, loop
 from agents.replies.claims import Claim, claim
 from agents.replies.commit import commit
 from agents.replies.history import chat_of
-from agents.tools.toolbox import ConversationToolbox, Overtaken
+from agents.tools.toolbox import ConversationToolbox, Overtaken, Toolbox
 from agents.work import Decision, Work
 from inbox.actions.ai import Handoff
 from inbox.models import Conversation, HandoffReason, Priority
@@ -90,13 +90,19 @@ def _attempt(conversation_id: int, give_up_turn: Callable[[], None]) -> Outcome 
 
 def _work_for(held: Claim) -> Work:
     conversation = held.conversation
+    # In the queue, it answers only from the documents.
+    toolbox = (
+        Toolbox()
+        if conversation.is_attended
+        else ConversationToolbox(conversation, held.lock_if_wanted)
+    )
     return Work(
-        chat_of(conversation, held.run.through),
+        chat_of(conversation, held.run.through, in_the_queue=conversation.is_attended),
         Audience.of_agent(conversation.organization, conversation.site_id),
         priority=SEARCH_PRIORITY[Priority(conversation.priority)],
         conversation_id=conversation.pk,
         rerank=False if _is_backlogged(held) else None,
-        toolbox=ConversationToolbox(conversation, held.lock_if_wanted),
+        toolbox=toolbox,
     )
 
 

@@ -82,7 +82,8 @@ def claim(conversation_id: int) -> Claim | None:
     now = timezone.now()
     conversation = (
         Conversation.objects.locked()
-        .filter(id=conversation_id, owner=Owner.AI, archived_at=None)
+        .filter(id=conversation_id, archived_at=None)
+        .filter(Q(owner=Owner.AI) | Q(attended_through__isnull=False))
         .filter(reply_due_at__lte=now + state.HEAD_START + CLOCK_SLACK)
         .filter(Q(lease_token=None) | Q(lease_expires_at__lt=now))
         .first()
@@ -111,6 +112,8 @@ def claim(conversation_id: int) -> Claim | None:
 
 def _may_run(conversation: Conversation) -> bool:
     """Hands off and returns False if the AI is off, over a limit or out of retries."""
+    if conversation.is_attended:
+        return _may_run_in_the_queue(conversation)
     if conversation.organization.agent_mode == AgentMode.OFF:
         send_to_people(conversation, actor=SYSTEM)
         return False
@@ -122,10 +125,31 @@ def _may_run(conversation: Conversation) -> bool:
     return True
 
 
+def _may_run_in_the_queue(conversation: Conversation) -> bool:
+    """A person is already coming, so nothing is tried twice and nothing is handed off again."""
+    if conversation.lease_token:
+        _fail_abandoned_runs(conversation)
+    elif answers_in_the_queue(conversation) and not limit_reached(conversation):
+        return True
+    ai.attend(conversation, through=conversation.asked_through)
+    return False
+
+
+def answers_in_the_queue(conversation: Conversation) -> bool:
+    organization = conversation.organization
+    return organization.agent_answers_while_waiting and organization.agent_mode == AgentMode.AUTO
+
+
 def _survives_lapsed_lease(conversation: Conversation) -> bool:
-    with translation.override(conversation.organization.language):
-        error = _("the worker stopped in the middle of the attempt")
+    error = _fail_abandoned_runs(conversation)
     runs = Run.objects.filter(conversation=conversation)
-    runs.filter(outcome=Outcome.RUNNING).update(outcome=Outcome.FAILED, error=error)
     last_run_id = runs.order_by("-id").values_list("id", flat=True).first()
     return note_failure(conversation, error, last_run_id)
+
+
+def _fail_abandoned_runs(conversation: Conversation) -> str:
+    with translation.override(conversation.organization.language):
+        error = _("the worker stopped in the middle of the attempt")
+    running = Run.objects.filter(conversation=conversation, outcome=Outcome.RUNNING)
+    running.update(outcome=Outcome.FAILED, error=error)
+    return error

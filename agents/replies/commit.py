@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from agents.models import CallStatus, Outcome, Run
 from agents.replies import failures
-from agents.replies.claims import Claim
+from agents.replies.claims import Claim, answers_in_the_queue
 from agents.tools.approvals import with_pending_action
 from agents.wakeups import wake_learner
 from agents.work import Answer, Decision, Work, citations_of
@@ -15,7 +15,7 @@ from retrieval.search import can_read_all
 from tenants.models import AgentMode
 
 # A commit that is repeated, because the first seemed to fail, must not call these superseded.
-DELIVERED = (Outcome.REPLIED, Outcome.HANDED_OFF, Outcome.DRAFTED)
+DELIVERED = (Outcome.REPLIED, Outcome.HANDED_OFF, Outcome.DRAFTED, Outcome.LEFT)
 
 
 @transaction.atomic
@@ -46,6 +46,8 @@ def _apply(
     claim: Claim, conversation: Conversation, work: Work, result: Decision | Exception | None
 ) -> Outcome:
     run = claim.run
+    if conversation.is_attended:
+        return _apply_in_the_queue(claim, conversation, work, result)
     if isinstance(result, Exception):
         if failures.note_failure(conversation, run.error, run.pk):
             assert conversation.reply_due_at
@@ -75,6 +77,23 @@ def _apply(
         return Outcome.DRAFTED
     ai.answer(conversation, text, citations, through=run.through, run_id=run.pk, choices=choices)
     return Outcome.REPLIED
+
+
+def _apply_in_the_queue(
+    claim: Claim, conversation: Conversation, work: Work, result: Decision | Exception | None
+) -> Outcome:
+    """Only an answer from the documents is sent. All else is left to the person who is coming."""
+    if result is None or claim.is_overtaken(conversation) or _lost_a_source(work):
+        _stand_down(conversation)
+        return Outcome.SUPERSEDED
+    run, outcome = claim.run, Outcome.FAILED if isinstance(result, Exception) else Outcome.LEFT
+    if isinstance(result, Answer) and result.cited and answers_in_the_queue(conversation):
+        citations, outcome = citations_of(result), Outcome.REPLIED
+        ai.answer_in_the_queue(
+            conversation, result.text, citations, through=run.through, run_id=run.pk
+        )
+    ai.attend(conversation, through=run.through)
+    return outcome
 
 
 def _stand_down(conversation: Conversation) -> None:

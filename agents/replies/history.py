@@ -12,13 +12,17 @@ RECENT_MESSAGES = 20
 PENDING_MESSAGES = 50
 
 
-def chat_of(conversation: Conversation, through: int) -> Chat:
-    """The public part of the conversation, as far as the customer message `through`."""
-    pending = conversation.unanswered().filter(id__lte=through).prefetch_related("attachments")
-    newest_pending = list(pending.reverse()[:PENDING_MESSAGES])
+def chat_of(conversation: Conversation, through: int, *, in_the_queue: bool = False) -> Chat:
+    """The public part of the conversation, as far as the customer message `through`.
+
+    `in_the_queue`, what was handed off is not pending, since a person will answer it.
+    """
+    after = (in_the_queue and conversation.attended_through) or conversation.answered_through
+    pending = conversation.unanswered().filter(id__gt=after, id__lte=through)
+    newest_pending = list(pending.prefetch_related("attachments").reverse()[:PENDING_MESSAGES])
     earlier = (
         _spoken(conversation)
-        .exclude(author=Author.CUSTOMER, is_history=False, id__gt=conversation.answered_through)
+        .exclude(author=Author.CUSTOMER, is_history=False, id__gt=after)
         .order_by("-id")[:RECENT_MESSAGES]
     )
     # A channel may deliver a burst's fragments out of order.
@@ -30,7 +34,8 @@ def chat_of(conversation: Conversation, through: int) -> Chat:
         for message in sorted([*earlier, *newest_pending], key=lambda message: message.pk)
     ]
     style = reply_style_of(conversation.channel)
-    return Chat(tuple(turns), customer_language(conversation), conversation.contact.name, style)
+    language = customer_language(conversation)
+    return Chat(tuple(turns), language, conversation.contact.name, style, in_the_queue)
 
 
 def turns_through(conversation: Conversation, through: int) -> list[Turn]:
@@ -47,7 +52,7 @@ def _spoken(conversation: Conversation) -> QuerySet[Message]:
 
 
 def _turn(message: Message, *, pending: bool) -> Turn:
-    # The only public system message is a handoff's notice. Since the AI is running, that is over.
+    # A public system message is the notice of a handoff, or of what came of one.
     author = "handoff" if message.author == Author.SYSTEM else message.author
     files = tuple(each.name for each in message.attachments.all() if not each.is_decoration)
     choices = tuple(Choice(each["label"], each["document_id"]) for each in message.choices)

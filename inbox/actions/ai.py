@@ -19,7 +19,7 @@ from inbox.models import (
     Kind,
     Priority,
 )
-from inbox.notices import handoff_notice
+from inbox.notices import handoff_notice, position_notice
 from inbox.outbox import publishing
 from tenants.models import AgentMode
 
@@ -100,6 +100,10 @@ def hand_off(conversation: Conversation, handoff: Handoff, *, run_id: int | None
     conversation.handoff_summary = handoff.summary
     conversation.handed_off_at = timezone.now()
     conversation.pending_action = handoff.action
+    conversation.attended_through, conversation.was_told_position = (
+        conversation.asked_through,
+        False,
+    )
     conversation.raise_priority(handoff.priority)
 
     # In draft mode, none of the model's words reach a customer unapproved.
@@ -121,6 +125,33 @@ def hand_off(conversation: Conversation, handoff: Handoff, *, run_id: int | None
         state.add_activity(conversation, Activity.HANDED_OFF, run_id=run_id)
     publishing.conversation_handed_off(conversation)
     record("conversation.handed_off", conversation, actor=AI, reason=handoff.reason, run_id=run_id)
+    state.save_and_announce(conversation)
+
+
+def answer_in_the_queue(
+    conversation: Conversation,
+    text: str,
+    citations: Sequence[Citation],
+    *,
+    through: int,
+    run_id: int,
+) -> None:
+    """What was handed off goes on waiting, and a hand-back does not answer these again."""
+    _say(conversation, text, citations, run_id, activity=Activity.HANDED_OFF)
+    answered = conversation.unanswered().filter(id__gt=conversation.attended_through or 0)
+    answered.filter(id__lte=through).update(is_history=True)
+
+
+def attend(conversation: Conversation, *, through: int) -> None:
+    """Ends the AI's look at what a customer wrote while waiting for a person."""
+    if not conversation.was_told_position:
+        notice = position_notice(conversation)
+        state.add_message(
+            conversation, Author.SYSTEM, notice, kind=Kind.NOTICE, activity=Activity.HANDED_OFF
+        )
+    conversation.attended_through, conversation.was_told_position = through, True
+    state.release_lease(conversation)
+    state.schedule_reply(conversation)
     state.save_and_announce(conversation)
 
 

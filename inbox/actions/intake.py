@@ -174,10 +174,13 @@ def _await_answer(conversation: Conversation, message: Message) -> None:
     news = conversation.news
     news.question, news.is_first_question = message, not conversation.asked_through
     news.was_passed_to_people |= conversation.is_team_only and not conversation.needs_person_since
+    starts_a_burst = (
+        conversation.has_draft or conversation.asked_through == conversation.attended_through
+    )
     conversation.asked_through = message.pk
     conversation.last_asked_at = message.created_at
     conversation.waiting_since = conversation.waiting_since or message.created_at
-    if conversation.has_draft:
+    if starts_a_burst:
         conversation.burst_started_at = message.created_at
     state.discard_draft(conversation)
     if conversation.owner == Owner.AI and conversation.organization.agent_mode == AgentMode.OFF:

@@ -119,7 +119,7 @@ def revive_questions(conversation: Conversation) -> None:
 
 def schedule_reply(conversation: Conversation) -> None:
     """The reply is due once the customer falls silent, or has waited the longest allowed."""
-    if conversation.owner != Owner.AI or not conversation.has_unanswered:
+    if not conversation.is_due_to_the_ai:
         conversation.reply_due_at = None
         return
     conversation.reply_due_at = min(conversation.end_of_silence(), conversation.latest_reply_time())
@@ -147,7 +147,7 @@ def discard_draft(conversation: Conversation) -> None:
 def stop_ai(conversation: Conversation) -> None:
     release_lease(conversation)
     discard_draft(conversation)
-    conversation.reply_due_at = None
+    conversation.reply_due_at = conversation.attended_through = None
 
 
 def give_to_people(conversation: Conversation) -> None:
@@ -162,7 +162,7 @@ def give_to_ai(conversation: Conversation) -> None:
     conversation.owner = Owner.HUMAN if conversation.is_team_only else Owner.AI
     conversation.handoff_reason = conversation.handoff_summary = ""
     let_go(conversation)
-    conversation.taken_over_at = conversation.pending_action = None
+    conversation.taken_over_at = conversation.pending_action = conversation.attended_through = None
     conversation.failures = 0
     # With no open question, what waited was a job for the team, such as a failed delivery.
     if not conversation.has_unanswered:

@@ -139,7 +139,7 @@ class Conversation(TenantModel):
     asked_through = models.BigIntegerField(default=0)
     answered_through = models.BigIntegerField(default=0)
     waiting_since = models.DateTimeField(null=True)
-    # When the customer wrote again while a draft waited. The longest wait counts from then.
+    # When the customer wrote again while a draft or a handoff waited. The longest wait starts then.
     burst_started_at = models.DateTimeField(null=True)
     last_asked_at = models.DateTimeField(null=True)
     reply_due_at = models.DateTimeField(null=True)
@@ -149,6 +149,10 @@ class Conversation(TenantModel):
     # The AI may never have it: a group, say, or a gateway's control chat.
     is_team_only = models.BooleanField(default=False, db_default=False)
     has_draft = models.BooleanField(default=False)
+
+    # Set from a handoff until a person takes it: the last customer message that the AI has seen to.
+    attended_through = models.BigIntegerField(null=True)
+    was_told_position = models.BooleanField(default=False, db_default=False)
 
     # The clocks of response targets, which stop when it is resolved or goes back to the AI.
     needs_person_since = models.DateTimeField(null=True)
@@ -261,6 +265,17 @@ class Conversation(TenantModel):
     @property
     def has_unanswered(self) -> bool:
         return self.asked_through > self.answered_through
+
+    @property
+    def is_attended(self) -> bool:
+        """It waits for its first person, and the AI sees to what the customer writes meanwhile."""
+        return self.attended_through is not None
+
+    @property
+    def is_due_to_the_ai(self) -> bool:
+        if self.attended_through is not None:
+            return self.asked_through > self.attended_through
+        return self.owner == Owner.AI and self.has_unanswered
 
     @property
     def is_with_the_team(self) -> bool:

@@ -108,7 +108,7 @@ class Message(TenantModel):
     # What the AI offers when it is unsure: [{"number", "label", "document_id"}]. `text` lists them.
     choices = models.JSONField(default=list, db_default=[])
     private = models.BooleanField(default=False)
-    # Imported long after it was sent: kept, and never answered by the AI.
+    # It waits for no answer: it came long after it was sent, say, or was answered in the queue.
     is_history = models.BooleanField(default=False)
     external_id = models.CharField(max_length=255, blank=True)
     # The agent's run behind it. Not a foreign key, since the inbox knows nothing of runs.

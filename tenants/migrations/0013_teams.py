@@ -100,7 +100,7 @@ class Migration(migrations.Migration):
             name="agent_answers_while_waiting",
             field=models.BooleanField(
                 db_default=False,
-                default=True,
+                default=False,
                 help_text="Until a person takes over, it still answers what the documents cover.",
                 verbose_name="answer while a customer waits for a person",
             ),

@@ -255,8 +255,8 @@ class Settings(models.Model):
     )
     agent_answers_while_waiting = models.BooleanField(
         _("answer while a customer waits for a person"),
-        default=True,
-        db_default=False,  # for organizations that are older than the setting
+        default=False,
+        db_default=False,
         help_text=_("Until a person takes over, it still answers what the documents cover."),
     )
     agent_timeout_ms = _whole_number(

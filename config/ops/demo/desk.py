@@ -31,7 +31,8 @@ def furnish(organization: Organization) -> None:
     history = Event.objects.filter(organization=organization)
     if history.filter(action__in=[FURNISHED, "message.received"]).exists():
         return
-    change_settings(organization, {"chat_enabled": True}, actor=SYSTEM)
+    turned_on = dict.fromkeys(["chat_enabled", "agent_answers_while_waiting"], True)
+    change_settings(organization, turned_on, actor=SYSTEM)
     Label.objects.bulk_create(
         Label(organization=organization, name=name, colour=colour.value)
         for name, colour in LABELS.items()

@@ -1,0 +1,76 @@
+"""A customer who writes again while their handoff waits for a person."""
+
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from inbox.models import Conversation
+from tests.standins.script import ANSWER, HttpError, handoff, reply
+from tests.standins.shop import DELIVERY, QUESTION, RETURNS, told
+
+pytest_plugins = ["tests.standins.fixtures"]
+PERSON = "I want to talk to a person"
+
+
+@pytest.fixture
+def shop(acme):
+    acme.configure(language="en")
+    acme.learn(*RETURNS)
+    acme.learn(*DELIVERY)
+    return acme
+
+
+def test_they_are_told_once_where_they_stand_and_keep_their_place(shop):
+    shop.ask(PERSON, "bia")
+    id = shop.ask(PERSON)
+    waiting_since = shop.conversation(id)["waiting_since"]
+    for text in (QUESTION, "hello??"):
+        shop.ask(text)
+    (notice,) = told(shop, id)[1:]
+    assert "number 2 in line" in notice and shop.conversation(id)["waiting_since"] == waiting_since
+
+
+def test_a_new_question_is_answered_once_and_the_handoff_still_waits(shop):
+    shop.configure(agent_answers_while_waiting=True)
+    id = shop.ask(PERSON)
+    shop.say("quick question")
+    for text in (QUESTION, "do you sell zebras?", "thanks"):
+        shop.ask(text)
+    answer, notice = told(shop, id)[1:]
+    assert "30 days" in answer and "next in line" in notice
+    (waiting,) = shop.get("conversations?view=waiting")["results"]
+    assert (waiting["owner"], waiting["handoff"]["reason"]) == ("human", "CUSTOMER_REQUEST")
+    shop.post(f"conversations/{id}/hand-back")
+    shop.run_agent(id)
+    assert "30 days" not in told(shop, id)[-1]
+
+
+def test_the_ai_stops_for_good_when_a_person_takes_it(stocked, model):
+    stocked.configure(agent_answers_while_waiting=True)
+    model.script += [handoff()]
+    id = stocked.ask(PERSON)
+    (member,) = stocked.get("members")["results"]
+    model.script += [
+        lambda: stocked.patch(f"conversations/{id}", assignee_id=member["id"]) and None
+    ]
+    stocked.ask(QUESTION)
+    stocked.patch(f"conversations/{id}", assignee_id=None)
+    stocked.ask(QUESTION)
+    assert len(told(stocked, id)) == 1 and len(model.requests) == 2
+
+
+def test_a_failure_or_a_dead_worker_hands_nothing_off_again(stocked, model):
+    stocked.configure(agent_answers_while_waiting=True)
+    model.script += [handoff(), HttpError(500), reply("Hello!", []), reply()]
+    id = stocked.ask(PERSON)
+    stocked.ask(QUESTION)
+    stocked.say(QUESTION)
+    with stocked.scope():
+        lapsed = timezone.now() - timedelta(seconds=1)
+        Conversation.objects.update(lease_token="0" * 32, lease_expires_at=lapsed)
+    assert stocked.run_agent(id) is None
+    for text in ("hi", QUESTION):
+        stocked.ask(text)
+    assert told(stocked, id)[2:] == [ANSWER] and b"still waiting" in model.requests[-1].content
+    assert stocked.conversation(id)["handoff"]["reason"] == "CUSTOMER_REQUEST"
