@@ -22,6 +22,7 @@ class Inbound:
     name: str = ""
     phone: str = ""
     email: str = ""
+    is_vouched: bool = False  # where anyone can claim an id: whether this one was proved
     subject: str = ""
     thread_id: str = ""  # a customer has one open conversation for each
     text: str = ""

@@ -14,6 +14,14 @@ from tenants.middleware import MemberRequest
 BLANK_PREFIX = "blank."
 
 
+def blanks_in(request: MemberRequest) -> dict[str, str]:
+    return {
+        name.removeprefix(BLANK_PREFIX): value
+        for name, value in request.POST.dict().items()
+        if name.startswith(BLANK_PREFIX)
+    }
+
+
 @command
 def retry_message(request: MemberRequest, conversation_id: int, message_id: int) -> None:
     operators.retry(request.member, conversation_id, message_id)
@@ -27,11 +35,7 @@ def send_template(request: MemberRequest, conversation_id: int) -> None:
         conversation_id,
         form.get("name", ""),
         form.get("language", ""),
-        {
-            name.removeprefix(BLANK_PREFIX): value
-            for name, value in form.items()
-            if name.startswith(BLANK_PREFIX)
-        },
+        blanks_in(request),
         storable(form.get("external_id", ""))[:255],
         request.FILES.get("file"),
     )

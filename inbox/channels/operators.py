@@ -61,7 +61,10 @@ def retry(grant: Grant, conversation_id: int, message_id: int) -> Message:
 
 
 def templates_for(grant: Grant, conversation_id: int, *, afresh: bool) -> list[dict[str, Any]]:
-    account = _account_of(conversation_for(grant, conversation_id))
+    return templates_of(_account_of(conversation_for(grant, conversation_id)), afresh=afresh)
+
+
+def templates_of(account: ChannelAccount, *, afresh: bool) -> list[dict[str, Any]]:
     if afresh or not account.templates:
         try:
             calls.fetch_templates(account)

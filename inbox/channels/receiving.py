@@ -82,7 +82,8 @@ def _sender(account: ChannelAccount, inbound: Inbound, sent_at: datetime) -> Sen
         account, ids, sent_at
     ):
         ids, phone = known, ""  # an overtaken message must not bring an old number back
-    return Sender(account.kind, ids[0], inbound.name, phone, inbound.email, aliases=tuple(ids[1:]))
+    details = inbound.name, phone, inbound.email
+    return Sender(account.kind, ids[0], *details, tuple(ids[1:]), is_vouched=inbound.is_vouched)
 
 
 def _note_what_it_is_about(message: Message, inbound: Inbound) -> None:

@@ -43,8 +43,8 @@ def renumber(account: ChannelAccount, change: Renumbering) -> None:
     add_identities(contact, channel, change.new_ids)
     _give_up(contact, channel, change.retired_ids, changed_at)
     if change.phone or change.retired_ids:
-        contact.phone = change.phone
-        contact.save(update_fields=["phone"])
+        contact.phone = contact.vouched_phone = change.phone
+        contact.save(update_fields=["phone", "vouched_phone"])
     _redirect(contact, channel, change, changed_at)
     record("contact.renumbered", contact, actor=SYSTEM)
 
@@ -76,8 +76,8 @@ def _take_number_from(holder: Contact, channel: str, ids: list[str]) -> None:
     """Or what is written to its former holder would reach the new one."""
     holder.identities.filter(channel=channel, external_id__in=ids).delete()
     if digits_of(holder.phone) in ids:
-        holder.phone = ""
-        holder.save(update_fields=["phone"])
+        holder.phone = holder.vouched_phone = ""
+        holder.save(update_fields=["phone", "vouched_phone"])
     routes = Route.objects.filter(
         conversation__contact=holder, recipient__in=[f"+{id}" for id in ids]
     )

@@ -72,10 +72,13 @@ class TemplateListSerializer(serializers.Serializer[Any]):
     next = serializers.CharField(allow_null=True, help_text="Always null.")
 
 
-class SendTemplateSerializer(LeavesOutNulls):
+class FilledTemplateSerializer(LeavesOutNulls):
     name = serializers.CharField(max_length=512)
     language = serializers.CharField(max_length=20, help_text="If it has several.", **OPTIONAL)
     parameters = serializers.DictField(
         child=Text(), help_text='By name, as in {"1": "Ana"}.', **OPTIONAL
     )
+
+
+class SendTemplateSerializer(FilledTemplateSerializer):
     external_id = Identifier(max_length=255, **OPTIONAL_TEXT)

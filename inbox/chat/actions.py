@@ -1,6 +1,7 @@
 """What a visitor does: write, read, leave a way to be reached, and rate."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
@@ -8,12 +9,14 @@ from django.utils.translation import gettext as _
 
 from audit.trail import SYSTEM, apply_changes, record
 from inbox.actions import state
-from inbox.actions.intake import Incoming, Sender, receive_message, repeated
+from inbox.actions.intake import Incoming, receive_message, repeated
 from inbox.attachments import Upload, check_message
 from inbox.chat.allowances import count_message
 from inbox.chat.status import is_rated, latest_first, looks_resolved
 from inbox.chat.visitors import Visitor
-from inbox.models import Activity, Author, Channel, Contact, Message, UnseenReply
+from inbox.contacts.chat_threads import has_contact_alone
+from inbox.models import Activity, Author, Contact, Message, UnseenReply
+from inbox.models.contact import ADDRESSES
 from tenants.errors import Conflict, NotFound
 
 
@@ -26,8 +29,9 @@ def send(
         return first, False
     check_message(text, files)
     count_message(visitor, files)
-    sender = Sender(Channel.CHAT.value, visitor.digest)
-    incoming = Incoming(sender, text, external_id, files=tuple(files))
+    incoming = Incoming(
+        visitor.sender, text, external_id, files=tuple(files), thread_id=visitor.thread_id
+    )
     return receive_message(organization, visitor.site, incoming, actor=SYSTEM, expect_new=True)
 
 
@@ -46,15 +50,29 @@ def leave_contact(visitor: Visitor, details: dict[str, str]) -> None:
     conversation = latest_first(visitor).select_for_update(no_key=True).first()
     if conversation is None:
         raise NotFound
-    changed = apply_changes(contact, details)
+    is_alone = has_contact_alone(contact, visitor.thread_id)
+    changed = apply_changes(contact, details if is_alone else _as_claims(visitor, contact, details))
     if not changed:  # a repeat
         return
     contact.save(update_fields=list(changed))
-    if "email" in changed:  # only a first attempt is counted against an address's limits
-        UnseenReply.objects.filter(conversation__contact=contact).update(attempts=0)
+    # Only a first attempt is counted against an address's limits.
+    if changed.keys() & {"email", "left_in_chat"}:
+        UnseenReply.objects.filter(conversation__in=visitor.conversations()).update(attempts=0)
     state.add_activity(conversation, Activity.LEFT_CONTACT)
     record("contact.details_left", contact, actor=SYSTEM, fields=sorted(changed))
     state.save_and_announce(conversation)
+
+
+def _as_claims(visitor: Visitor, contact: Contact, details: dict[str, str]) -> dict[str, Any]:
+    """For a contact known from elsewhere too, they only fill a gap or correct their own claim."""
+    earlier = contact.left_in_chat.get(visitor.thread_id, {})
+    left = {name: details[name] for name in ADDRESSES if details.get(name)}
+    return {
+        name: value
+        for name, value in details.items()
+        if getattr(contact, name) in ("", earlier.get(name))
+        and name not in contact.vouched_addresses
+    } | {"left_in_chat": contact.left_in_chat | {visitor.thread_id: left}}
 
 
 @transaction.atomic

@@ -62,6 +62,16 @@ class VisitorConsumer(AsyncJsonWebsocketConsumer):
     async def changed(self, event: dict[str, Any]) -> None:
         await self.send_json({"changed": True})
 
+    async def moved(self, event: dict[str, Any]) -> None:
+        """Their contact was merged into another, whose events they need from now on."""
+        try:
+            _visitor, self.groups = await self._admit()
+        except Refused:
+            await self.close()
+            return
+        await self._join()
+        await self.changed(event)
+
     async def turned_off(self, event: dict[str, Any]) -> None:
         await self.close()
 

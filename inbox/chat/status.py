@@ -8,6 +8,7 @@ from django.utils import timezone
 from inbox.actions.unseen import gets_replies_by_mail
 from inbox.chat.phones import spaced
 from inbox.chat.visitors import Visitor
+from inbox.contacts.chat_threads import addresses_in
 from inbox.models import Activity, Contact, Conversation, Owner, Status
 from tenants.models import AgentMode
 
@@ -32,14 +33,16 @@ def status_of(visitor: Visitor) -> ChatStatus:
         return ChatStatus()
     # In draft mode, what the AI writes may never be sent.
     answers_alone = visitor.site.organization.agent_mode == AgentMode.AUTO
+    theirs = addresses_in(visitor.contact, visitor.thread_id)
     return ChatStatus(
         conversation.pk,
         ai_is_writing=answers_alone and _is_claimed_by_worker(conversation),
-        asks_for_contact=_was_handed_off(conversation) and not is_reachable(visitor.contact),
+        asks_for_contact=_was_handed_off(conversation)
+        and not is_reachable(visitor.contact, visitor.thread_id),
         is_resolved=looks_resolved(conversation, visitor.contact),
         is_rated=is_rated(conversation),
-        reach=visitor.contact.email or spaced(visitor.contact.phone),
-        mails_replies=gets_replies_by_mail(visitor.contact),
+        reach=theirs.get("email") or spaced(theirs.get("phone", "")),
+        mails_replies="email" in theirs and gets_replies_by_mail(visitor.contact),
         offer=_open_offer(conversation, visitor.contact),
     )
 
@@ -49,8 +52,8 @@ def latest_first(visitor: Visitor) -> QuerySet[Conversation]:
     return visitor.conversations().order_by("-resolved_at")
 
 
-def is_reachable(contact: Contact) -> bool:
-    return bool(contact.email or contact.phone)
+def is_reachable(contact: Contact, thread_id: str = "") -> bool:
+    return bool(addresses_in(contact, thread_id))
 
 
 def looks_resolved(conversation: Conversation, contact: Contact) -> bool:

@@ -10,6 +10,7 @@ urlpatterns = [
     path("<slug:slug>/embed.js", pages.embed_script, name="chat_embed"),
     path("<slug:slug>/messages/", views.messages),
     path("<slug:slug>/send/", views.send),
+    path("<slug:slug>/sign-in/", views.sign_in),
     path("<slug:slug>/seen/", views.seen),
     path("<slug:slug>/contact/", views.leave_contact),
     path("<slug:slug>/rating/", views.rate),

@@ -6,12 +6,12 @@ from django.http import FileResponse, HttpRequest, JsonResponse
 from django.views.decorators.http import require_GET, require_POST
 
 from inbox import attachments
-from inbox.chat import actions
+from inbox.chat import actions, signing_in
 from inbox.chat.feed import page_of
 from inbox.chat.forms import ContactForm, MessageForm, PageForm, RatingForm, SeenForm
 from inbox.chat.requests import for_visitor, preferred_language
 from inbox.chat.status import status_of
-from inbox.chat.visitors import Visitor
+from inbox.chat.visitors import TOKEN, NoToken, Visitor
 from inbox.models import Attachment
 from tenants.errors import NotFound
 
@@ -32,6 +32,17 @@ def send(request: HttpRequest, visitor: Visitor) -> JsonResponse:
     files = request.FILES.getlist("files")
     message, is_new = actions.send(visitor, given["client_id"], given["text"], files)
     return JsonResponse({"id": message.pk}, status=201 if is_new else 200)
+
+
+@for_visitor
+@require_POST
+def sign_in(request: HttpRequest, visitor: Visitor) -> JsonResponse:
+    if not visitor.is_signed_in:
+        raise NoToken
+    token, address = request.POST.get("anonymous", ""), request.META["REMOTE_ADDR"]
+    anonymous = Visitor.holding(token, visitor.site, address) if TOKEN.fullmatch(token) else None
+    signing_in.sign_in(visitor, anonymous)
+    return JsonResponse({})
 
 
 @for_visitor

@@ -1,4 +1,4 @@
-"""Who is at the chat. A visitor is a random token that their browser made and keeps."""
+"""Who is at the chat: a random token that their browser keeps, or a JWT that the shop signed."""
 
 import hashlib
 import re
@@ -8,7 +8,9 @@ from functools import cached_property
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
-from inbox.contacts.identities import find_contact
+from inbox.chat.tokens import customer_in
+from inbox.contacts.chat_threads import SIGNED_IN
+from inbox.contacts.identities import Sender, find_contact
 from inbox.models import Channel, Contact, Conversation, Kind, Message
 from tenants.access import find_site
 from tenants.errors import NotFound, Refused
@@ -40,7 +42,8 @@ def find_chat(slug: str, site_slug: str) -> Site:
 @dataclass(frozen=True)
 class Visitor:
     site: Site
-    # The contact's external id. Operators and webhooks see it, and it opens nothing.
+    sender: Sender
+    # An anonymous contact's external id. Operators and webhooks see it, and it opens nothing.
     digest: str
     # Leads the external ids of their messages, which keeps those apart from everybody else's.
     namespace: str
@@ -48,19 +51,33 @@ class Visitor:
 
     @classmethod
     def holding(cls, token: str, site: Site, address: str) -> "Visitor":
-        if not TOKEN.fullmatch(token):
+        customer = customer_in(token, site.organization_id) if "." in token else None
+        if not customer and not TOKEN.fullmatch(token):
             raise NoToken
+        name = f"customer:{customer.external_id}" if customer else token
+        digest = _digest(f"visitor:{site.organization_id}:{name}")
         return cls(
             site,
-            digest=_digest(f"visitor:{site.organization_id}:{token}"),
-            namespace=f"chat:{_digest(f'messages:{site.pk}:{token}')[:32]}:",
+            sender=customer or Sender(Channel.CHAT.value, digest),
+            digest=digest,
+            namespace=f"chat:{_digest(f'messages:{site.pk}:{name}')[:32]}:",
             address=address_key(site, address),
         )
+
+    @property
+    def is_signed_in(self) -> bool:
+        return self.sender.is_vouched
+
+    @property
+    def thread_id(self) -> str:
+        """Keeps a token to its own thread, whomever its contact is merged with."""
+        return SIGNED_IN if self.is_signed_in else self.digest
 
     @cached_property
     def contact(self) -> Contact | None:
         """None until they write."""
-        return find_contact.first(self.site.organization_id, Channel.CHAT.value, self.digest)
+        channel, id = self.sender.id_channel, self.sender.external_id
+        return find_contact.first(self.site.organization_id, channel, id)
 
     def conversations(self) -> QuerySet[Conversation]:
         if self.contact is None:
@@ -70,6 +87,7 @@ class Visitor:
             contact=self.contact,
             site=self.site,
             channel=Channel.CHAT,
+            thread_id=self.thread_id,
             archived_at=None,
         )
 

@@ -5,9 +5,14 @@ from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import Any
 
+from django.utils.translation import gettext as _
+
+from tenants.errors import Refused
 from tenants.lib.text import storable
 
 Attributes = dict[str, str | int | float | bool]
+# None removes an attribute. Those that are not named stay.
+Changes = Mapping[str, str | int | float | bool | None]
 
 MAX_ATTRIBUTES = 50
 MAX_NAME_LENGTH = 100
@@ -28,6 +33,33 @@ def bounded(attributes: Attributes) -> Attributes:
         name[:MAX_NAME_LENGTH]: value[:MAX_VALUE_LENGTH] if isinstance(value, str) else value
         for name, value in islice(attributes.items(), MAX_ATTRIBUTES)
     }
+
+
+def checked(given: Mapping[str, Any]) -> Changes:
+    """Refuses what `flatten` and `bounded` would have to alter."""
+    require_room(given)
+    changes = {}
+    for key, value in given.items():
+        name = " ".join(storable(key).split())
+        if not 0 < len(name) <= MAX_NAME_LENGTH:
+            message = _("An attribute’s name has 1 to %(limit)d characters.")
+            raise Refused("invalid", message % {"limit": MAX_NAME_LENGTH}, "attributes")
+        if isinstance(value, list | dict) or len(str(value)) > MAX_VALUE_LENGTH:
+            message = _("“%(name)s” must be a number, true, false or up to %(limit)d characters.")
+            message %= {"name": name, "limit": MAX_VALUE_LENGTH}
+            raise Refused("invalid", message, "attributes")
+        changes[name] = None if (plain := _plain(value)) == "" else plain
+    return changes
+
+
+def require_room(attributes: Mapping[str, Any]) -> None:
+    if sum(value is not None for value in attributes.values()) > MAX_ATTRIBUTES:
+        message = _("A contact may have %(limit)d attributes.") % {"limit": MAX_ATTRIBUTES}
+        raise Refused("too_many", message, "attributes")
+
+
+def updated(attributes: Attributes, changes: Changes) -> Attributes:
+    return {name: value for name, value in {**attributes, **changes}.items() if value is not None}
 
 
 def _pairs(values: Mapping[str, Any], prefix: str, depth: int) -> Iterator[tuple[str, Any]]:

@@ -13,6 +13,8 @@ WAHA_ATTRIBUTES = ("waha_whatsapp_chat_id", "waha_whatsapp_jid", "waha_whatsapp_
 # Evolution's and WAHA's own contacts, whose messages are QR codes and whose replies are commands.
 CONTROL = {"123456", "whatsapp.integration"}
 SHORTEST_NUMBER = 7
+# With the id of a contact that was merged away, an alias of the one that it became.
+MERGED = "merged:"
 
 
 def alias_of(value: str) -> str:

@@ -1,14 +1,16 @@
 """Which contact a message is from."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
-from django.db.models import Exists, OuterRef, QuerySet, Subquery
+from django.db.models import Exists, F, OuterRef, QuerySet, Subquery
 
 from audit.trail import apply_changes
 from inbox.contacts import phones
+from inbox.contacts.attributes import Changes, bounded, updated
 from inbox.models import Channel, Contact, Conversation, Identity
-from inbox.models.contact import PHONE_ENDING_DIGITS
+from inbox.models.contact import PHONE_ENDING_DIGITS, vouching
 from tenants.models import Organization, Site
 from tenants.postgres.precompiled import Precompiled
 
@@ -24,27 +26,50 @@ class Sender:
     phone: str = ""
     email: str = ""
     aliases: tuple[str, ...] = ()  # the channel's other ids for the same person
+    attributes: Changes = field(default_factory=dict, hash=False)
+    # On a channel where anyone can claim an id: a mail's server or the shop's signature proved it.
+    is_vouched: bool = False
+
+    @property
+    def is_verified(self) -> bool:
+        return self.is_vouched or self.channel in TRUSTED_WITH_PHONES
+
+    @property
+    def id_channel(self) -> str:
+        """Whose id `external_id` is. A shop signs a visitor in under its own program's id."""
+        is_signed_in = self.channel == Channel.CHAT and self.is_vouched
+        return Channel.API.value if is_signed_in else self.channel
 
     @property
     def details(self) -> dict[str, str]:
         given = {"name": self.name, "phone": self.phone, "email": self.email}
-        return {field: value for field, value in given.items() if value}
+        return {name: value for name, value in given.items() if value}
 
 
 def lock_contact(organization: Organization, site: Site, sender: Sender) -> Contact:
     """Its lock puts this person's messages in single file, so they share one conversation."""
     ids = [sender.external_id, *sender.aliases]
-    known = lock_known(organization.pk, sender.channel, ids)
+    known = lock_known(organization.pk, sender.id_channel, ids)
     contact = known or _lock_same_phone(organization, site, sender)
     if contact is None:
-        contact = Contact.objects.create(organization=organization, **sender.details)
-    elif changed := apply_changes(contact, _news(contact, sender)):
-        contact.save(update_fields=list(changed))
+        contact = Contact.objects.create(organization=organization, **_news(Contact(), sender))
+    else:
+        take_news(contact, sender)
     if known is None:  # whoever loses a race for a new person fails here, and starts again
-        Identity.objects.bulk_create(_identities(contact, sender.channel, ids))
+        Identity.objects.bulk_create(_identities(contact, sender.id_channel, ids))
     elif sender.aliases:
-        add_identities(contact, sender.channel, ids)
+        add_identities(contact, sender.id_channel, ids)
+    if sender.channel == Channel.EMAIL:
+        address = contact.identities.filter(channel=Channel.EMAIL, external_id=sender.external_id)
+        address.update(is_vouched=sender.is_vouched)
     return contact
+
+
+def take_news(contact: Contact, sender: Sender) -> list[str]:
+    """Saves what the sender tells of a locked contact, and returns the fields that changed."""
+    if changed := list(apply_changes(contact, _news(contact, sender))):
+        contact.save(update_fields=changed)
+    return changed
 
 
 def lock_known(organization_id: int, channel: str, ids: Sequence[str]) -> Contact | None:
@@ -95,6 +120,7 @@ def _lock_same_phone(organization: Organization, site: Site, sender: Sender) -> 
         Exists(theirs.filter(site=site)) | (Exists(imported) & ~Exists(theirs)),
         organization=organization,
         phone_ending=number[-PHONE_ENDING_DIGITS:],
+        phone=F("vouched_phone"),
         identities__channel__in=TRUSTED_WITH_PHONES - {sender.channel},
     ).exclude(identities__channel=sender.channel)
     same = {one.pk for one in others if phones.as_typed(one.phone, organization.language) == number}
@@ -103,9 +129,16 @@ def _lock_same_phone(organization: Organization, site: Site, sender: Sender) -> 
     return others.filter(id__in=same).select_for_update(of=["self"], no_key=True).first()
 
 
-def _news(contact: Contact, sender: Sender) -> dict[str, str]:
-    if sender.channel in (Channel.WHATSAPP, Channel.GATEWAY, Channel.EMAIL) and contact.name:
-        # A profile's name is often a nickname, and anyone can forge a mail's. Neither may replace
-        # one that the team knows.
-        return {field: value for field, value in sender.details.items() if field != "name"}
-    return sender.details
+def _news(contact: Contact, sender: Sender) -> dict[str, Any]:
+    details = sender.details
+    if not sender.is_verified:  # a claim only fills a gap
+        return {name: value for name, value in details.items() if not getattr(contact, name)}
+    if sender.id_channel != Channel.API and contact.name:
+        # A profile's name is often a nickname, and may not replace one that the team knows.
+        details.pop("name", None)
+    if sender.channel == Channel.EMAIL and "email" in contact.vouched_addresses:
+        details.pop("email", None)  # writing from a second address does not give up the first
+    news = vouching(details)
+    if sender.attributes:  # those past the limit are dropped, since the message must be stored
+        news["attributes"] = bounded(updated(contact.attributes, sender.attributes))
+    return news

@@ -7,14 +7,14 @@ from enum import StrEnum
 from functools import cached_property
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 
 from audit.trail import Actor, apply_changes, record
 from inbox.contacts import phones
 from inbox.contacts.attributes import UNVERIFIED_EMAIL, UNVERIFIED_PHONE, Attributes, bounded
 from inbox.contacts.identities import find_contact
 from inbox.models import Channel, Contact, Identity
-from inbox.models.contact import PHONE_ENDING_DIGITS
+from inbox.models.contact import PHONE_ENDING_DIGITS, vouching
 from tenants.models import Organization
 from tenants.postgres.locks import lock
 
@@ -88,14 +88,22 @@ class Directory:
             details["is_blocked_everywhere"] = True
         changed = apply_changes(contact, details)
         outcome = Outcome.ADDED if is_new else Outcome.UPDATED if changed else Outcome.UNCHANGED
+        is_newly_vouched = apply_changes(contact, vouching(self._proven(contact, person)))
         if not self.dry_run:
-            if is_new or changed:
+            if is_new or changed or is_newly_vouched:
                 contact.save()
+            if is_new or changed:
                 record("contact.imported", contact, actor=self.actor, fields=sorted(changed))
             place = {"organization": self.organization, "contact": contact}
             identities = [Identity(**place, channel=channel, external_id=id) for channel, id in ids]
             Identity.objects.bulk_create(identities, ignore_conflicts=True)  # others keep theirs
         return contact, outcome
+
+    def _proven(self, contact: Contact, person: Person) -> dict[str, str]:
+        """Those of the contact's addresses that the import vouches for."""
+        theirs = {"phone": self._number_of(contact), "email": contact.email.lower()}
+        given = {"phone": person.number, "email": person.email}
+        return {name: getattr(contact, name) for name in given if given[name] == theirs[name] != ""}
 
     def _matches(self, person: Person) -> Iterator[Contact]:
         for channel, id in person.ids:
@@ -123,6 +131,7 @@ class Directory:
             contact
             for contact in near
             if self._number_of(contact) == person.number
+            and "phone" in contact.vouched_addresses
             and contact.identities.filter(channel__in=VOUCH_FOR_PHONES).exists()
         ]
 
@@ -133,7 +142,7 @@ class Directory:
     def _api_emails(self) -> dict[str, list[int]]:
         """Addresses that a program gave. Read once, since no index finds them."""
         theirs = self._everyone().filter(identities__channel=Channel.API).exclude(email="")
-        proven = theirs.exclude(attributes__has_key=UNVERIFIED_EMAIL)
+        proven = theirs.filter(email=F("vouched_email"))
         ids = defaultdict(list)
         for id, email in proven.values_list("id", "email"):
             ids[email.lower()].append(id)

@@ -15,6 +15,7 @@ class Mail(TenantModel):
     references = models.TextField(blank=True)
     subject = models.TextField(blank=True)
     sender = models.TextField(blank=True)  # its From, which may not be who gets the reply
+    is_vouched = models.BooleanField(default=False, db_default=False)  # by the receiving server
     html = models.TextField(blank=True)  # as it came, and so never shown as it is
 
     class Meta:

@@ -97,7 +97,6 @@ class RestoreView(ApiView):
 
 routes = [
     ("contacts", ContactsView.as_view()),
-    ("contacts/<int:id>", ContactView.as_view()),
     ("contacts/<int:id>/export", ExportView.as_view()),
     ("conversations/<int:id>/legal-hold", LegalHoldView.as_view()),
     ("conversations/<int:id>/restore", RestoreView.as_view()),

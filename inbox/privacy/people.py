@@ -38,7 +38,8 @@ def arrivals_of(grant: Grant, contact: Contact) -> QuerySet[Arrival]:
     ids = [
         each.external_id for each in identities if each.channel not in (Channel.API, Channel.CHAT)
     ]
-    if contact.phone and any(identity.channel in TRUSTED_WITH_PHONES for identity in identities):
+    is_trusted = any(identity.channel in TRUSTED_WITH_PHONES for identity in identities)
+    if is_trusted and "phone" in contact.vouched_addresses:
         numbers = phones.spellings(phones.as_typed(contact.phone, grant.organization.language))
         on_whatsapp = Identity.objects.filter(channel=Channel.WHATSAPP, external_id__in=numbers)
         if not on_whatsapp.exclude(contact=contact).exists():  # or the phone is shared

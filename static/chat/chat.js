@@ -3,12 +3,13 @@ import { followOffer, startChoices } from "./choices.js";
 import { complain, focusComposer, startComposer, takeBack } from "./composer.js";
 import { offerFiles } from "./files.js";
 import { isEmbedded, isWatched, meetHost, tellHost } from "./host.js";
-import { stayCurrent } from "./live.js";
-import { randomHex, seen, token } from "./memory.js";
+import { refresh, stayCurrent } from "./live.js";
+import { credential, randomHex, seen, token } from "./memory.js";
 import { resumeUnsent, send, settle, startOutbox } from "./outbox.js";
 import { ask } from "./questions.js";
 import { toEnd } from "./scrolling.js";
 import { followMailing, reportSeen } from "./seeing.js";
+import { renewSession, startSession } from "./session.js";
 import { fetchNewer, lastId, offerOlder, repliesAfter } from "./thread.js";
 
 const TITLE = document.title;
@@ -36,10 +37,16 @@ function countUnread() {
 
 function write(text, files, id) {
   // Until now there was nobody to remember.
-  if (!token.get()) token.set(randomHex(32));
+  if (!credential()) token.set(randomHex(32));
   welcome.hidden = true;
   send(text, files, id);
   toEnd();
+}
+
+function followPanel(isOpen) {
+  if (!isOpen) return;
+  countUnread();
+  focusComposer();
 }
 
 function offerClosing() {
@@ -53,14 +60,11 @@ function offerClosing() {
 
 // Pressing Enter before the host has answered must not submit the form as a page would.
 document.getElementById("composer").addEventListener("submit", (event) => event.preventDefault());
-await meetHost((isOpen) => {
-  if (!isOpen) return;
-  countUnread();
-  focusComposer();
-});
+const visitor = await meetHost(followPanel, (jwt) => renewSession(jwt).then(refresh));
 if (isEmbedded) offerClosing();
+await startSession(visitor);
 if (parent === window) focusComposer();
-welcome.hidden = Boolean(token.get());
+welcome.hidden = Boolean(credential());
 startComposer(write);
 startChoices(write);
 startOutbox(takeBack);

@@ -1,9 +1,9 @@
 /** The page that embeds the chat. frame-ancestors has already decided that it may. */
 
-import { draft, memory, seen, skipped, token, unsent } from "./memory.js";
+import { draft, memory, seen, session, skipped, token, unsent } from "./memory.js";
 
 // It keeps a copy of these, since browsers block or forget what a third party's frame stores.
-const KEPT = { token, seen, skipped, draft, unsent };
+export const KEPT = { token, seen, skipped, draft, unsent };
 
 export const isEmbedded = parent !== window && new URLSearchParams(location.search).has("embedded");
 let origin;
@@ -12,22 +12,25 @@ let isAdopting = false;
 
 export const isWatched = () => isOpen && !document.hidden;
 
-/** Resolves once the chat knows who its visitor is. */
-export function meetHost(onToggle) {
+/** Resolves to what the host says of who its visitor is. */
+export function meetHost(onToggle, onNewToken) {
   return new Promise((met) => {
-    if (!isEmbedded) return met();
+    if (!isEmbedded) return met({});
     addEventListener("message", ({ source, data, origin: from }) => {
       if (source !== parent) return;
-      if (data?.balcao === "kept") adopt(data.kept, (slot) => slot.isBlocked);
+      if (data?.balcao === "kept") adopt(session.jwt ? data.keptForCustomer : data.kept, (slot) => slot.isBlocked);
+      if (data?.balcao === "token") onNewToken(data.jwt);
       if (data?.balcao !== "panel") return;
       if (!origin) {
+        // After signing out, the host's copy is all that may be remembered.
+        if (data.kept?.isAfresh) for (const slot of Object.values(KEPT)) slot.set(null);
         adopt(data.kept, isBehindHost);
         origin = from;
-        if (token.get()) shareMemory();
+        if (token.get() || data.kept?.isAfresh) shareMemory();
       }
       isOpen = data.isOpen;
       onToggle(isOpen);
-      met();
+      met(data);
     });
     memory.addEventListener("saved", shareMemory);
     // The host's origin is not known yet, and this tells nothing but that the chat has loaded.
@@ -38,7 +41,7 @@ export function meetHost(onToggle) {
 // Words that the frame still has are the newer: the chat's own page may have sent them since.
 const isBehindHost = (slot) => ![draft, unsent].includes(slot) || slot.get() === null;
 
-function adopt(kept, wants) {
+export function adopt(kept, wants) {
   if (!kept || (kept.token && !/^[0-9a-f]{64}$/.test(kept.token))) return;
   isAdopting = true;
   for (const [name, slot] of Object.entries(KEPT)) if (name in kept && wants(slot)) slot.set(kept[name]);
@@ -49,7 +52,8 @@ function adopt(kept, wants) {
 function shareMemory() {
   if (isAdopting) return;
   const kept = Object.entries(KEPT).map(([name, slot]) => [name, slot.get()]);
-  tellHost("keep", { kept: Object.fromEntries(kept.filter(([, value]) => value !== null)) });
+  const isCustomers = Boolean(session.jwt);
+  tellHost("keep", { isCustomers, kept: Object.fromEntries(kept.filter(([, value]) => value !== null)) });
 }
 
 export function tellHost(what, particulars = {}) {

@@ -1,7 +1,8 @@
 /** Keeps the page current: a socket says when to look, and a timer covers for the socket. */
 
-import { token } from "./memory.js";
+import { credential } from "./memory.js";
 import { openSocket, Refusal } from "./server.js";
+import { showEnded } from "./session.js";
 
 const FIRST_RETRY_MS = 500;
 const LONGEST_RETRY_MS = 4000;
@@ -30,7 +31,7 @@ export function stayCurrent(fetchNews) {
 /** However often it is called, one request is in flight and one more follows it. */
 export async function refresh() {
   isStale = true;
-  if (isRunning || !token.get()) return;
+  if (isRunning || !credential()) return;
   isRunning = true;
   while (isStale) {
     isStale = false;
@@ -52,8 +53,10 @@ async function look() {
     lookIn(IDLE_MS);
   } catch (error) {
     const isOff = error instanceof Refusal && error.status === 404;
-    show(isOff ? "closed" : "offline");
-    lookIn(isOff ? IDLE_MS : error.retryMs || nextRetry());
+    const hasEnded = error instanceof Refusal && error.status === 401;
+    if (hasEnded) showEnded(error);
+    show(hasEnded ? null : isOff ? "closed" : "offline");
+    lookIn(isOff || hasEnded ? IDLE_MS : error.retryMs || nextRetry());
   }
 }
 

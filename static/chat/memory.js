@@ -13,16 +13,24 @@ function slot(name) {
     isBlocked: false,
     get() {
       try {
-        if (!this.isBlocked) value = JSON.parse(localStorage.getItem(storageKey(name))) ?? value;
+        if (!this.isBlocked) {
+          const stored = localStorage.getItem(storageKey(name));
+          if (stored !== null) value = JSON.parse(stored);
+        }
       } catch {
         this.isBlocked = true;
       }
       return value;
     },
+    /** From now on it starts empty, and leaves the frame's storage alone. */
+    detach() {
+      this.isBlocked = true;
+      value = null;
+    },
     set(next) {
       value = next;
       try {
-        localStorage.setItem(storageKey(name), JSON.stringify(next));
+        if (!session.jwt) localStorage.setItem(storageKey(name), JSON.stringify(next));
       } catch {
         this.isBlocked = true;
       }
@@ -31,11 +39,17 @@ function slot(name) {
   };
 }
 
+/** A signed-in customer's JWT. The website gives it on every page, so it is never stored. */
+export const session = { jwt: null };
+
 export const token = slot("token");
 export const seen = slot("seen");
 export const skipped = slot("skipped");
 export const draft = slot("draft");
 export const unsent = slot("unsent");
+
+/** What the server knows this visitor by, if anything yet. */
+export const credential = () => session.jwt ?? token.get();
 
 const changed = () => memory.dispatchEvent(new Event("changed"));
 addEventListener("storage", changed);

@@ -94,6 +94,7 @@ async function attempt(entry) {
       const text = isStored(entry.id) ? entry.text : "";
       settle(entry.id);
       giveBack({ ...entry, text }, error);
+      if (error.status === 401) refresh(); // which offers to go on without signing in
       return;
     }
     // A file that was moved or changed on disk fails like a bad link, but would do so for ever.

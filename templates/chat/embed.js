@@ -9,6 +9,7 @@
   window[config.key] = true;
   if (!config.origins.some(isThisWebsite)) {
     console.warn(`Balcão: add ${location.origin} to the websites that may embed the chat.`);
+    window.Balcao ??= { identify() {}, logout() {} }; // so that the website's own script goes on
     return;
   }
 
@@ -25,6 +26,10 @@
   const dismiss = make("button", { type: "button", textContent: config.close });
   const fillsScreen = matchMedia("(max-width: 480px), (max-height: 480px)"); // as in launcher.css
   const backButton = followBackButton();
+  const customerKey = `${config.key}.customer`;
+  let jwt = null;
+  let isSignedIn = false;
+  let mustForget = false;
   let frame;
   let frameState = "absent"; // then "loading", and "ready" or "failed"
   let patience;
@@ -49,23 +54,29 @@
     return parent.appendChild(shape);
   }
 
-  function kept() {
+  function kept(key = config.key) {
     try {
-      return JSON.parse(localStorage.getItem(config.key));
+      return JSON.parse(localStorage.getItem(key));
     } catch {
       return null;
     }
   }
 
-  function keep(memory) {
+  function keep(memory, key = config.key) {
+    store(key, { ...kept(key), ...memory });
+  }
+
+  function store(key, value) {
     try {
-      localStorage.setItem(config.key, JSON.stringify({ ...kept(), ...memory }));
+      if (value) localStorage.setItem(key, JSON.stringify(value));
+      else localStorage.removeItem(key);
     } catch {
       // The frame's own storage may still work.
     }
   }
 
 {% include "chat/embed_history.js" %}
+{% include "chat/embed_session.js" %}
   function loadFrame() {
     // A new element, since loading the old one again would add to the website's history.
     frame?.remove();
@@ -87,7 +98,9 @@
   }
 
   function tellFrame(what) {
-    if (frameState === "ready") frame.contentWindow.postMessage({ balcao: what, isOpen, kept: kept() }, server);
+    if (frameState !== "ready") return;
+    const memory = { kept: mustForget ? { isAfresh: true } : kept(), keptForCustomer: jwt && kept(customerKey) };
+    frame.contentWindow.postMessage({ balcao: what, isOpen, jwt, ...memory }, server);
   }
 
   function toggle(opens) {
@@ -132,7 +145,17 @@
       if (isOpen) show(true);
       else tellFrame("panel");
     }
-    if (data.balcao === "keep") keep(data.kept);
+    if (data.balcao === "keep" && data.isCustomers) keep(data.kept, customerKey);
+    if (data.balcao === "keep" && !data.isCustomers) {
+      keep({ ...data.kept, isAfresh: undefined });
+      mustForget = false;
+    }
+    if (data.balcao === "signed-in") {
+      isSignedIn = true;
+      announce("signed-in");
+    }
+    if (data.balcao === "refused") reportRefusal(data.code);
+    if (data.balcao === "leave") leaveSession(data.draft);
     if (data.balcao === "close") toggle(false);
     if (data.balcao === "unread") unread = data.count;
     paint();
@@ -142,7 +165,11 @@
     styles.addEventListener("load", () => (button.hidden = false));
     button.addEventListener("click", () => toggle(!isOpen));
     addEventListener("message", hear);
-    addEventListener("storage", ({ key }) => key === config.key && tellFrame("kept"));
+    addEventListener("storage", ({ key }) => {
+      if (key === customerKey || key === null) followOtherTabs();
+      if (key === customerKey || key === config.key) tellFrame("kept");
+    });
+    addEventListener("pageshow", ({ persisted }) => persisted && followOtherTabs());
     addEventListener("online", () => frameState === "failed" && loadFrame());
     retry.addEventListener("click", () => show(true));
     dismiss.addEventListener("click", () => toggle(false));
@@ -153,9 +180,11 @@
     document.body.append(holder);
     paint();
     // Only somebody who has written can have a reply waiting. The others load nothing more.
-    if (kept()?.token) loadFrame();
+    if (kept()?.token || jwt) loadFrame();
   }
 
   if (document.body) start();
   else document.addEventListener("DOMContentLoaded", start);
+  window.Balcao = { identify: (token) => void identify(token), logout };
+  announce("ready");
 })();

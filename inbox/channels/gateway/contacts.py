@@ -16,6 +16,7 @@ from audit.trail import Actor, record
 from inbox.actions.merging import merge
 from inbox.channels.gateway.inboxes import inboxes_of
 from inbox.contacts import gateway_ids, phones
+from inbox.contacts.gateway_ids import MERGED
 from inbox.contacts.identities import Sender, lock_contact
 from inbox.models import Channel, ChannelAccount, Contact, GatewayAlias, GatewayContact
 from tenants.errors import Conflict, NotFound, Refused
@@ -25,7 +26,11 @@ from tenants.postgres.locks import lock
 
 MAX_ATTRIBUTES = 100
 MAX_FOUND = 15
-MERGED = "merged:"
+
+
+def take_turn(organization_id: int) -> None:
+    """Whoever changes the gateways' entries takes this lock, before any contact's."""
+    lock(f"gateway-contacts:{organization_id}")
 
 
 def known_to(grant: Grant) -> QuerySet[GatewayContact]:
@@ -71,7 +76,7 @@ def sender_of(entry: GatewayContact) -> Sender:
 @transaction.atomic
 def find_or_make(inbox: ChannelAccount, details: dict[str, Any], actor: Actor) -> GatewayContact:
     """Leaves one that the inbox knows as it is, since a route with no token calls this too."""
-    lock(f"gateway-contacts:{inbox.organization_id}")
+    take_turn(inbox.organization_id)
     entry = GatewayContact(organization_id=inbox.organization_id, account=inbox, **details)
     aliases = _given_aliases(entry)
     if not aliases:
@@ -90,7 +95,7 @@ def find_or_make(inbox: ChannelAccount, details: dict[str, Any], actor: Actor) -
 @transaction.atomic
 def in_inbox(grant: Grant, contact_id: int, inbox: ChannelAccount) -> GatewayContact:
     """Evolution finds a contact through any of its inboxes, and then uses it in another."""
-    lock(f"gateway-contacts:{grant.organization_id}")
+    take_turn(grant.organization_id)
     entries = entries_of(grant, contact_id)
     if entry := next((each for each in entries if each.account_id == inbox.pk), None):
         return entry
@@ -112,7 +117,7 @@ def in_inbox(grant: Grant, contact_id: int, inbox: ChannelAccount) -> GatewayCon
 @transaction.atomic
 def update(grant: Grant, contact_id: int, details: dict[str, Any]) -> int:
     """Returns the contact's id, which changes if the new details show them to be someone known."""
-    lock(f"gateway-contacts:{grant.organization_id}")
+    take_turn(grant.organization_id)
     entries = entries_of(grant, contact_id)
     contact_id = entries[0].contact_id
     for entry in entries:
@@ -130,7 +135,7 @@ def update(grant: Grant, contact_id: int, details: dict[str, Any]) -> int:
 
 @transaction.atomic
 def merge_contacts(grant: Grant, base_id: int, mergee_id: int) -> None:
-    lock(f"gateway-contacts:{grant.organization_id}")
+    take_turn(grant.organization_id)
     (base, *_others), (mergee, *_more) = entries_of(grant, base_id), entries_of(grant, mergee_id)
     if base.contact_id == mergee.contact_id:
         return
@@ -214,11 +219,5 @@ def _fold(newcomer: Contact, contact: Contact, actor: Actor) -> Contact:
     )
     locked = {each.pk: each for each in both}
     newcomer, contact = locked[newcomer.pk], locked[contact.pk]
-    for entry in newcomer.gateway_contacts.all():
-        _add_aliases(entry, [f"{MERGED}{newcomer.pk}"])
-        for kept in contact.gateway_contacts.filter(account_id=entry.account_id):
-            entry.aliases.update(known=kept)
-    contact.name, contact.phone = contact.name or newcomer.name, contact.phone or newcomer.phone
-    contact.save(update_fields=["name", "phone"])
     merge(newcomer, contact, actor=actor)
     return contact

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from inbox.contacts.chat_threads import addresses_in
 from inbox.models import Author, Conversation, Message
 from tenants.lib.mail import mailbox_of
 from tenants.lib.rates import Rate, TooManyRequests
@@ -14,7 +15,7 @@ ORGANIZATION_FROM_AI = Rate("mail.visitors.organization.ai", "200/day")
 
 
 def take_allowance(conversation: Conversation, replies: Sequence[Message]) -> bool:
-    mailbox = mailbox_of(conversation.contact.email)
+    mailbox = mailbox_of(addresses_in(conversation.contact, conversation.thread_id)["email"])
     try:
         # These come first, so that what the AI is refused costs the team's replies nothing.
         if all(is_by_ai_alone(reply) for reply in replies):

@@ -12,12 +12,17 @@ from inbox.answers.titles import titles_kept_from, without_titles
 from inbox.chat.feed import first_name_of_author, public_on
 from inbox.chat.mail.allowances import is_by_ai_alone
 from inbox.chat.mail.echoes import without_echoes
+from inbox.contacts.chat_threads import SIGNED_IN, addresses_in
 from inbox.models import Author, Citation, Conversation, Message
 from inbox.notices import customer_language
 from tenants.lib import mail
 
 # More than the agent reads, and so all that it could repeat.
 MESSAGES_CHECKED_FOR_ECHOES = 100
+
+
+def recipient_of(conversation: Conversation) -> str:
+    return addresses_in(conversation.contact, conversation.thread_id).get("email", "")
 
 
 def letter_with(conversation: Conversation, replies: Sequence[Message]) -> mail.Letter:
@@ -28,7 +33,7 @@ def letter_with(conversation: Conversation, replies: Sequence[Message]) -> mail.
             paragraphs += _paragraphs_of(reply, conversation, withheld)
         paragraphs.append(_closing(conversation))
         subject = _("You have a reply in the chat")
-    return mail.Letter(conversation.contact.email, subject, paragraphs)
+    return mail.Letter(recipient_of(conversation), subject, paragraphs)
 
 
 def _paragraphs_of(reply: Message, conversation: Conversation, withheld: set[str]) -> Iterator[str]:
@@ -63,13 +68,18 @@ def _without_echoes(text: str, reply: Message, conversation: Conversation) -> st
 
 def _closing(conversation: Conversation) -> str:
     organization = conversation.organization
-    lines = ["-- ", _("To answer, open the chat in the browser where you wrote.")]
+    is_signed_in = conversation.thread_id == SIGNED_IN
+    if is_signed_in:
+        lines = ["-- ", _("To answer, sign in on our website and open the chat.")]
+    else:
+        lines = ["-- ", _("To answer, open the chat in the browser where you wrote.")]
     # An embedded chat remembers its visitor under the website's address, and not under ours.
     if settings.PUBLIC_URL and organization.chat_enabled and not organization.chat_origins:
         query = {"site": conversation.site.slug}
         lines.append(mail.link_to(reverse("chat", args=[organization.slug], query=query)))
-    lines += [
-        _("An answer to this e-mail does not reach the chat."),
-        _("This address was typed into the chat. If that was not you, ignore this message."),
-    ]
+    lines.append(_("An answer to this e-mail does not reach the chat."))
+    if not is_signed_in or SIGNED_IN in conversation.contact.left_in_chat:
+        lines.append(
+            _("This address was typed into the chat. If that was not you, ignore this message.")
+        )
     return "\n".join(lines)

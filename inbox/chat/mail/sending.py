@@ -15,7 +15,7 @@ from django.utils import timezone
 from audit.trail import SYSTEM, record
 from inbox.actions import state
 from inbox.chat.mail.allowances import take_allowance
-from inbox.chat.mail.letter import letter_with
+from inbox.chat.mail.letter import letter_with, recipient_of
 from inbox.models import Activity, Conversation, UnseenReply
 from inbox.outbox import threads
 from tenants.lib import mail
@@ -106,7 +106,7 @@ def _mark(claim: Claim) -> bool:
     conversation, rows = _lock(claim.conversation_id), claim.rows.filter(may_have_left=False)
     if conversation is None or rows.count() < len(claim.ids):
         return False
-    is_wanted = _is_to_be_mailed(conversation) and conversation.contact.email == claim.letter.to
+    is_wanted = _is_to_be_mailed(conversation) and recipient_of(conversation) == claim.letter.to
     return is_wanted and bool(rows.update(may_have_left=True))
 
 
@@ -131,7 +131,7 @@ def _lock(conversation_id: int) -> Conversation | None:
 def _is_to_be_mailed(conversation: Conversation) -> bool:
     contact = conversation.contact
     is_put_away = conversation.archived_at or contact.is_blocked_on(conversation.site_id)
-    return bool(contact.email) and not is_put_away
+    return bool(recipient_of(conversation)) and not is_put_away
 
 
 def _end(conversation: Conversation, rows: QuerySet[UnseenReply], activity: Activity) -> None:

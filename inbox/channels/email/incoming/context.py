@@ -13,7 +13,7 @@ from inbox.channels.email.incoming.automatic import Origin, is_same_domain
 from inbox.channels.email.incoming.content import Report
 from inbox.channels.email.incoming.details import Details
 from inbox.channels.email.incoming.head import topic_of
-from inbox.channels.email.own_ids import reference_in
+from inbox.channels.email.own_ids import is_begun_by_us, reference_in
 from inbox.channels.events import Inbound, Receipt
 from inbox.models import Author, Channel, ChannelAccount, Conversation, Dispatch, Mail, Message
 
@@ -55,7 +55,7 @@ def remember(message: Message, inbound: Inbound) -> None:
     conversation, details = message.conversation, Details(**inbound.details)
     ours = _own_addresses(conversation)
     cc = copies.usable([each for each in details.cc if each not in (*ours, inbound.reply_to)])
-    is_first = not conversation.mails.exists()
+    is_first = not is_begun_by_us(conversation.thread_id) and not conversation.mails.exists()
     if is_first:
         # Only the first mail's count. Anyone could forge a later one, to be sent the replies.
         conversation.cc = cc
@@ -79,6 +79,7 @@ def remember(message: Message, inbound: Inbound) -> None:
         references=" ".join(details.references),
         subject=inbound.subject,
         sender=details.sender,
+        is_vouched=inbound.is_vouched,
         html=details.html,
     )
 

@@ -46,6 +46,13 @@ class Head:
         """The topmost, on one line, or "" if there is none."""
         return " ".join(self._headers.get(name, "")[:LONGEST_HEADER].split())
 
+    def count(self, name: str) -> int:
+        return len(self._headers.get_all(name, []))
+
+    def length_of(self, name: str) -> int:
+        """Of the topmost, before it is cut."""
+        return len(self._headers.get(name, ""))
+
     @property
     def subject(self) -> str:
         return decoded(self["Subject"])[:LONGEST_SUBJECT]

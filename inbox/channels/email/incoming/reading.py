@@ -13,6 +13,7 @@ from inbox.channels.email.incoming.automatic import Origin, origin_of
 from inbox.channels.email.incoming.content import Content, File
 from inbox.channels.email.incoming.details import Details
 from inbox.channels.email.incoming.head import Head
+from inbox.channels.email.incoming.vouching import is_vouched
 from inbox.channels.events import Inbound, RemoteFile, Update
 from inbox.models.message import MAX_TEXT_LENGTH
 from tenants.lib import sandbox
@@ -93,6 +94,7 @@ def _update(head: Head, digest: str, content: Content, arrived_at: int, notice: 
         reply_to=person.address,
         name=person.name,
         email=person.address,
+        is_vouched=is_vouched(head),
         subject=head.subject,
         thread_id=next(iter(head.references), head.message_id or key),
         text=storable(f"{content.text}\n[{notice}]".strip() if notice else content.text),

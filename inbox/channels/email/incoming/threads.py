@@ -6,12 +6,12 @@ contact. So a stranger who names a thread's Message-ID gets a conversation of th
 
 from datetime import timedelta
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from inbox.channels.email.incoming.details import Details
 from inbox.channels.email.incoming.head import topic_of
-from inbox.channels.email.own_ids import reference_in
+from inbox.channels.email.own_ids import OUR_THREAD, reference_in
 from inbox.channels.events import Inbound
 from inbox.models import Channel, ChannelAccount, Conversation, Dispatch, Mail
 from tenants.lib.text import fold
@@ -68,10 +68,10 @@ def _mails(
 
 
 def _answered(theirs: QuerySet[Conversation]) -> QuerySet[Conversation]:
-    """Those that the customer began and we replied in, so that an unknown id may be ours."""
+    """Those that we wrote in and whose start we have, so that an unknown id may be ours."""
     began = Mail.objects.filter(conversation=OuterRef("id"), references="")
     replied = Dispatch.objects.filter(conversation=OuterRef("id"), webhook=None)
-    return theirs.filter(Exists(began), Exists(replied))
+    return theirs.filter(Exists(began) | Q(thread_id__startswith=OUR_THREAD), Exists(replied))
 
 
 def _with_same_subject(subject: str, theirs: QuerySet[Conversation]) -> Conversation | None:

@@ -13,7 +13,7 @@ from inbox.attachments import UNKNOWN_TYPE
 from inbox.channels.email.incoming.head import topic_of
 from inbox.channels.email.mailbox import Mailbox
 from inbox.channels.email.outgoing.letters import is_unattended, letter_of
-from inbox.channels.email.own_ids import REFERENCE_HEADER, message_id_for
+from inbox.channels.email.own_ids import REFERENCE_HEADER, is_begun_by_us, message_id_for
 from inbox.models import Attachment, Mail, Message
 from inbox.notices import customer_language
 
@@ -67,6 +67,8 @@ def _last_mail_before(message: Message) -> Mail | None:
 
 def _subject(message: Message, parent: Mail | None) -> str:
     conversation = message.conversation
+    if parent is None and is_begun_by_us(conversation.thread_id):
+        return conversation.subject
     with translation.override(customer_language(conversation)):
         topic = topic_of((parent and parent.subject) or conversation.subject) or _("Your message")
     return f"Re: {topic}"
