@@ -8,7 +8,7 @@ from django.utils import timezone
 from inbox.actions.unseen import gets_replies_by_mail
 from inbox.chat.phones import spaced
 from inbox.chat.visitors import Visitor
-from inbox.contacts.chat_threads import addresses_in
+from inbox.contacts.chat_threads import SIGNED_IN, addresses_in
 from inbox.models import Activity, Contact, Conversation, Owner, Status
 from tenants.models import AgentMode
 
@@ -34,6 +34,7 @@ def status_of(visitor: Visitor) -> ChatStatus:
     # In draft mode, what the AI writes may never be sent.
     answers_alone = visitor.site.organization.agent_mode == AgentMode.AUTO
     theirs = addresses_in(visitor.contact, visitor.thread_id)
+    left = visitor.contact.left_in_chat.get(SIGNED_IN, {}) if visitor.is_signed_in else theirs
     return ChatStatus(
         conversation.pk,
         ai_is_writing=answers_alone and _is_claimed_by_worker(conversation),
@@ -41,7 +42,7 @@ def status_of(visitor: Visitor) -> ChatStatus:
         and not is_reachable(visitor.contact, visitor.thread_id),
         is_resolved=looks_resolved(conversation, visitor.contact),
         is_rated=is_rated(conversation),
-        reach=theirs.get("email") or spaced(theirs.get("phone", "")),
+        reach=left.get("email") or spaced(left.get("phone", "")),
         mails_replies="email" in theirs and gets_replies_by_mail(visitor.contact),
         offer=_open_offer(conversation, visitor.contact),
     )

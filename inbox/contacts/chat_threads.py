@@ -9,6 +9,9 @@ from inbox.models import Channel, Contact
 from inbox.models.contact import ADDRESSES
 
 SIGNED_IN = "signed-in"
+# Also in `left_in_chat`: the e-mail in a customer's latest JWT. Their replies do not follow the
+# contact's e-mail, which a key or an operator of another site can change.
+FROM_TOKEN = "token"
 
 
 def has_contact_alone(contact: Contact, thread_id: str) -> bool:
@@ -19,9 +22,8 @@ def addresses_in(contact: Contact, thread_id: str) -> dict[str, str]:
     """What this thread's visitor is shown as theirs, and where its unseen replies may be mailed."""
     if has_contact_alone(contact, thread_id):
         return {name: value for name in ADDRESSES if (value := getattr(contact, name))}
-    if thread_id in contact.left_in_chat:
-        return dict(contact.left_in_chat[thread_id])
-    return contact.vouched_addresses
+    left = contact.left_in_chat
+    return dict(left.get(thread_id) or (thread_id == SIGNED_IN and left.get(FROM_TOKEN)) or {})
 
 
 def set_apart(contact: Contact) -> dict[str, dict[str, str]]:

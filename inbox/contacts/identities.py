@@ -9,6 +9,7 @@ from django.db.models import Exists, F, OuterRef, QuerySet, Subquery
 from audit.trail import apply_changes
 from inbox.contacts import phones
 from inbox.contacts.attributes import Changes, bounded, updated
+from inbox.contacts.chat_threads import FROM_TOKEN
 from inbox.models import Channel, Contact, Conversation, Identity
 from inbox.models.contact import PHONE_ENDING_DIGITS, vouching
 from tenants.models import Organization, Site
@@ -139,6 +140,9 @@ def _news(contact: Contact, sender: Sender) -> dict[str, Any]:
     if sender.channel == Channel.EMAIL and "email" in contact.vouched_addresses:
         details.pop("email", None)  # writing from a second address does not give up the first
     news = vouching(details)
+    if sender.channel == Channel.CHAT:
+        signed = {"email": sender.email} if sender.email else {}
+        news["left_in_chat"] = contact.left_in_chat | {FROM_TOKEN: signed}
     if sender.attributes:  # those past the limit are dropped, since the message must be stored
         news["attributes"] = bounded(updated(contact.attributes, sender.attributes))
     return news

@@ -1,6 +1,6 @@
 import json
 from contextlib import suppress
-from typing import Any
+from typing import Any, Self
 
 from django import forms
 from django.http import QueryDict
@@ -24,7 +24,7 @@ def _input(**more: str) -> forms.TextInput:
 class ContactForm(KeepsOthersChanges, forms.Form):
     """A field for each attribute, so that two people may change different ones at once."""
 
-    name = Words(label=_("Name"), max_length=200, required=False, widget=_input(autofocus=""))
+    name = Words(label=_("Name"), max_length=200, required=False, widget=_input())
     phone = Words(label=_("Phone"), max_length=50, required=False, widget=_input(inputmode="tel"))
     email = Words(
         label=_("E-mail"), max_length=254, required=False, widget=_input(inputmode="email")
@@ -58,6 +58,12 @@ class ContactForm(KeepsOthersChanges, forms.Form):
                 self.fields[name].widget = forms.Textarea(
                     {**self[name].field.widget.attrs, "rows": 3}
                 )
+
+    def with_focus(self) -> Self:
+        """On the first field that is wrong, or else the first of all."""
+        first = next((name for name in self.errors if name in self.fields), "name")
+        self.fields[first].widget.attrs["autofocus"] = True
+        return self
 
     def detail_fields(self) -> list[forms.BoundField]:
         return [self[name] for name in DETAILS]

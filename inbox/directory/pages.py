@@ -77,9 +77,10 @@ def edit(request: MemberRequest, contact_id: int) -> HttpResponse:
         with refusals_on(form):
             edit_contact(request.member, contact_id, form.changes())
             return HttpResponse() if is_beside else redirect("contact", contact_id)
+    context = {"contact": contact, "form": form.with_focus()}
     if is_beside:
-        return render(request, "contacts/panel_editor.html", {"contact": contact, "form": form})
-    return render(request, "contacts/contact.html", about(request, contact_id) | {"form": form})
+        return render(request, "contacts/panel_editor.html", context)
+    return render(request, "contacts/contact.html", about(request, contact_id) | context)
 
 
 def _page_of(

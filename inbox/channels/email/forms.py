@@ -104,6 +104,15 @@ class MailboxForm(SettingsForm):
         validators=[],
         widget=widgets.UnfoldAdminTextareaWidget({"rows": 4}),
     )
+    distrust_senders = forms.BooleanField(
+        label=_("Never count senders as verified"),
+        help_text=_(
+            "Turn this on if your mail server adds no Authentication-Results header, "
+            "since a sender could then forge one."
+        ),
+        required=False,
+        widget=widgets.UnfoldBooleanSwitchWidget,
+    )
     poll_seconds = _number(
         _("Seconds between checks for new mail"),
         "",
@@ -116,7 +125,7 @@ class MailboxForm(SettingsForm):
     def fieldsets(cls) -> list[tuple[Any, dict[str, Any]]]:
         login = ["username", "password", "oauth_client_id", "oauth_client_secret", "oauth_tenant"]
         return [
-            (None, {"fields": ["address", "provider", *login, *SERVER_FIELDS]}),
+            (None, {"fields": ["address", "provider", *login, *SERVER_FIELDS, "distrust_senders"]}),
             (_("Replies"), {"fields": ["name", "signature", "site", "poll_seconds"]}),
         ]
 

@@ -13,6 +13,7 @@ DEFAULT_POLL_SECONDS = 30
 MAX_POLL_SECONDS = 3600
 SECRETS = ("password", "oauth_client_secret", "oauth_refresh_token")
 OPTIONS = (
+    "distrust_senders",
     *("provider", "name", "username", "signature", "poll_seconds"),
     *("imap_host", "imap_port", "imap_security", "smtp_host", "smtp_port", "smtp_security"),
     *("oauth_client_id", "oauth_tenant"),

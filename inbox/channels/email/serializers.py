@@ -34,6 +34,10 @@ class MailboxOptions(LeavesOutNulls):
     smtp_security = serializers.ChoiceField(Security.values, **OPTIONAL)
     poll_seconds = serializers.IntegerField(min_value=1, max_value=MAX_POLL_SECONDS, **OPTIONAL)
     signature = Text(max_length=fields.LONGEST_SIGNATURE, **OPTIONAL_TEXT)
+    distrust_senders = serializers.BooleanField(
+        help_text="For a server that adds no Authentication-Results: nobody is verified.",
+        **OPTIONAL,
+    )
     oauth_client_id = _line()
     oauth_tenant = _line("Microsoft's directory id.")
 
@@ -71,6 +75,7 @@ class MailboxSerializer(AccountSerializer, MailboxOptions):
         shown = super().to_representation(account) | account.options
         for name in ("provider", "username", "poll_seconds"):
             shown[name] = getattr(mailbox, name)
+        shown["distrust_senders"] = bool(mailbox.option("distrust_senders"))
         for protocol, server in ("imap", mailbox.imap), ("smtp", mailbox.smtp):
             for name in ("host", "port", "security"):
                 shown[f"{protocol}_{name}"] = getattr(server, name, None)

@@ -78,7 +78,7 @@ def _closing(conversation: Conversation) -> str:
         query = {"site": conversation.site.slug}
         lines.append(mail.link_to(reverse("chat", args=[organization.slug], query=query)))
     lines.append(_("An answer to this e-mail does not reach the chat."))
-    if not is_signed_in or SIGNED_IN in conversation.contact.left_in_chat:
+    if not is_signed_in or conversation.contact.left_in_chat.get(SIGNED_IN):
         lines.append(
             _("This address was typed into the chat. If that was not you, ignore this message.")
         )

@@ -72,7 +72,8 @@ def test_an_operator_of_one_site_reaches_no_other_sites_customer(acme):
 
 def test_a_merged_visitor_learns_and_gains_nothing_of_the_other(acme, number, own_mail):
     acme.configure(chat_enabled=True)
-    ana, eve, bob = signed_in(acme.post("chat-secret")["secret"]), Visitor(), Visitor()
+    secret = acme.post("chat-secret")["secret"]
+    ana, eve, bob = signed_in(secret), Visitor(), Visitor()
     hers, claimed, third = ana.say("my address"), eve.say("I am Ana"), bob.say("bob here")
     eve.post("contact", reach="eve@x.example")
     bob.post("contact", reach="+55 88 98888-7777")
@@ -93,6 +94,8 @@ def test_a_merged_visitor_learns_and_gains_nothing_of_the_other(acme, number, ow
     assert eve.look()["reach"] == ""
     eve.post("contact", reach="eve2@x.example", name="Eve")
     assert vouched(acme, hers) == {"external_id": "c1", "email": "ana@x.example"}
+    signed_in(secret, email="ana@x.example").post("sign-in")
+    acme.say("from a key of any site", {"external_id": "c1", "email": "key@x.example"})
     for id in (hers, claimed):
         acme.post(f"conversations/{id}/messages", text=f"reply {id}")
     with acme.scope():

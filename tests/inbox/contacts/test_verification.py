@@ -64,6 +64,10 @@ def test_a_thread_is_vouched_for_only_while_its_latest_mails_are(acme, shop):
     shop.receive(mail("again", sender="eve@x.example"))
     assert vouched(acme, id) == {"email": address} and vouched(acme, stranger["id"]) == {}
 
+    assert acme.patch(f"channels/{shop.id}", distrust_senders=True)["distrust_senders"]
+    shop.receive(reply_to(first, "who knows", Authentication_Results=PASSED))
+    assert vouched(acme, id) == {}
+
 
 def test_programs_and_gateways_vouch_for_people_and_not_for_groups(acme, gateway):
     id = acme.say("hi", ANA | {"attributes": {"plan": "gold", "orders": 3}})

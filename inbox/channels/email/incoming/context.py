@@ -25,6 +25,8 @@ AUTOMATIC_MAILS_PER_ADDRESS = 10
 def in_context(account: ChannelAccount, inbound: Inbound) -> Inbound | Receipt | None:
     # A mail to two mailboxes is one message, unless they are of different sites.
     inbound = replace(inbound, external_id=f"mail:{account.site_id}:{inbound.external_id}")
+    if account.options.get("distrust_senders"):  # its topmost header may be the sender's own
+        inbound = replace(inbound, is_vouched=False)
     details = Details(**inbound.details)
     reference = reference_in(details.message_id)
     if reference and threads.dispatches_named(account, [reference]).exists():

@@ -50,7 +50,7 @@ def _domain_of(address: str) -> str:
 
 def _results_in(header: str) -> list[Result]:
     clauses = (PAIR.findall(clause) for clause in _without_asides(header).split(";"))
-    return [(*pairs[0], dict(pairs[1:])) for pairs in clauses if pairs]
+    return [(pairs[0][0], pairs[0][1], dict(pairs[1:])) for pairs in clauses if pairs]
 
 
 def _without_asides(header: str) -> str:
