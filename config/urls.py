@@ -12,6 +12,9 @@ from config.web.error_pages import server_error
 from config.web.health import healthz
 from inbox.api.views import routes as inbox_routes
 from inbox.channels.api import routes as channel_routes
+from inbox.chat.secret_api import routes as chat_routes
+from inbox.chat.secret_page import chat_secret
+from inbox.directory.api import routes as directory_routes
 from inbox.imports.spreadsheet.api import routes as import_routes
 from inbox.imports.spreadsheet.page import import_contacts
 from inbox.privacy.api import routes as privacy_routes
@@ -25,6 +28,8 @@ from tenants.api.views import routes as tenant_routes
 
 api_routes = [
     *inbox_routes,
+    *directory_routes,
+    *chat_routes,
     *privacy_routes,
     *import_routes,
     *routing_routes,
@@ -47,12 +52,14 @@ urlpatterns = [
     path("chat/", include("inbox.chat.urls")),
     path("", include("inbox.channels.gateway.urls")),
     path("channels/", include("inbox.channels.urls")),
+    path("inbox/contacts/", include("inbox.directory.urls")),
     path("inbox/", include("inbox.urls")),
     path("inbox/", include("agents.urls")),
     path("inbox/", include("agents.copilot.views")),
     path("admin/playground/", admin.site.admin_view(playground), name="playground"),
     path("admin/organizations/", admin.site.admin_view(organizations), name="organizations"),
     path("admin/provider-keys/", admin.site.admin_view(provider_keys), name="provider_keys"),
+    path("admin/chat-secret/", admin.site.admin_view(chat_secret), name="chat_secret"),
     path("admin/import-contacts/", admin.site.admin_view(import_contacts), name="import_contacts"),
     path("admin/try-search/", admin.site.admin_view(try_search), name="try_search"),
     path("admin/", admin.site.urls),

@@ -103,6 +103,7 @@ UNFOLD = {
                     _link(
                         _("WhatsApp and e-mail"), "chat", "admin:inbox_channelaccount_changelist"
                     ),
+                    _link(_("Chat sign-in"), "badge", "chat_secret"),
                     _link(_("Webhooks"), "webhook", "admin:inbox_webhook_changelist"),
                     _link(_("Deliveries"), "outbox", "admin:inbox_dispatch_changelist"),
                     _link(_("MCP servers"), "hub", "admin:agents_toolserver_changelist"),

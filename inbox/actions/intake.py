@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from audit.trail import Actor, record
 from inbox.actions import state
+from inbox.actions.openings import awaits_answer_to_opening
 from inbox.attachments import Upload
 from inbox.contacts.identities import Sender as Sender
 from inbox.contacts.identities import lock_contact
@@ -164,7 +165,8 @@ def _ended_long_ago(conversation: Conversation) -> bool:
 
 
 def _reopen(conversation: Conversation) -> None:
-    state.give_to_ai(conversation)
+    if not awaits_answer_to_opening(conversation):
+        state.give_to_ai(conversation)
     state.set_open(conversation)
     state.add_activity(conversation, Activity.REOPENED)
 

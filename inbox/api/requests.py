@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 from rest_framework import serializers
 
 from inbox.actions.triage import MAX_IN_BULK
+from inbox.api.contacts import AttributesField
 from inbox.attachments import MAX_ATTACHED_MEGABYTES, MAX_FILES, check_message
 from inbox.contacts.addresses import MAX_COPIES
 from inbox.lists.queues import QUEUES
@@ -56,6 +57,7 @@ class SenderSerializer(LeavesOutNulls):
     name = Text(max_length=200, **OPTIONAL_TEXT)
     phone = Phone(max_length=50, **OPTIONAL_TEXT)
     email = Text(max_length=254, **OPTIONAL_TEXT)
+    attributes = AttributesField(**OPTIONAL)
 
 
 class IncomingSerializer(CarriesFiles):

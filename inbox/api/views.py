@@ -183,7 +183,6 @@ routes = [
     ("contacts/<int:id>/block", BlockingView.as_view(change=blocking.block)),
     ("contacts/<int:id>/unblock", BlockingView.as_view(change=blocking.unblock)),
     ("messages", IntakeView.as_view()),
-    ("conversations", ConversationsView.as_view()),
     ("conversations/bulk", BulkView.as_view()),
     ("conversations/counts", CountsView.as_view()),
     ("conversations/hand-back-failed", HandBackFailedView.as_view()),

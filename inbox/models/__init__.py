@@ -1,5 +1,6 @@
 from inbox.models.attachment import Attachment
 from inbox.models.channel import Arrival, Breakage, ChannelAccount, Fingerprint, HeldFile, Route
+from inbox.models.chat_secret import ChatSecret
 from inbox.models.contact import Channel, Contact, Identity
 from inbox.models.conversation import Conversation, HandoffReason, Owner, Priority, Status
 from inbox.models.gateway import AttributeDefinition, GatewayAlias, GatewayContact
@@ -22,6 +23,7 @@ __all__ = [
     "Breakage",
     "Channel",
     "ChannelAccount",
+    "ChatSecret",
     "Citation",
     "Colour",
     "Contact",

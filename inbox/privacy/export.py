@@ -13,6 +13,7 @@ from django.http import FileResponse
 from django.utils import timezone
 
 from inbox.answers.titles import titles_kept_from, without_titles
+from inbox.contacts.verification import is_verified
 from inbox.models import (
     Attachment,
     Author,
@@ -69,6 +70,8 @@ def write_export(grant: Grant, contact: Contact) -> IO[bytes]:
         "exported_at": timezone.now(),
         "contact": {
             **_fields(contact, ["id", "name", "phone", "email", "attributes", "created_at"]),
+            "verified": is_verified(contact),
+            "left_in_chat": [each for each in contact.left_in_chat.values() if each],
             "identities": list(contact.identities.values("channel", "external_id")),
         },
         "in_gateways": list(

@@ -2,6 +2,7 @@
 
 import "./bulk.js";
 import "./clock.js";
+import "./contact_editor.js";
 import "./double_click.js";
 import "./filters.js";
 import "./keyboard.js";

@@ -83,11 +83,12 @@ def test_a_denied_frustration_is_a_question(shop):
 )
 def test_a_handoff_tells_the_customer_once_and_silences_the_ai(shop, text, reason, notice):
     id = shop.ask(text)
-    shop.ask("qual o prazo de entrega?")
+    for _ in range(2):  # the first time, they are told their place in line
+        shop.ask("qual o prazo de entrega?")
     conversation = shop.conversation(id)
     assert (conversation["owner"], conversation["handoff"]["reason"]) == ("human", reason)
     public = shop.with_key("client").messages(id)
-    assert [message["author"] for message in public] == ["customer", "system", "customer"]
+    assert [message["author"] for message in public] == [*["customer", "system"] * 2, "customer"]
     assert notice in public[1]["text"]
 
 

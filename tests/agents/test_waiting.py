@@ -39,7 +39,7 @@ def test_a_new_question_is_answered_once_and_the_handoff_still_waits(shop):
         shop.ask(text)
     answer, notice = told(shop, id)[1:]
     assert "30 days" in answer and "next in line" in notice
-    (waiting,) = shop.get("conversations?view=waiting")["results"]
+    (waiting,) = shop.get("conversations?view=needs-person")["results"]
     assert (waiting["owner"], waiting["handoff"]["reason"]) == ("human", "CUSTOMER_REQUEST")
     shop.post(f"conversations/{id}/hand-back")
     shop.run_agent(id)

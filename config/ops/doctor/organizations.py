@@ -4,7 +4,7 @@ from django.core.files.storage import default_storage
 
 from config.ops.doctor.findings import Findings, ok, problem, some, warning
 from config.ops.doctor.installation import FETCH
-from inbox.models import Attachment, ChannelAccount, Webhook
+from inbox.models import Attachment, ChannelAccount, ChatSecret, Webhook
 from retrieval.encoders.conversion import is_installed
 from retrieval.encoders.gemini import GEMINI_PREFIX
 from retrieval.models import Revision
@@ -57,8 +57,9 @@ def stored_secrets() -> Findings:
             hooks = Webhook.objects.filter(removed_at=None).values_list("sealed_secret")
             accounts = ChannelAccount.objects.filter(removed_at=None).values_list("sealed_secrets")
             keys = ProviderKey.objects.values_list("sealed_secret")
+            chat = ChatSecret.objects.values_list("sealed_secret")
             try:
-                for (encrypted,) in [*hooks, *accounts, *keys]:
+                for (encrypted,) in [*hooks, *accounts, *keys, *chat]:
                     decrypt(encrypted)
             except Unreadable:
                 unreadable.append(organization.slug)
