@@ -9,6 +9,7 @@ usage: balcao COMMAND [options]
   up                  run everything: database, broker, web, workers and beat
   create_org          make an organization, its admin and an API key
   changepassword      set a person's password, and log them out everywhere
+  reset_second_factor remove a person's lost second factor
   import_knowledge    add files or folders to an organization's knowledge
   import_chatwoot     bring a Chatwoot account's history, contacts and articles in
   import_contacts     add contacts from a CSV file

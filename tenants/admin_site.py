@@ -1,5 +1,4 @@
 from typing import Any
-from urllib.parse import urlencode
 
 from django.contrib.auth.models import Group
 from django.core.exceptions import PermissionDenied
@@ -46,4 +45,4 @@ class TenantAdminSite(UnfoldAdminSite):
         if getattr(request, "member", None):
             raise PermissionDenied
         destination = request.GET.get("next") or reverse("admin:index")
-        return redirect(f"{reverse('login')}?{urlencode({'next': destination})}")
+        return redirect(views.way_in(request, destination))

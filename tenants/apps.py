@@ -8,6 +8,9 @@ class TenantsConfig(AppConfig):
     verbose_name = _("Organization")
     default = True
 
+    def ready(self) -> None:
+        from tenants.accounts import factors  # noqa: F401 (it listens to changes of settings)
+
 
 class TenantAdminConfig(admin_apps.AdminConfig):
     default = False

@@ -3,9 +3,10 @@ from collections.abc import Callable
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone, translation
 
-from tenants.access import member_in_session
+from tenants.access import member_by_password
 from tenants.models import Member, User
 from tenants.scope import tenant
+from tenants.second_factor import owes_second_factor
 
 Handler = Callable[[HttpRequest], HttpResponse]
 
@@ -20,17 +21,29 @@ class MemberRequest(HttpRequest):
     member: Member
 
 
+def member_past_password(request: HttpRequest) -> Member | None:
+    """Also one who still owes a second factor, so it is only for the pages of logging in."""
+    return getattr(request, "_member_past_password", None)
+
+
 def membership(get_response: Handler) -> Handler:
-    """Sets `request.member`, and runs the view and its template inside that member's tenant."""
+    """Sets `request.member`, and runs the view and its template inside that member's tenant.
+
+    A session that owes a second factor gets neither.
+    """
 
     def middleware(request: HttpRequest) -> HttpResponse:
         user = None if request.path.startswith(PATHS_WITHOUT_LOGIN) else request.user
-        member = member_in_session(user, request.session) if isinstance(user, User) else None
-        request.member = member  # type: ignore[attr-defined]
+        member = member_by_password(user, request.session) if isinstance(user, User) else None
+        request._member_past_password = member  # type: ignore[attr-defined]
+        request.member = None  # type: ignore[attr-defined]
         if member is None:
             return get_response(request)
         organization = member.organization
         translation.activate(member.user.language or organization.language)
+        if owes_second_factor(member, request.session):
+            return get_response(request)
+        request.member = member  # type: ignore[attr-defined]
         zone = member.user.time_zone or organization.time_zone
         with tenant(organization.pk), timezone.override(zone):
             response = get_response(request)

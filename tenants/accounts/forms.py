@@ -8,9 +8,11 @@ from django.contrib.auth.password_validation import validate_password
 from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext_lazy as _
 
+from tenants.accounts.factors import spend_code
 from tenants.accounts.logins import find_login, logins_with
 from tenants.accounts.sessions import first_member, record_failed_login
 from tenants.accounts.throttle import TooManyGuesses, count_new_password, guess, known_login
+from tenants.errors import Refused
 from tenants.lib.stale_forms import KeepsOthersChanges
 from tenants.models import Member, User
 from tenants.models.settings import time_zone_choices
@@ -26,6 +28,11 @@ def _name() -> forms.CharField:
     return forms.CharField(
         label=_("Name"), max_length=200, widget=forms.TextInput({"autocomplete": "name"})
     )
+
+
+def _code(label: Any, inputmode: str, **options: Any) -> forms.CharField:
+    widget = forms.TextInput({"autocomplete": "one-time-code", "inputmode": inputmode})
+    return forms.CharField(label=label, max_length=100, widget=widget, **options)
 
 
 class AccountForm(forms.Form):
@@ -59,6 +66,16 @@ class AccountForm(forms.Form):
         except TooManyGuesses as refusal:
             self.refusal = refusal
             raise forms.ValidationError(refusal.message) from refusal
+
+    @contextmanager
+    def showing_refusals(self) -> Iterator[None]:
+        """What an action refuses becomes an error of this form."""
+        try:
+            yield
+        except Refused as refusal:
+            if isinstance(refusal, TooManyGuesses):
+                self.refusal = refusal
+            self.add_error(refusal.field, refusal.message)
 
     def with_retry_after(self, response: HttpResponse) -> HttpResponse:
         if self.refusal:
@@ -131,15 +148,36 @@ class NewPasswordForm(AccountForm):
         return repeated
 
 
-class PasswordChangeForm(NewPasswordForm):
+class OwnPasswordForm(AccountForm):
     current_password = _password(_("Current password"), "current-password")
-    field_order = ["current_password"]
 
     def clean_current_password(self) -> str:
         user, password = self.request.user, self.cleaned_data["current_password"]
         if not self.check(user.get_username(), lambda: user.check_password(password)):
             raise forms.ValidationError(_("That is not your current password."))
         return password
+
+
+class PasswordChangeForm(OwnPasswordForm, NewPasswordForm):
+    field_order = ["current_password"]
+
+
+class FactorSetupForm(OwnPasswordForm):
+    code = _code(_("Code from the app"), "numeric")
+    field_order = ["code"]
+
+
+class CodeForm(AccountForm):
+    code = _code(_("Code from the app"), "numeric")
+
+    def __init__(self, request: HttpRequest, *args: Any, user: User) -> None:
+        super().__init__(request, *args)
+        self.user = user
+
+    def clean(self) -> None:
+        if not self.errors:
+            with self.showing_refusals():
+                spend_code(self.user, self.cleaned_data["code"])
 
 
 class JoinForm(NewPasswordForm):
@@ -152,8 +190,15 @@ class JoinForm(NewPasswordForm):
         required=False,
         help_text=_("The new password will replace it, in all of your organizations."),
     )
+    code = _code(
+        _("Code from the app"),
+        "text",
+        required=False,
+        help_text=_("Only if that login has a second factor. A recovery code works too."),
+    )
 
     proven: User | None = None
+    gave_code = False
 
     def __init__(self, request: HttpRequest, email: str, *args: Any) -> None:
         super().__init__(request, *args)
@@ -164,6 +209,17 @@ class JoinForm(NewPasswordForm):
             self._prove(current)
         if not self.errors:
             self.require_own_password(self.email, self.proven)
+        if not self.errors and self.proven and self.proven.has_second_factor:
+            self._require_code(self.proven)
+
+    def _require_code(self, login: User) -> None:
+        """Joining replaces the login's password, which a stolen password alone must not do."""
+        if not self.cleaned_data["code"]:
+            self.add_error("code", _("That login has a second factor. Enter its code too."))
+            return
+        with self.showing_refusals():
+            spend_code(login, self.cleaned_data["code"])
+            self.gave_code = True
 
     def _prove(self, current: str) -> None:
         self.proven = self.login_with(self.email, current)

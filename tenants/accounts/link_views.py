@@ -12,9 +12,10 @@ from django.views.decorators.cache import never_cache
 from tenants.accounts import links, recovery
 from tenants.accounts.forms import JoinForm, NewPasswordForm
 from tenants.accounts.repeats import forgives_old_token, once
-from tenants.accounts.sessions import log_in
+from tenants.accounts.sessions import finish_logging_in, log_in
 from tenants.errors import NotFound, Refused
 from tenants.lib import mail
+from tenants.middleware import member_past_password
 from tenants.models import ApiKey, Member, Organization, User
 from tenants.scope import tenant
 
@@ -28,7 +29,7 @@ def address_of(request: HttpRequest, url_name: str, token: str) -> str:
 def _after_using_link(request: HttpRequest) -> str | None:
     """Whoever is still logged in through this link has no need of it."""
     was_used_here = request.session.get(USED_LINK_SESSION_KEY) == _link_digest(request)
-    return "inbox" if was_used_here and getattr(request, "member", None) else None
+    return "inbox" if was_used_here and member_past_password(request) else None
 
 
 def _link_digest(request: HttpRequest) -> str:
@@ -62,7 +63,10 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
         return form.with_retry_after(render(request, "accounts/join.html", context))
     name, password = form.cleaned_data["name"], form.cleaned_data["new_password"]
     member = links.accept_invitation(token, name=name, password=password, proven=form.proven)
-    return _enter(request, member)
+    response = _enter(request, member)
+    if form.gave_code:
+        finish_logging_in(request, member)
+    return response
 
 
 @behind_link

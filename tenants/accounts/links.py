@@ -117,6 +117,13 @@ def require_newcomer(organization_id: int, email: str) -> None:
         raise Conflict("already_member", message, "email")
 
 
+def is_within_reach(admin: Member, member: Member) -> bool:
+    """Whether taking this login over would open nothing outside the admin's organization."""
+    # Deactivated memberships count too: they can be activated again.
+    is_ours_alone = len(across_tenants("members_ever_of_user", member.user_id)) == 1
+    return admin.user.is_superuser or (is_ours_alone and not member.user.is_superuser)
+
+
 def organization_id_in(token: str) -> int:
     prefix = token.partition("-")[0]
     return int(prefix) if prefix.isdecimal() and len(prefix) < 18 else 0
@@ -146,8 +153,6 @@ def _check_reset(reset: PasswordReset) -> None:
     require_cover(admin, member)
     if not (member.is_active and member.user.is_active):
         raise Refused("inactive", _("Activate this member first."))
-    # Deactivated memberships count too: they can be activated again.
-    is_ours_alone = len(across_tenants("members_ever_of_user", member.user_id)) == 1
-    if not admin.user.is_superuser and (member.user.is_superuser or not is_ours_alone):
+    if not is_within_reach(admin, member):
         message = _("Only whoever runs this installation can reset this person’s password.")
         raise Forbidden("beyond_organization", message)

@@ -7,10 +7,12 @@ the others. They are told apart by their passwords, which must therefore differ.
 import functools
 
 from django.contrib.auth.hashers import make_password
+from django.core.management import CommandError
 from django.http import HttpRequest
 
+from tenants.access import command_tenant
 from tenants.accounts.throttle import TooManyGuesses, guess, known_login
-from tenants.models import User
+from tenants.models import Member, User
 
 # An answer takes as long for no login, one or two, so its time does not say if there is another.
 FEWEST_HASHES = 2
@@ -37,3 +39,15 @@ def logins_with(email: str, password: str) -> list[User]:
     for _missing in range(len(logins), FEWEST_HASHES):
         make_password(password)
     return [login for login in logins if login.check_password(password)]
+
+
+def login_for_command(email: str, slug: str | None) -> User:
+    logins = list(User.objects.filter(email=email.strip().lower()))
+    if slug:
+        with command_tenant(slug):
+            logins = [login for login in logins if Member.objects.filter(user=login).exists()]
+    if not logins:
+        raise CommandError(f"user '{email}' does not exist")
+    if len(logins) > 1:
+        raise CommandError(f"{email} has several logins. Name one with --organization SLUG.")
+    return logins[0]

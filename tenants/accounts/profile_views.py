@@ -1,20 +1,22 @@
 from django.contrib import messages
 from django.contrib.auth import update_session_auth_hash
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
+from tenants.accounts.factors import required_by
 from tenants.accounts.forms import AccountForm, PasswordChangeForm, ProfileForm, SwitchForm
 from tenants.accounts.profiles import change_profile, set_password
 from tenants.accounts.repeats import forgives_old_token, once
 from tenants.accounts.sessions import is_working_in, organizations_open_to, switch_organization
 from tenants.accounts.throttle import remember_browser
-from tenants.accounts.views import member_required
+from tenants.accounts.views import member_required, open_before_setup
 from tenants.errors import NotFound
 from tenants.middleware import MemberRequest
+from tenants.models import Member
 
 
 @member_required
@@ -56,12 +58,15 @@ def _after_switching(request: HttpRequest) -> str | None:
 
 @forgives_old_token(_after_switching)
 @require_POST
-@member_required
-def switch(request: MemberRequest) -> HttpResponse:
+@open_before_setup
+def switch(request: HttpRequest, member: Member) -> HttpResponse:
     form = SwitchForm(request.POST)
     if not form.is_valid():
-        raise NotFound
-    member = switch_organization(request, request.user, form.cleaned_data["organization"])
+        raise Http404
+    try:
+        member = switch_organization(request, member.user, form.cleaned_data["organization"])
+    except NotFound as error:
+        raise Http404 from error
     wants_admin = form.cleaned_data["to_admin"] and member.is_admin
     return redirect("admin:index" if wants_admin else "inbox")
 
@@ -76,5 +81,6 @@ def _page(request: MemberRequest, **bound_forms: AccountForm) -> HttpResponse:
         "profile_form": ProfileForm(request, initial=_profile_of(request)),
         "password_form": PasswordChangeForm(request),
         "organizations": organizations_open_to(request.user),
+        "factor_required_by": required_by(request.user),
     }
     return render(request, "accounts/profile.html", context | bound_forms)

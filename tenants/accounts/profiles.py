@@ -46,5 +46,12 @@ def note_new_password(user: User, *, actor: Actor) -> None:
     for organization_id, member_id in across_tenants("members_ever_of_user", user.pk):
         with tenant(organization_id):
             PasswordReset.objects.filter(member_id=member_id).delete()
-            record("member.password_changed", Member.objects.get(id=member_id), actor=actor)
+    record_everywhere("member.password_changed", user, actor=actor)
     recheck_sockets(user.pk)
+
+
+def record_everywhere(action: str, user: User, *, actor: Actor, **data: Any) -> None:
+    """In the audit trail of each of the person's organizations."""
+    for organization_id, member_id in across_tenants("members_ever_of_user", user.pk):
+        with tenant(organization_id):
+            record(action, Member.objects.get(id=member_id), actor=actor, **data)

@@ -18,9 +18,11 @@ from tenants.accounts.sockets import recheck_sockets
 from tenants.accounts.team import admit_superuser
 from tenants.accounts.throttle import remember_browser
 from tenants.errors import NotFound
+from tenants.middleware import member_past_password
 from tenants.models import Member, Organization, User
 from tenants.models.settings import time_zones
 from tenants.scope import tenant
+from tenants.second_factor import forget_passed, note_passed
 
 
 def first_member(user: User) -> Member | None:
@@ -31,18 +33,27 @@ def first_member(user: User) -> Member | None:
 
 
 def log_in(request: HttpRequest, response: HttpResponse, member: Member, browser_zone: str) -> None:
+    """A login with a second factor is still outside after this, until `finish_logging_in`."""
     user = member.user
     if not user.time_zone and browser_zone in time_zones():
         user.time_zone = browser_zone
         user.save(update_fields=["time_zone"])
     if request.user.is_authenticated and request.user != user:
         log_out(request)
-    with tenant(member.organization_id):
-        record("member.logged_in", member, actor=member.actor)
+    if not user.has_second_factor:
+        _record_login(member)
     auth.login(request, user)
+    forget_passed(request.session)
     request.session.cycle_key()  # Django would keep, and so revive, a deactivated member's
     _work_as(request, member)
     remember_browser(request, response, user.email)
+
+
+def finish_logging_in(request: HttpRequest, member: Member) -> None:
+    """For whoever has given a right code after their password."""
+    _record_login(member, second_factor=True)
+    request.session.cycle_key()  # whoever holds the old key has shown only the password
+    note_passed(member.user, request.session)
 
 
 def record_failed_login(email: str, meant: User | None = None) -> None:
@@ -69,7 +80,7 @@ def organizations_open_to(user: User) -> list[Organization]:
 
 
 def is_working_in(request: HttpRequest, slug: str | None) -> bool:
-    member = getattr(request, "member", None)
+    member = member_past_password(request)
     return member is not None and member.organization.slug == slug
 
 
@@ -81,6 +92,11 @@ def switch_organization(request: HttpRequest, user: User, slug: str) -> Member:
     # A form left open in another tab must not be saved into the organization just entered.
     rotate_token(request)
     return member
+
+
+def _record_login(member: Member, **data: bool) -> None:
+    with tenant(member.organization_id):
+        record("member.logged_in", member, actor=member.actor, **data)
 
 
 def _member_at(user: User, slug: str) -> Member:

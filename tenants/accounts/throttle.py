@@ -1,4 +1,4 @@
-"""Limits on guessing passwords, kept in PostgreSQL so that they hold while Valkey is down.
+"""Limits on guessing passwords and codes, kept in PostgreSQL so they hold while Valkey is down.
 
 One address spends its allowance for an account long before the account's own runs out, so one
 stranger locks out nobody else. A browser that has logged in before has an allowance to itself,
@@ -26,6 +26,7 @@ PER_ACCOUNT_AT_ADDRESS = PER_KNOWN_BROWSER = 5
 PER_ACCOUNT = 30
 PER_ADDRESS = 100
 NEW_PASSWORDS = 10
+CODES_PER_LOGIN = 5
 
 BROWSER_COOKIE = "known_browser"
 BROWSER_MEMORY = timedelta(days=365)
@@ -37,12 +38,23 @@ class TooManyGuesses(Refused):
     def __init__(self, wait: timedelta) -> None:
         self.seconds = max(1, math.ceil(wait.total_seconds()))
         minutes = math.ceil(self.seconds / 60)
-        message = ngettext(
+        super().__init__("too_many_guesses", self.wording(minutes) % {"minutes": minutes})
+
+    def wording(self, minutes: int) -> str:
+        return ngettext(
             "Too many wrong passwords. Try again in %(minutes)d minute.",
             "Too many wrong passwords. Try again in %(minutes)d minutes.",
             minutes,
         )
-        super().__init__("too_many_guesses", message % {"minutes": minutes})
+
+
+class TooManyCodes(TooManyGuesses):
+    def wording(self, minutes: int) -> str:
+        return ngettext(
+            "Too many wrong codes. Try again in %(minutes)d minute.",
+            "Too many wrong codes. Try again in %(minutes)d minutes.",
+            minutes,
+        )
 
 
 @transaction.atomic
@@ -70,6 +82,21 @@ def count_new_password(organization_id: int | None, email: str) -> None:
     allowance = _digest("new password", f"{organization_id} {email}")
     _require_room(email, {allowance: NEW_PASSWORDS})
     LoginFailure.objects.create(allowance=allowance)
+
+
+def guess_code(user: User, is_right: Callable[[], bool]) -> bool:
+    """Call it with the login's row locked.
+
+    There is one allowance for every address and browser: no stranger gets as far as the code.
+    """
+    allowance = _digest("code", user.second_factor_id)
+    if wait := _wait(allowance, CODES_PER_LOGIN):
+        raise TooManyCodes(wait)
+    if was_right := is_right():
+        LoginFailure.objects.filter(allowance=allowance).delete()
+    else:
+        LoginFailure.objects.create(allowance=allowance)
+    return was_right
 
 
 def known_login(request: HttpRequest, email: str) -> User | None:

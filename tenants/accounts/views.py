@@ -2,6 +2,7 @@ import contextlib
 import functools
 from collections.abc import Callable
 from typing import Any
+from urllib.parse import quote
 
 from django.conf import settings
 from django.contrib.auth import views as auth_views
@@ -23,7 +24,20 @@ from tenants.actions import choose_language
 from tenants.errors import NotFound
 from tenants.lib import mail
 from tenants.lib.rates import TooManyRequests
-from tenants.middleware import MemberRequest
+from tenants.middleware import MemberRequest, member_past_password
+from tenants.scope import tenant
+from tenants.second_factor import owes_code
+
+
+def way_in(request: HttpRequest, destination: str = "") -> str:
+    """The page with the next step for a request that has no member yet."""
+    member = member_past_password(request)
+    if member is None:
+        name = "login"
+    else:
+        name = "enter_code" if member.user.has_second_factor else "set_up_second_factor"
+    query = f"?next={quote(destination)}" if destination else ""
+    return reverse(name) + query
 
 
 def member_required(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
@@ -31,12 +45,26 @@ def member_required(view: Callable[..., HttpResponse]) -> Callable[..., HttpResp
     def guarded(request: HttpRequest, **kwargs: Any) -> HttpResponse:
         if getattr(request, "member", None) is None:
             if request.headers.get("HX-Request"):
-                return HttpResponseClientRedirect(reverse("login"))
-            return auth_views.redirect_to_login(request.get_full_path())
+                return HttpResponseClientRedirect(way_in(request))
+            return redirect(way_in(request, request.get_full_path()))
         try:
             return view(request, **kwargs)
         except NotFound as error:
             raise Http404 from error
+
+    return never_cache(guarded)
+
+
+def open_before_setup(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+    """Like `member_required`, but also for whoever has yet to set up a required second factor."""
+
+    @functools.wraps(view)
+    def guarded(request: HttpRequest) -> HttpResponse:
+        member = member_past_password(request)
+        if member is None or owes_code(member.user, request.session):
+            return redirect(way_in(request, request.get_full_path()))
+        with tenant(member.organization_id):
+            return view(request, member)
 
     return never_cache(guarded)
 
@@ -52,7 +80,7 @@ class LoginView(auth_views.LoginView):
 
     @classmethod
     def _after_logging_in(cls, request: HttpRequest) -> str | None:
-        member = getattr(request, "member", None)
+        member = member_past_password(request)
         email = request.POST.get("username", "").strip().lower()
         if member and member.user.email == email:
             # The password says which of the address's logins was meant.

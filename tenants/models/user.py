@@ -1,7 +1,9 @@
+import hashlib
 from typing import Any, ClassVar
 
 from django.conf import settings
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
+from django.contrib.postgres.fields import ArrayField
 from django.core.exceptions import ValidationError
 from django.db import models
 from django.db.models.functions import Lower
@@ -42,6 +44,15 @@ class User(AbstractBaseUser):
     is_superuser = models.BooleanField(_("runs the installation"), default=False)
     created_at = models.DateTimeField(default=timezone.now)
 
+    # The second factor; see tenants/accounts/factors.py. The secret is encrypted.
+    totp_secret = models.TextField(default="", db_default="", editable=False)
+    # The time step of the last code accepted. That code and earlier ones cannot be used again.
+    totp_last_step = models.BigIntegerField(default=0, db_default=0, editable=False)
+    recovery_digests = ArrayField(
+        models.CharField(max_length=64), default=list, db_default=[], editable=False
+    )
+    wrong_codes = models.IntegerField(default=0, db_default=0, editable=False)  # in a row
+
     objects: ClassVar[UserManager] = UserManager()
 
     USERNAME_FIELD = EMAIL_FIELD = "email"
@@ -60,6 +71,15 @@ class User(AbstractBaseUser):
     @property
     def is_confirmed(self) -> bool:
         return self.email_confirmed_at is not None
+
+    @property
+    def has_second_factor(self) -> bool:
+        return bool(self.totp_secret)
+
+    @property
+    def second_factor_id(self) -> str:
+        """Differs for each factor that is set up, and tells nothing of its secret."""
+        return hashlib.sha256(self.totp_secret.encode()).hexdigest()
 
     @property
     def has_several_organizations(self) -> bool:

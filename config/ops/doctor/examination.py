@@ -16,7 +16,12 @@ def examine() -> Findings:
     has_schema = yield from _run_while_sound(database.server, database.schema)
     has_rows = has_schema and (yield from _run_while_sound(isolation.roles, isolation.policies))
     if has_rows:
-        for check in (organizations.providers, organizations.stored_secrets, organizations.files):
+        for check in (
+            organizations.providers,
+            organizations.stored_secrets,
+            organizations.second_factors,
+            organizations.files,
+        ):
             yield from _run(check)
     if (yield from _run(workers.broker_)):
         yield from _run(workers.workers)

@@ -10,7 +10,7 @@ from retrieval.encoders.gemini import GEMINI_PREFIX
 from retrieval.models import Revision
 from tenants.access import each_organization, organization_ids
 from tenants.lib.secrets import Unreadable, decrypt
-from tenants.models import Organization, Provider, ProviderKey
+from tenants.models import Organization, Provider, ProviderKey, User
 from tenants.models.provider_key import KeyFault, credentials_of
 from tenants.scope import tenant
 
@@ -70,6 +70,23 @@ def stored_secrets() -> Findings:
         )
     else:
         yield ok("secrets", "The secret key opens every stored secret")
+
+
+def second_factors() -> Findings:
+    unreadable = []
+    for email, encrypted in User.objects.exclude(totp_secret="").values_list(
+        "email", "totp_secret"
+    ):
+        try:
+            decrypt(encrypted)
+        except Unreadable:
+            unreadable.append(email)
+    if unreadable:
+        yield problem(
+            "secrets",
+            f"The second factors of {some(unreadable)} were encrypted with another key. Put it "
+            "back in BALCAO_SECRET_KEY, or have them use a recovery code and set up a new one.",
+        )
 
 
 def files() -> Findings:

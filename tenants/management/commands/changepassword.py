@@ -7,10 +7,9 @@ from django.core.exceptions import ValidationError
 from django.core.management import CommandError
 
 from audit.trail import SYSTEM
-from tenants.access import command_tenant
-from tenants.accounts.logins import logins_with
+from tenants.accounts.logins import login_for_command, logins_with
 from tenants.accounts.profiles import set_password
-from tenants.models import Member, User
+from tenants.models import User
 
 TRIES = 3
 
@@ -23,7 +22,7 @@ class Command(changepassword.Command):
         parser.add_argument("--organization", help="needed if the address has several logins")
 
     def handle(self, *args: Any, **options: Any) -> str:
-        login = _find_login((options["username"] or "").lower(), options["organization"])
+        login = login_for_command(options["username"] or "", options["organization"])
         for _try in range(TRIES):
             try:
                 set_password(login, self._ask_for(login), actor=SYSTEM)
@@ -40,15 +39,3 @@ class Command(changepassword.Command):
         if any(other != login for other in logins_with(login.email, password)):
             raise ValidationError("Another login with this e-mail has that password.")
         return password
-
-
-def _find_login(email: str, slug: str | None) -> User:
-    logins = list(User.objects.filter(email=email))
-    if slug:
-        with command_tenant(slug):
-            logins = [login for login in logins if Member.objects.filter(user=login).exists()]
-    if not logins:
-        raise CommandError(f"user '{email}' does not exist")
-    if len(logins) > 1:
-        raise CommandError(f"{email} has several logins. Name one with --organization SLUG.")
-    return logins[0]
