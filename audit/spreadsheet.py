@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -20,6 +21,8 @@ COLUMNS = [
     "data",
 ]
 HEADER = ",".join(COLUMNS) + "\r\n"
+# Where a cell starts, or would in a spreadsheet that splits at semicolons or tabs.
+BEFORE_A_FORMULA = re.compile(r'(^|[;\t\r\n])(?=[\s"]*[=+\-@])')
 
 
 def as_csv(events: Iterable[Event]) -> str:
@@ -29,9 +32,13 @@ def as_csv(events: Iterable[Event]) -> str:
     return output.getvalue()
 
 
+def as_text(text: str) -> str:
+    """What someone typed, marked so that a spreadsheet shows it and does not run it."""
+    return BEFORE_A_FORMULA.sub(r"\1'", text)
+
+
 def _cell(value: Any) -> str:
     if isinstance(value, dict):
         # A spreadsheet set to Portuguese splits at semicolons, which would start a new cell.
         return json.dumps(value).replace(";", "\\u003b")
-    text = "" if value is None else str(value)
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+    return "" if value is None else as_text(str(value))

@@ -9,15 +9,18 @@ from psycopg import sql
 
 from agents.models import Run
 from audit.models import AIInteraction, Event
+from audit.trail import SYSTEM
 from benchmarks.scale import databases
 from inbox.models import Contact, Conversation, Label, Message
 from tenants.access import find_organization
 from tenants.accounts.onboarding import admin_email_for, onboard
-from tenants.models import Member, Organization, Site, User
+from tenants.actions import add_member
+from tenants.models import Member, Organization, Role, Site, Team, User
 from tenants.scope import tenant
 
 SLUG = "desk"
 MESSAGES_EACH = 10
+OPERATORS, TEAMS = 10, 3
 COMMON_WORD, RARE_WORD = "devolução", "protocolo777"
 
 # Twelve words, of 20,000 whose frequency falls as in real text. One message in ten has the
@@ -51,21 +54,31 @@ def _fill(owner: psycopg.Connection, organization: Organization, count: int) -> 
     each = f"generate_series(1, {count}) n"
     moment = f"now() - interval '1 year' * (1 - n::float / {count})"
     label = Label.objects.create(organization=organization, name="VIP")
+    admin = Member.objects.get()
+    operators = [_hire(organization, number) for number in range(OPERATORS)]
+    teams = [Team.objects.create(organization=organization, name=f"T{n}") for n in range(TEAMS)]
+    with_people = "kind IN (0, 2, 3, 4) OR n % 4 = 0 AND kind < 0"
     owner.execute("SELECT setseed(0.5); SET session_replication_role = replica")
     insert(Contact(), each, id="n", name="'João Fictício ' || n", phone="5588900000000 + n")
     # The newest 30% are unresolved, which is far more than a real desk leaves.
     kind = f"CASE WHEN n <= {count} * 0.7 THEN -1 ELSE n % 5 END"
     insert(
-        Conversation(channel="api", preview="Olá", site=Site.objects.get()),
+        Conversation(preview="Olá", site=Site.objects.get()),
         f"{each}, LATERAL (SELECT {kind} AS kind, {moment} AS at) derived",
         id="n",
         contact_id="n",
         status="CASE kind WHEN -1 THEN 'resolved' WHEN 0 THEN 'snoozed' ELSE 'open' END",
-        owner="CASE WHEN kind IN (0, 2, 3, 4) OR n % 4 = 0 AND kind < 0 THEN 'human' ELSE 'ai' END",
+        owner=f"CASE WHEN {with_people} THEN 'human' ELSE 'ai' END",
+        channel="(ARRAY['api', 'chat', 'whatsapp'])[n / 7 % 3 + 1]",
+        team_id=f"CASE WHEN {with_people} THEN {_in_turn(teams)} END",
+        last_assignee_id=f"CASE WHEN {with_people} THEN {_in_turn(operators)} END",
+        sla_applied=with_people,
+        sla_missed=f"({with_people}) AND n % 11 = 0",
+        handoff_response_ms=f"CASE WHEN {with_people} THEN 60000 + n % 9000 END",
         priority="CASE WHEN n % 7 = 0 THEN 'high' ELSE 'normal' END",
-        assignee_id=f"CASE WHEN kind IN (3, 4) THEN {Member.objects.get().pk} END",
+        assignee_id=f"CASE WHEN kind IN (3, 4) THEN {admin.pk} END",
         waiting_since="CASE WHEN kind IN (2, 3) THEN at END",
-        resolved_at="CASE WHEN kind = -1 THEN at END",
+        resolved_at="CASE WHEN kind = -1 THEN at + n % 600 * interval '1 minute' END",
         first_responder="CASE WHEN n % 4 = 0 THEN 'operator' ELSE 'ai' END",
         first_response_ms="5000 + n % 1000",
         team_took_part="n % 4 = 0",
@@ -110,6 +123,15 @@ def _fill(owner: psycopg.Connection, organization: Organization, count: int) -> 
         created_at="created_at",
     )
     owner.execute("VACUUM ANALYZE")
+
+
+def _hire(organization: Organization, number: int) -> Member:
+    user = User.objects.create_user(f"operator{number}@example.com", None)
+    return add_member(organization, user, role=Role.OPERATOR, classifications=[], actor=SYSTEM)
+
+
+def _in_turn(rows: list[Any]) -> str:
+    return f"(ARRAY{[row.pk for row in rows]})[n / 20 % {len(rows)} + 1]"
 
 
 def _insert(owner: psycopg.Connection, blank: Model, source: str, /, **columns: str) -> None:

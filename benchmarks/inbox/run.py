@@ -6,10 +6,15 @@ from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
+from audit.trail import SYSTEM
 from benchmarks import report
-from benchmarks.inbox.loading import COMMON_WORD, RARE_WORD, load
+from benchmarks.inbox.loading import COMMON_WORD, RARE_WORD, SLUG, load
 from benchmarks.scale import databases
 from inbox.lists.queues import QUEUES
+from inbox.reports.breakdowns import BREAKDOWNS
+from tenants.access import command_tenant
+from tenants.actions import create_key
+from tenants.models import Role
 
 SIZES = {"inbox_small": 1000, "inbox_large": 100_000}
 ROUNDS = 21
@@ -22,8 +27,8 @@ def run() -> None:
         databases.create(name)
     for name, size in SIZES.items():
         admin = load(name, size)
-        clients[name] = Client(headers={"Host": "localhost"})
         with databases.using(name):
+            clients[name] = Client(headers={"Host": "localhost", "Authorization": _new_key()})
             clients[name].force_login(admin)
     pages = {name: _pages(clients[name], name) for name in SIZES}
     report.table(
@@ -36,6 +41,12 @@ def run() -> None:
     )
     for name in SIZES:
         databases.close(name)
+
+
+def _new_key() -> str:
+    with command_tenant(SLUG) as organization:
+        rights = {"role": Role.ADMIN, "classifications": []}
+        return "Bearer " + create_key(organization, name="reports", actor=SYSTEM, **rights)[1]
 
 
 def _pages(client: Client, name: str) -> dict[str, str]:
@@ -55,6 +66,11 @@ def _pages(client: Client, name: str) -> dict[str, str]:
         "search: every contact's name": "/inbox/?q=joao",
         "dashboard: 30 days": "/admin/",
         "dashboard: 12 months": "/admin/?period=12m",
+        **{f"reports API: {by}, 30 days": f"/api/v1/reports/{by}" for by in BREAKDOWNS},
+        **{f"reports API: {by}, all": f"/api/v1/reports/{by}?from=2000-01-01" for by in BREAKDOWNS},
+        "reports page: 30 days": "/admin/reports/",
+        "reports page: 12 months": "/admin/reports/?period=12m",
+        "list: behind a figure, 30 days": "/admin/reports/conversations/?figure=rating",
     }
 
 

@@ -5,13 +5,14 @@ from datetime import date
 from typing import Any
 
 from django.db import connection
-from django.db.models import Aggregate, Avg, Count, DateField, F, FloatField, Q, QuerySet, Sum
-from django.db.models.functions import Trunc
+from django.db.models import Avg, Count, Q, QuerySet, Sum
 
 from agents.models import Outcome, Run
 from audit.models import AIInteraction, Event
-from config.admin.dashboard.periods import Period
-from inbox.models import Author, Conversation, HandoffReason, Status
+from inbox.models import Author, Conversation, HandoffReason
+from inbox.reports.measures import RESOLVED, Median
+from inbox.reports.periods import Period
+from inbox.reports.report import started
 from tenants.models import Grant
 
 # Search figures are of the period's newest searches, since each is a JSON document to take apart.
@@ -28,16 +29,9 @@ SEARCHES = """
     ) searches GROUP BY GROUPING SETS ((ef_search, scan), ()) ORDER BY 2, 3
 """
 
-RESOLVED = Q(status=Status.RESOLVED)
 BY_THE_AI_ALONE = RESOLVED & Q(
     first_responder=Author.AI, team_took_part=False, left_at_choices=False
 )
-
-
-class Median(Aggregate):
-    function = "percentile_cont"
-    template = "%(function)s(0.5) WITHIN GROUP (ORDER BY %(expressions)s)"
-    output_field: "FloatField[Any, Any]" = FloatField()
 
 
 @dataclass(frozen=True)
@@ -58,7 +52,7 @@ class Figures:
         )
 
     def conversations_over_time(self) -> dict[date, dict[str, Any]]:
-        return self._over_time(
+        return self.period.by_step(
             self._started(),
             "created_at",
             started=Count("id"),
@@ -73,7 +67,7 @@ class Figures:
         return dict.fromkeys(HandoffReason.values, 0) | dict(counted.annotate(Count("id")))
 
     def runs_over_time(self) -> dict[date, dict[str, Any]]:
-        return self._over_time(
+        return self.period.by_step(
             self._in_reach(Run.objects.all(), "started_at", "conversation"),
             "started_at",
             runs=Count("conversation"),
@@ -102,9 +96,7 @@ class Figures:
         return {"count": count, "fallbacks": fallbacks, "latencies": latencies}
 
     def _started(self) -> QuerySet[Conversation]:
-        # Imported history and a blocked contact's messages never asked for an answer.
-        asked = Conversation.objects.kept_for(self.viewer).filter(last_asked_at__isnull=False)
-        return asked.filter(created_at__gte=self.period.start)
+        return started(self.viewer, self.period.start, self.period.end)
 
     def _in_reach(self, rows: QuerySet[Any], moment: str, conversation: str) -> QuerySet[Any]:
         rows = rows.filter(
@@ -114,10 +106,3 @@ class Figures:
             return rows
         theirs = Conversation.objects.kept_for(self.viewer).values("id")
         return rows.filter(**{f"{conversation}__in": theirs})
-
-    def _over_time(
-        self, rows: QuerySet[Any], moment: str, **sums: Any
-    ) -> dict[date, dict[str, Any]]:
-        step = Trunc(F(moment), self.period.unit, output_field=DateField())
-        found = {row.pop("step"): row for row in rows.values(step=step).annotate(**sums)}
-        return {step: found.get(step, dict.fromkeys(sums, 0)) for step in self.period.steps}

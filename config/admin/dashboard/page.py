@@ -4,14 +4,14 @@ import json
 from typing import Any
 
 from django.http import HttpRequest
-from django.utils.formats import number_format
 from django.utils.translation import gettext as _
 
-from config.admin.dashboard.charts import AMBER, CHART_OPTIONS, GREY, TEAL, VIOLET, bar_chart
 from config.admin.dashboard.figures import SEARCH_SAMPLE, Figures
 from config.admin.dashboard.first_steps import first_steps
-from config.admin.dashboard.periods import PERIODS, period_named
 from inbox.models import Channel, Conversation, HandoffReason
+from inbox.reports.charts import AMBER, CHART_OPTIONS, GREY, TEAL, VIOLET, bar_chart
+from inbox.reports.formats import duration, share
+from inbox.reports.periods import PERIODS, period_named
 from tenants.admin_base import member_of
 
 
@@ -43,7 +43,7 @@ def _about_conversations(figures: Figures) -> dict[str, Any]:
     reasons = {str(HandoffReason(reason).label): count for reason, count in handoffs.items()}
     return {
         "conversations": totals,
-        "ai_alone_share": _share(totals["ai_alone"], totals["resolved"]),
+        "ai_alone_share": share(totals["ai_alone"], totals["resolved"]),
         "ai_response": _duration(totals["ai_ms"]),
         "team_response": _duration(totals["team_ms"]),
         "conversations_chart": bar_chart(figures.period, steps, series),
@@ -65,18 +65,10 @@ def _about_the_ai(figures: Figures) -> dict[str, Any]:
         "runs": runs | {"tokens": runs["input"] + runs["output"]},
         "tokens_chart": bar_chart(figures.period, steps, series),
         "searches": searches,
-        "fallback_share": _share(searches["fallbacks"], searches["count"]),
+        "fallback_share": share(searches["fallbacks"], searches["count"]),
         "search_sample": SEARCH_SAMPLE,
     }
 
 
-def _share(part: int, whole: int) -> str:
-    return f"{part / whole:.0%}" if whole else "–"
-
-
 def _duration(milliseconds: float | None) -> str:
-    if milliseconds is None:
-        return "–"
-    seconds = milliseconds / 1000
-    size, unit = (1, "s") if seconds < 90 else (60, "min") if seconds < 5400 else (3600, "h")
-    return f"{number_format(round(seconds / size, 1), 1)} {unit}"
+    return duration(None if milliseconds is None else milliseconds / 1000)

@@ -4,9 +4,9 @@ from django.utils import timezone
 
 from audit.models import Event
 from config.admin.dashboard.figures import Figures
-from config.admin.dashboard.periods import period_named
 from inbox.models import Conversation, Dispatch
 from inbox.privacy.retention import sweep
+from inbox.reports.periods import period_named
 from retrieval.models import Document
 from tenants.access import find_member
 from tenants.postgres.functions import across_tenants

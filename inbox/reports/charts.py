@@ -7,7 +7,7 @@ from typing import Any
 from django.utils import dateformat
 from django.utils.translation import pgettext
 
-from config.admin.dashboard.periods import Period
+from inbox.reports.periods import Period
 
 TEAL, AMBER, GREY, VIOLET = "#1f9483", "#e2a336", "#9aa7a3", "#8573d6"
 _INK = "#808a88"  # legible on the light theme and on the dark one
@@ -36,10 +36,14 @@ CHART_OPTIONS = {
 
 def bar_chart(period: Period, steps: dict[date, Any], series: list[tuple[str, str, str]]) -> str:
     spelling = pgettext("date format", "M j") if period.unit == "day" else "M Y"
+    labels = [dateformat.format(day, spelling) for day in steps]
+    return stacked_bars(labels, list(steps.values()), series)
+
+
+def stacked_bars(labels: list[str], bars: list[Any], series: list[tuple[str, str, str]]) -> str:
+    """Each series is a key of the bars, its label and its colour."""
     datasets = [
-        {"label": label, "backgroundColor": colour, "data": [step[name] for step in steps.values()]}
+        {"label": label, "backgroundColor": colour, "data": [bar[name] for bar in bars]}
         for name, label, colour in series
     ]
-    return json.dumps(
-        {"labels": [dateformat.format(day, spelling) for day in steps], "datasets": datasets}
-    )
+    return json.dumps({"labels": labels, "datasets": datasets})
