@@ -12,6 +12,7 @@ from inbox.reports.periods import Period
 TEAL, AMBER, GREY, VIOLET = "#1f9483", "#e2a336", "#9aa7a3", "#8573d6"
 _INK = "#808a88"  # legible on the light theme and on the dark one
 _AXIS = {"stacked": True, "border": {"display": False}}
+_COUNTS = _AXIS | {"ticks": {"precision": 0, "maxTicksLimit": 5, "color": _INK}}
 CHART_OPTIONS = {
     "animation": False,
     "maintainAspectRatio": False,
@@ -29,7 +30,16 @@ CHART_OPTIONS = {
             "grid": {"display": False},
             "ticks": {"maxTicksLimit": 8, "maxRotation": 0, "color": _INK},
         },
-        "y": _AXIS | {"ticks": {"precision": 0, "maxTicksLimit": 5, "color": _INK}},
+        "y": _COUNTS,
+    },
+}
+# For names, which would be skipped if they had to fit side by side.
+SIDEWAYS_OPTIONS = CHART_OPTIONS | {
+    "indexAxis": "y",
+    "interaction": {"mode": "index", "intersect": False, "axis": "y"},
+    "scales": {
+        "x": _COUNTS,
+        "y": _AXIS | {"grid": {"display": False}, "ticks": {"autoSkip": False, "color": _INK}},
     },
 }
 

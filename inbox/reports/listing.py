@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 from inbox.models import Conversation
 from inbox.reports.forms import ListForm
 from inbox.reports.page import in_organizations_zone
-from inbox.reports.report import HOUR_OF_WEEK, Report
+from inbox.reports.report import Report
 from tenants.admin_base import member_of
 
 PAGE_SIZE = 50
@@ -56,7 +56,7 @@ def _narrowed(report: Report, asked: dict[str, Any]) -> tuple[QuerySet[Conversat
         return found, names[key]
     weekday, hour = asked["weekday"], asked["hour"]
     if weekday and hour is not None:
-        found = report.conversations().alias(**HOUR_OF_WEEK).filter(weekday=weekday, hour=hour)
+        found = report.conversations_at(weekday, hour)
         return found, f"{WEEKDAYS[weekday - 1]}, {hour:02}:00–{hour:02}:59"
     return report.conversations(), _("the whole period")
 

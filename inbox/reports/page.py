@@ -14,10 +14,18 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.dates import WEEKDAYS_ABBR
 from django.utils.http import urlencode
+from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
 from inbox.reports.breakdowns import BREAKDOWNS
-from inbox.reports.charts import AMBER, CHART_OPTIONS, TEAL, bar_chart, stacked_bars
+from inbox.reports.charts import (
+    AMBER,
+    CHART_OPTIONS,
+    SIDEWAYS_OPTIONS,
+    TEAL,
+    bar_chart,
+    stacked_bars,
+)
 from inbox.reports.forms import ReportForm
 from inbox.reports.measures import CONVERSATIONS, RESOLVED, RESOLVED_NOW
 from inbox.reports.periods import PERIODS, Period
@@ -25,7 +33,7 @@ from inbox.reports.report import Report, Row
 from inbox.reports.results import csv_response
 from tenants.admin_base import member_of
 
-MOST_BARS = 12
+MOST_BARS, LONGEST_BAR_NAME = 12, 18
 SHADES = 5
 
 View = Callable[[HttpRequest], HttpResponse]
@@ -82,6 +90,7 @@ def _figures(report: Report, period: Period, link: Callable[..., str]) -> dict[s
         "rows": [(row.name, cells(row.figures, key=row.key)) for row in rows],
         "hours": _hours(report, link),
         "chart_options": json.dumps(CHART_OPTIONS),
+        "sideways_options": json.dumps(SIDEWAYS_OPTIONS),
         **_charts(report, period, rows),
     }
 
@@ -95,9 +104,10 @@ def _charts(report: Report, period: Period, rows: list[Row]) -> dict[str, Any]:
         row.figures | {"others": row.figures["conversations"] - row.figures["resolved"]}
         for row in busiest
     ]
+    names = [Truncator(row.name).chars(LONGEST_BAR_NAME) for row in busiest]
     return {
         "steps_chart": bar_chart(period, steps, series),
-        "rows_chart": busiest and stacked_bars([row.name for row in busiest], bars, series),
+        "rows_chart": busiest and stacked_bars(names, bars, series),
     }
 
 

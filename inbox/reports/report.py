@@ -42,11 +42,14 @@ class Report:
     def measures(self) -> list[Measure]:
         return measures_for(self.breakdown)
 
-    def conversations(self) -> QuerySet[Conversation]:
+    def conversations(self) -> QuerySet[Any]:
         return started(self.viewer, self.start, self.end)
 
     def conversations_of(self, key: Any) -> QuerySet[Conversation]:
         return self.conversations().alias(key=self.breakdown.key).filter(key=key)
+
+    def conversations_at(self, weekday: int, hour: int) -> QuerySet[Conversation]:
+        return self.conversations().alias(**HOUR_OF_WEEK).filter(weekday=weekday, hour=hour)
 
     def rows(self) -> list[Row]:
         """The busiest first."""
