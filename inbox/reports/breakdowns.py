@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy as _
 from inbox.models import Channel, Label
 from tenants.models import Grant, Member, Team
 
-# Handing back, unassigning and a customer's reopening clear `assignee`, and the credit must stay.
+# Handing back and a customer's reopening clear `assignee`, and the credit must stay.
 CREDITED = Coalesce("assignee_id", "last_assignee_id")
 
 
@@ -54,7 +54,7 @@ OPERATORS = Breakdown(
     _("By operator"),
     _(
         "A conversation counts once, for its assignee or, if it has none now, for whoever had it "
-        "last. Handing it back to the AI keeps the credit, and a transfer moves all of it."
+        "when it last went back to the AI. A transfer moves all of the credit."
     ),
     CREDITED,
     _operators,
