@@ -3,6 +3,7 @@
 from typing import Any
 
 import psycopg
+from django.db import connection
 from django.db.models import Model
 from django.utils import timezone
 from psycopg import sql
@@ -137,7 +138,9 @@ def _in_turn(rows: list[Any]) -> str:
 def _insert(owner: psycopg.Connection, blank: Model, source: str, /, **columns: str) -> None:
     """Columns that are not given get the blank instance's values."""
     values: dict[str, Any] = {
-        field.column: sql.Literal(getattr(blank, field.attname)).as_string(owner)
+        field.column: sql.Literal(
+            field.get_db_prep_save(getattr(blank, field.attname), connection)
+        ).as_string(owner)
         for field in blank._meta.concrete_fields
         if not field.generated
         and field.column not in columns

@@ -5,30 +5,35 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('tenants', '0014_open_inboxes'),
+        ("tenants", "0014_open_inboxes"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='user',
-            name='recovery_digests',
-            field=django.contrib.postgres.fields.ArrayField(base_field=models.CharField(max_length=64), db_default=[], default=list, editable=False, size=None),
+            model_name="user",
+            name="recovery_digests",
+            field=django.contrib.postgres.fields.ArrayField(
+                base_field=models.CharField(max_length=64),
+                db_default=[],
+                default=list,
+                editable=False,
+                size=None,
+            ),
         ),
         migrations.AddField(
-            model_name='user',
-            name='totp_last_step',
+            model_name="user",
+            name="totp_last_step",
             field=models.BigIntegerField(db_default=0, default=0, editable=False),
         ),
         migrations.AddField(
-            model_name='user',
-            name='totp_secret',
-            field=models.TextField(db_default='', default='', editable=False),
+            model_name="user",
+            name="totp_secret",
+            field=models.TextField(db_default="", default="", editable=False),
         ),
         migrations.AddField(
-            model_name='user',
-            name='wrong_codes',
+            model_name="user",
+            name="wrong_codes",
             field=models.IntegerField(db_default=0, default=0, editable=False),
         ),
     ]
