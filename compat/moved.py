@@ -38,6 +38,8 @@ MOVED = {
     "config.beat_strings": "config.admin.beat_strings",
     "config.body_limit": "config.web.body_limit",
     "config.dashboard": "config.admin.dashboard",
+    "config.dashboard.charts": "inbox.reports.charts",
+    "config.dashboard.periods": "inbox.reports.periods",
     "config.demo": "config.ops.demo",
     "config.doctor": "config.ops.doctor",
     "config.doctor.organizations:sealed_secrets": "config.ops.doctor.organizations:stored_secrets",

@@ -18,6 +18,9 @@ from inbox.directory.api import routes as directory_routes
 from inbox.imports.spreadsheet.api import routes as import_routes
 from inbox.imports.spreadsheet.page import import_contacts
 from inbox.privacy.api import routes as privacy_routes
+from inbox.reports.api import routes as report_routes
+from inbox.reports.listing import report_conversations
+from inbox.reports.page import reports
 from inbox.routing.api import routes as routing_routes
 from inbox.webhooks.api import routes as webhook_routes
 from retrieval.admin.try_search import try_search
@@ -33,6 +36,7 @@ api_routes = [
     *privacy_routes,
     *import_routes,
     *routing_routes,
+    *report_routes,
     *webhook_routes,
     *channel_routes,
     *retrieval_routes,
@@ -61,6 +65,12 @@ urlpatterns = [
     path("admin/provider-keys/", admin.site.admin_view(provider_keys), name="provider_keys"),
     path("admin/chat-secret/", admin.site.admin_view(chat_secret), name="chat_secret"),
     path("admin/import-contacts/", admin.site.admin_view(import_contacts), name="import_contacts"),
+    path("admin/reports/", admin.site.admin_view(reports), name="reports"),
+    path(
+        "admin/reports/conversations/",
+        admin.site.admin_view(report_conversations),
+        name="report_conversations",
+    ),
     path("admin/try-search/", admin.site.admin_view(try_search), name="try_search"),
     path("admin/", admin.site.urls),
     path("api/schema/", SpectacularAPIView.as_view(), name="schema"),

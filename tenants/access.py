@@ -15,6 +15,7 @@ from tenants.models.organization import DEFAULT_SITE
 from tenants.postgres.functions import across_tenants
 from tenants.postgres.precompiled import Precompiled
 from tenants.scope import tenant
+from tenants.second_factor import has_outlived_factor, owes_second_factor
 
 MEMBER_SESSION_KEY = "member"
 
@@ -44,8 +45,16 @@ def find_member(user: User) -> Member | None:
 def member_in_session(user: User, session: SessionBase) -> Member | None:
     """The membership that this login works under, for pages and sockets alike.
 
-    None once the session has ended, the password has changed or the member was deactivated.
+    None also while the session owes a second factor.
     """
+    member = member_by_password(user, session)
+    return None if member is None or owes_second_factor(member, session) else member
+
+
+def member_by_password(user: User, session: SessionBase) -> Member | None:
+    """None once the session has ended, a credential has changed or the member was deactivated."""
+    if has_outlived_factor(user, session):
+        return None
     chosen_id, deactivations = session.get(MEMBER_SESSION_KEY, (None, 0))
     for organization_id, member_id in across_tenants("members_of_user", user.pk):
         if chosen_id in (None, member_id):

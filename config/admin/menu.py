@@ -56,6 +56,7 @@ UNFOLD = {
                 "items": [
                     _link(_("Inbox"), "inbox", "inbox", active=False),
                     _link(_("Dashboard"), "monitoring", "admin:index"),
+                    _link(_("Reports"), "bar_chart", "reports"),
                 ]
             },
             {

@@ -61,6 +61,7 @@ def add_message(
         _note_first_response(conversation, message)
         if author == Author.OPERATOR and not message.is_automatic:
             conversation.person_replied_at = message.created_at
+            _note_handoff_response(conversation, message)
     publishing.message_created(conversation, message)
     unseen.note_reply(conversation, message)
     signals.message_added.send(Conversation, conversation=conversation, message=message)
@@ -78,6 +79,12 @@ def _note_first_response(conversation: Conversation, response: Message) -> None:
     if asked_at := asked.values_list("created_at", flat=True).first():
         conversation.first_responder = response.author
         conversation.first_response_ms = (response.created_at - asked_at) // MILLISECOND
+
+
+def _note_handoff_response(conversation: Conversation, response: Message) -> None:
+    since = conversation.handed_off_at if conversation.handoff_reason else None
+    if since and conversation.handoff_response_ms is None:
+        conversation.handoff_response_ms = (response.created_at - since) // MILLISECOND
 
 
 def add_activity(

@@ -182,6 +182,8 @@ class Conversation(TenantModel):
     # For reports, which thus need not read messages.
     first_responder = models.CharField(max_length=8, blank=True)
     first_response_ms = models.BigIntegerField(null=True)
+    # From a handoff to a person's reply, the first time that one followed the other.
+    handoff_response_ms = models.BigIntegerField(null=True)
     team_took_part = models.BooleanField(default=False)
     # Whether a response target ever applied to it, and whether one was ever missed.
     sla_applied = models.BooleanField(default=False, db_default=False)

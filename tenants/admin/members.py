@@ -14,6 +14,7 @@ from tenants.accounts.links import start_reset
 from tenants.accounts.team import change_member
 from tenants.accounts.workload import change_workload
 from tenants.admin.grants import RIGHTS, GrantAdmin, RightsForm
+from tenants.admin.second_factor import ResetsSecondFactors
 from tenants.admin_base import member_of, pill
 from tenants.errors import Refused
 from tenants.models import Availability, Member, Role
@@ -44,7 +45,7 @@ class MemberForm(RightsForm):
 
 
 @admin.register(Member)
-class MemberAdmin(GrantAdmin):
+class MemberAdmin(ResetsSecondFactors, GrantAdmin):
     introduction = _("The people who can log in here, and what each of them may see.")
     add_label = _("Invite someone")
     allowed = frozenset({"view", "add", "change"})
@@ -59,6 +60,7 @@ class MemberAdmin(GrantAdmin):
         "site_names",
         "team_names",
         "classification_names",
+        "second_factor",
         "state",
     ]
     list_filter = ["is_active"]

@@ -116,6 +116,7 @@ API_ROUTES = [
     ("PATCH", "channels/{channelaccount}", "admin"),
     ("DELETE", "channels/{channelaccount}", "admin"),
     ("POST", "sites", "admin"),
+    *[("GET", f"reports/{by}", "admin") for by in ("operators", "teams", "labels", "channels")],
     ("GET", "models", "admin"),
     ("GET", "settings", "admin"),
     ("PATCH", "settings", "admin"),

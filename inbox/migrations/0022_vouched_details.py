@@ -19,7 +19,7 @@ VOUCH_FOR_DETAILS = """
 
 
 class Migration(migrations.Migration):
-    dependencies = [("inbox", "0019_contacts")]
+    dependencies = [("inbox", "0021_contacts")]
 
     operations = [
         migrations.RunSQL([NAME_CHAT_THREADS, VOUCH_FOR_DETAILS], migrations.RunSQL.noop),

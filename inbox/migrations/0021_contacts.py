@@ -8,7 +8,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("inbox", "0018_pending_actions"),
+        ("inbox", "0020_attended"),
         ("tenants", "0012_gateways"),
     ]
 

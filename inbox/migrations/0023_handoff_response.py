@@ -5,7 +5,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("inbox", "0019_teams"),
+        ("inbox", "0022_vouched_details"),
     ]
 
     operations = [
