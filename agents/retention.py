@@ -28,15 +28,18 @@ def runs_without_conversation(
     )
 
 
-def erase_trials(conversations: list[Conversation], **kwargs: Any) -> None:
+def erase_trials(
+    conversations: list[Conversation], contact: Contact | None = None, **kwargs: Any
+) -> None:
     """Deletes the runs of test cases and of the playground that searched for this person's words.
 
     Nothing links those to a conversation if the words were pasted, or the run is from a release
     that kept no link. They are only diagnostics, so deleting one too many costs little.
     """
+    if contact:
+        _erase_trials_as(contact)
     if not conversations:
         return
-    _erase_trials_as(conversations[0].contact)
     is_theirs = _recogniser(conversations)
     since = min(conversation.created_at for conversation in conversations)
     runs = Run.objects.filter(conversation=None, made_from=None, started_at__gte=since)

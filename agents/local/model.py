@@ -10,7 +10,7 @@ from agents.local import policy
 from agents.local.burst import read_burst
 from agents.local.handoffs import escalation
 from agents.local.picks import read_pick
-from agents.local.requests.handling import handle
+from agents.local.requests.handling import handle, report
 from agents.local.requests.reading import read_request, usable
 from agents.local.steps import UseTool
 from agents.work import Answer, Decision, Work, citations_of
@@ -44,6 +44,9 @@ def local_model(work: Work) -> FunctionModel:
 def _step_for_a_tool(work: Work) -> policy.Step | UseTool | None:
     """None unless the customer asks for one, and has not also asked for a person."""
     chat, tools = work.chat, usable(work.toolbox.tools)
+    if made := work.toolbox.untold:
+        by_name = {tool.name: tool for tool in work.toolbox.tools}
+        return report(chat, read_burst(chat), [(by_name.get(call.tool), call) for call in made])
     if not tools or read_pick(chat) or chat.has_unread_files:
         return None
     burst = read_burst(chat)

@@ -59,6 +59,13 @@ def asking_for(parameter: dict[str, str]) -> str:
     return _("I can help with that. Please send me this: %(what)s.") % {"what": what}
 
 
+def confirming(description: str, values: Sequence[str]) -> str:
+    action = description.rstrip(". ")
+    given = f" ({as_plain_text(', '.join(values))})" if values else ""
+    question = _("Just to be sure, do you want this done now? %(action)s. Reply “yes” to go ahead.")
+    return question % {"action": action + given}
+
+
 def credited(quote: str, title: str) -> str:
     """Say whose words they are: some channels show no citations."""
     if not title:

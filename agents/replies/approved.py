@@ -12,7 +12,7 @@ from agents.replies.history import chat_of
 from agents.replies.trial import try_agent
 from agents.tools import approvals, calling, ledger, wording
 from agents.tools.arguments import checked
-from agents.tools.results import Call, Result
+from agents.tools.results import NEED_A_PERSON, Call, Result
 from agents.tools.slots import Busy, slot_for
 from agents.tools.toolbox import Toolbox
 from agents.work import Answer, Work
@@ -76,7 +76,7 @@ def _send(row: ToolCall) -> Result:
 def _tell(row: ToolCall, call: Call, *, may_ask_the_model: bool) -> None:
     conversation = Conversation.objects.filter(id=row.conversation_id).first()
     words = ""
-    if conversation and row.status == CallStatus.DONE:
+    if conversation and row.status not in NEED_A_PERSON:
         with translation.override(customer_language(conversation)):
             words = wording.reply_about(row.tool, call)
         if may_ask_the_model and not (row.tool and row.tool.reply_template):

@@ -23,6 +23,7 @@ from agents.llm.screening import UnfitOutput, without_reasoning
 from agents.llm.tools import toolsets_for
 from agents.local import model as local
 from agents.local.policy import opening_query
+from agents.tools.results import NEED_A_PERSON
 from agents.tools.wording import summary_of
 from agents.work import Answer, Decision, NeedsAPerson, Work
 from inbox.actions.ai import Handoff
@@ -107,6 +108,9 @@ def decide(work: Work, seconds: float) -> Decision:
     organization = work.audience.organization
     work.toolbox.deadline = time.monotonic() + seconds
     try:
+        for call in work.toolbox.untold:
+            if call.result.status in NEED_A_PERSON:
+                raise NeedsAPerson(call)
         if not organization.model_profile.writes_text:
             return wait_for(_ask_the_local_model(work), seconds)
         output, words = wait_for(_converse(work, model_for(work)), seconds)

@@ -1,5 +1,6 @@
 """A write that waits for a person: asking for it, deciding it, and telling the customer."""
 
+import re
 from dataclasses import replace
 
 from django.db import transaction
@@ -8,13 +9,14 @@ from django.utils.translation import gettext as _
 
 from agents.models import CallStatus, Tool, ToolCall
 from agents.tools import ledger, wording
+from agents.tools.arguments import names_no_other_number
 from agents.tools.results import Call
 from agents.wakeups import ACTION_TASK
 from audit.trail import record
 from inbox.actions import ai, state
 from inbox.actions.changing import changing, require_seen
 from inbox.actions.operators import take_over_locked
-from inbox.models import Activity, Author, Conversation, Kind
+from inbox.models import Activity, Author, Conversation, Kind, Status
 from inbox.notices import customer_language
 from tenants.errors import Conflict
 from tenants.lib.after_commit import enqueue
@@ -60,13 +62,16 @@ def reject(grant: Grant, conversation_id: int, action_id: int, seen: int | None 
 
 @transaction.atomic
 def tell(row: ToolCall, words: str) -> None:
-    """Once. `words` say that it was done, and are empty if it was not."""
+    """Once. `words` give the shop's answer, and are empty if it failed or gave none."""
     conversation = Conversation.objects.locked().filter(id=row.conversation_id).first()
     untold = ToolCall.objects.filter(id=row.pk).exclude(due_at=None)
     if conversation is None or not untold.update(due_at=None):
         return
     if words:
+        is_all_they_asked = row.status == CallStatus.DONE and _was_the_whole_burst(row)
         ai.report(conversation, words, through=row.through)
+        if not is_all_they_asked and conversation.status != Status.RESOLVED:
+            state.call_the_team(conversation)
     else:
         with translation.override(customer_language(conversation)):
             _notify(conversation, _not_done(row))
@@ -76,6 +81,18 @@ def tell(row: ToolCall, words: str) -> None:
         if not conversation.has_successor():
             state.call_the_team(conversation)
     state.save_and_announce(conversation)
+
+
+def _was_the_whole_burst(row: ToolCall) -> bool:
+    """The attempt ended at this call, so a second question or order is still for a person."""
+    asked = row.conversation.messages.filter(
+        author=Author.CUSTOMER, id__gt=row.after, id__lte=row.through
+    )
+    texts = list(asked.values_list("text", flat=True))
+    text = " ".join(texts)
+    is_one_sentence = len(texts) == 1 and not re.search(r"[.,!?]\s+\S", text)
+    has_a_question = "?" in text and not is_one_sentence
+    return not has_a_question and names_no_other_number(text, row.arguments.values())
 
 
 def _pending(conversation: Conversation, action_id: int) -> ToolCall:

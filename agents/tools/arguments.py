@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Any
 from urllib.parse import urlsplit
@@ -99,6 +99,11 @@ def checked(tool: Tool, given: dict[str, Any]) -> dict[str, Any]:
     if not _fits(schema, arguments):
         raise _refusal(_("The arguments do not fit the tool’s schema."))
     return arguments
+
+
+def names_no_other_number(text: str, values: Iterable[Any]) -> bool:
+    given = " ".join(map(str, values))
+    return set(re.findall(r"\d+", text)) <= set(re.findall(r"\d+", given))
 
 
 def _schema_of(tool: Tool) -> dict[str, Any]:

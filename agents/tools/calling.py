@@ -10,7 +10,7 @@ from agents.models import CallStatus, Tool
 from agents.tools import over_http
 from agents.tools.arguments import CLIMBS, details_needed, with_customer
 from agents.tools.headers import filled_headers, secrets_of
-from agents.tools.results import Result, cleaned
+from agents.tools.results import Result, cleaned, data_in, is_empty
 from agents.tools.slots import Busy, slot_for
 from tenants.lib.secrets import Unreadable
 
@@ -54,7 +54,10 @@ def send(
         result = over_mcp.send(tool, arguments, headers, seconds)
     else:
         result = over_http.send(tool, arguments, customer, headers, seconds)
-    return replace(result, text=cleaned(result.text, secrets_of(tool)))
+    text = cleaned(result.text, secrets_of(tool))
+    if result.status == CallStatus.DONE and not tool.writes and is_empty(data_in(text)):
+        return Result(CallStatus.NOT_FOUND)
+    return replace(result, text=text)
 
 
 def send_now(tool: Tool, arguments: dict[str, Any], customer: dict[str, str]) -> Result:

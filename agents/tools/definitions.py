@@ -68,9 +68,8 @@ def _check_address(tool: Tool) -> None:
         message = _("Values may go in the path or the query, and the address may have no #.")
         raise Refused("invalid", message, "url")
     names = {each["name"] for each in tool.parameters}
-    details = {placeholders.CONTACT + detail for detail in placeholders.CONTACT_DETAILS}
-    for name in re.findall(r"\{([^{}]*)\}", tool.url):
-        if name not in names | details:
+    for name, end in re.findall(r"\{([^{}]*)(\}?)", tool.url):
+        if not end or name not in names | placeholders.OF_THE_CONTACT:
             raise _unknown(name, "url")
     # With two of one name, most servers take the last, which would be the model's.
     in_the_query = {name.casefold() for name, _value in parse_qsl(parts.query)}

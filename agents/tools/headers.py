@@ -15,9 +15,10 @@ MAX_HEADERS = 20
 MAX_VALUE_LENGTH = 4000
 NAME = re.compile(r"[A-Za-z0-9_-]{1,100}")
 OUR_OWN = {"host", "content-length", "transfer-encoding", "connection", "idempotency-key"}
-ORDINARY = {"accept", "accept-language", "content-type", "user-agent"}
+NAMES_A_SECRET = re.compile(r"key|token|secret|pass|auth|sig|cookie|chave|senha", re.I)
 SHORTEST_SECRET = 6
-SECRET_IN_A_QUERY = re.compile(r"key|token|secret|pass|auth|sig", re.I)
+# Under any other name. A shorter value may be the shop's own name, which its links hold too.
+SHORTEST_UNNAMED_SECRET = 20
 
 
 def encrypted(headers: dict[str, str]) -> str:
@@ -28,7 +29,7 @@ def encrypted(headers: dict[str, str]) -> str:
             _refuse(_("“%(name)s” is not a header that you can set.") % {"name": name[:100]})
         if not (value.isascii() and value.isprintable() and len(value) <= MAX_VALUE_LENGTH):
             _refuse(_("The value of “%(name)s” must be one line of ASCII.") % {"name": name})
-        if not placeholders.details_in(value) <= set(placeholders.CONTACT_DETAILS):
+        if not set(placeholders.names_in(value)) <= placeholders.OF_THE_CONTACT:
             _refuse(_("“%(name)s” names a detail that contacts do not have.") % {"name": name})
     return encrypt(json.dumps(headers)) if headers else ""
 
@@ -42,9 +43,7 @@ def filled_headers(endpoint: Endpoint, customer: dict[str, str]) -> dict[str, st
     """One that names a detail which `customer` lacks is left out."""
 
     def value_of(name: str) -> str:
-        detail = customer.get(name.removeprefix(placeholders.CONTACT))
-        is_ours = name.startswith(placeholders.CONTACT) and detail
-        return quote(detail or "", safe="@+/:") if is_ours else f"{{{name}}}"
+        return quote(customer[name.removeprefix(placeholders.CONTACT)], safe="@+/:")
 
     return {
         name: placeholders.fill(value, value_of)
@@ -54,12 +53,16 @@ def filled_headers(endpoint: Endpoint, customer: dict[str, str]) -> dict[str, st
 
 
 def secrets_of(endpoint: Endpoint) -> list[str]:
-    """What a shop might echo, longest first. A token may come back without its "Bearer"."""
-    values = [value for name, value in headers_of(endpoint).items() if name.lower() not in ORDINARY]
-    query = parse_qsl(urlsplit(endpoint.url).query)
-    values += [value for name, value in query if SECRET_IN_A_QUERY.search(name)]
-    found = {each for value in values for each in (value, value.rpartition(" ")[2])}
-    return sorted((each for each in found if len(each) >= SHORTEST_SECRET), key=len, reverse=True)
+    """What a shop might echo, longest first: a token without its "Bearer", or escaped in a link."""
+    pairs = [*headers_of(endpoint).items(), *parse_qsl(urlsplit(endpoint.url).query)]
+    parts = {
+        part
+        for name, value in pairs
+        if NAMES_A_SECRET.search(name) or len(value) >= SHORTEST_UNNAMED_SECRET
+        for part in (value, value.rpartition(" ")[2], *re.findall(r"=([^;\s]+)", value))
+        if len(part) >= SHORTEST_SECRET
+    }
+    return sorted(parts | {quote(part, safe="") for part in parts}, key=len, reverse=True)
 
 
 def _refuse(message: str) -> None:

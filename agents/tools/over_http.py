@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 
 from agents.models import CallStatus, Method, Tool
 from agents.tools import placeholders
-from agents.tools.results import MAX_BYTES, Result, data_in, unreached
+from agents.tools.results import MAX_BYTES, Result, unreached
 from tenants.lib import http
 
 # Hosts that this process answers for by itself, given the method and the URL: the demo's shop.
@@ -56,9 +56,7 @@ def _read(tool: Tool, response: http.Response) -> Result:
     if response.status in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE):
         return Result(CallStatus.NOT_FOUND)
     if 200 <= response.status < 300:
-        # A search that finds nothing is a success to HTTP.
-        is_empty = not tool.writes and data_in(text.strip()) in ("", None, [], {})
-        return Result(CallStatus.NOT_FOUND) if is_empty else Result(CallStatus.DONE, text)
+        return Result(CallStatus.DONE, text)
     # A server may fail, or redirect, after it has made the change.
     is_in_doubt = tool.writes and not 400 <= response.status < 500
     problem = _("the shop answered HTTP %(status)d") % {"status": response.status}

@@ -25,8 +25,12 @@ from tenants.postgres.pool import release_connection
 Answer = TypeVar("Answer")
 
 MAX_OFFERED = 200
-# MCP has no status for it.
-SAYS_NOT_FOUND = re.compile(r"not found|no such|nao (?:foi )?encontrad|inexistente")
+# MCP has no status for it. A missing table or file is the server's own trouble.
+SAYS_NOT_FOUND = re.compile(
+    r"(?!.*\b(?:table|column|file|host|module|method|key|token)\b)"
+    r".*(?:not found|no such|nao (?:foi )?encontrad|inexistente)",
+    re.DOTALL,
+)
 
 
 class _Transport(httpx2.AsyncBaseTransport):
@@ -108,7 +112,7 @@ def send(tool: Tool, arguments: dict[str, Any], headers: dict[str, str], seconds
     if answer is None:
         return transport.failure(is_a_write=tool.writes and was_called)
     text = "\n".join(part.text for part in answer.content if part.type == "text")
-    if answer.is_error and SAYS_NOT_FOUND.search(fold(text)):
+    if answer.is_error and SAYS_NOT_FOUND.match(fold(text[:1000])):
         return Result(CallStatus.NOT_FOUND)
     if answer.is_error:
         return Result(CallStatus.FAILED, text, _("the tool reported an error"))

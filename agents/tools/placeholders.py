@@ -6,7 +6,8 @@ from collections.abc import Callable
 PLACEHOLDER = re.compile(r"\{([^\W\d][\w.-]*)\}")
 CONTACT = "contact."
 CONTACT_DETAILS = ("external_id", "phone", "email")
-_CUSTOMER_ARGUMENT = re.compile(r"(?:contact|customer)_?(?:external_?)?(id|phone|email)", re.I)
+OF_THE_CONTACT = {CONTACT + detail for detail in CONTACT_DETAILS}
+_CUSTOMER_ARGUMENT = re.compile(r"(?:contact|customer|user)_?(?:external_?)?(id|phone|email)", re.I)
 
 
 def names_in(text: str) -> list[str]:

@@ -1,6 +1,7 @@
 """What came of a call, bounded and with no secret in it."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -51,11 +52,34 @@ def data_in(text: str) -> Any:
 
 def cleaned(text: str, secrets: list[str]) -> str:
     """JSON is written again, which undoes escapes that would hide a secret or break a link."""
-    data = data_in(text)
-    plain = text if data is text else _as_json(data)
-    for secret in secrets:
-        plain = plain.replace(secret, HIDDEN).replace(json.dumps(secret)[1:-1], HIDDEN)
-    return storable(plain).strip()
+
+    def without_secrets(part: str) -> str:
+        for secret in secrets:
+            part = part.replace(secret, HIDDEN)
+        return storable(part)
+
+    try:
+        data = with_texts_changed(data_in(text), without_secrets)
+        return data.strip() if isinstance(data, str) else json.dumps(data, ensure_ascii=False)
+    except RecursionError:
+        return without_secrets(text)
+
+
+def with_texts_changed(data: Any, change: Callable[[str], str]) -> Any:
+    if isinstance(data, dict):
+        return {change(name): with_texts_changed(each, change) for name, each in data.items()}
+    if isinstance(data, list):
+        return [with_texts_changed(each, change) for each in data]
+    return change(data) if isinstance(data, str) else data
+
+
+def is_empty(data: Any) -> bool:
+    """As a search that finds nothing answers: `[]`, or `{"orders": [], "total": 0}`."""
+    if isinstance(data, dict):
+        return all(each in (None, [], 0) for each in data.values()) and (
+            not data or [] in data.values()
+        )
+    return data in ("", None, [])
 
 
 def bounded(text: str) -> str:
@@ -73,7 +97,3 @@ def unreached(error: Exception, *, is_a_write: bool) -> Result:
     problem = problems.get(type(error), _("the shop did not answer in time"))
     is_in_doubt = is_a_write and not isinstance(error, http.NotConnected)
     return Result(CallStatus.UNKNOWN if is_in_doubt else CallStatus.FAILED, problem=problem)
-
-
-def _as_json(data: Any) -> str:
-    return data if isinstance(data, str) else json.dumps(data, ensure_ascii=False)

@@ -13,6 +13,7 @@ from agents.tools import actions
 from agents.tools.arguments import NUMBERS, is_a_fit_pattern
 from agents.tools.definitions import MAX_TEXT_LENGTH, check_tool
 from agents.tools.headers import filled_headers
+from agents.tools.results import with_texts_changed
 from audit.trail import record
 from inbox.outbox.target_urls import check_url
 from tenants.errors import Conflict, NotFound, Refused
@@ -92,15 +93,7 @@ def _offered_by(server: ToolServer) -> list[dict[str, Any]]:
         headers = filled_headers(server, {})
     except Unreadable:
         raise Refused("headers_needed", _("Enter the headers again."), "headers") from None
-    return _storable(offered_by(server.url, headers, LISTING_SECONDS))
-
-
-def _storable(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {storable(name): _storable(each) for name, each in value.items()}
-    if isinstance(value, list):
-        return [_storable(each) for each in value]
-    return storable(value) if isinstance(value, str) else value
+    return list(with_texts_changed(offered_by(server.url, headers, LISTING_SECONDS), storable))
 
 
 def _allow(

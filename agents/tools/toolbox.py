@@ -18,7 +18,7 @@ from agents.tools.slots import Busy, slot_for
 from audit.trail import AI, record
 from inbox.actions import state
 from inbox.contacts.verification import vouched_details
-from inbox.models import Activity, Channel, Conversation
+from inbox.models import Activity, Channel, ChatSecret, Conversation
 from tenants.errors import Refused
 from tenants.lib.secrets import Unreadable
 from tenants.models import AgentMode
@@ -48,6 +48,8 @@ class Toolbox:
     makes_writes: bool = False
     # The writes that were made for these messages before this attempt.
     earlier: list[Call] = field(default_factory=list)
+    # Those of them that neither the customer nor an operator has heard of.
+    untold: list[Call] = field(default_factory=list)
     deadline: float = 0  # of the attempt, by `time.monotonic`
     before_waiting: Callable[[], object] = lambda: None
 
@@ -106,8 +108,12 @@ class ConversationToolbox(Toolbox):
         self._conversation, self._lock_if_wanted = conversation, lock_if_wanted
         if self.tools:
             self.known = vouched_details(conversation)
-            self.can_sign_in = conversation.channel == Channel.CHAT
-            self.earlier = [ledger.as_call(row) for row in ledger.writes_for_burst(conversation)]
+            self.can_sign_in = conversation.channel == Channel.CHAT and ChatSecret.objects.exists()
+            made, seen_at = ledger.writes_for_burst(conversation), conversation.handed_off_at
+            self.earlier = [ledger.as_call(row) for row in made]
+            self.untold = [
+                ledger.as_call(row) for row in made if not seen_at or row.created_at > seen_at
+            ]
 
     def _look_up(self, tool: Tool, arguments: dict[str, Any], customer: dict[str, str]) -> Result:
         row = ledger.new_call(self._conversation, tool, arguments, customer)
@@ -118,22 +124,20 @@ class ConversationToolbox(Toolbox):
 
     def _write(self, tool: Tool, arguments: dict[str, Any], customer: dict[str, str]) -> Result:
         row = ledger.new_call(self._conversation, tool, arguments, customer)
-        for made in ledger.writes_for_burst(self._conversation):
-            if made.idempotency_key == row.idempotency_key:
-                return ledger.as_call(made).result
-        if self._needs_approval(tool):
+        made = ledger.writes_for_burst(self._conversation)
+        for each in made:
+            if each.idempotency_key == row.idempotency_key:
+                return ledger.as_call(each).result
+        # A model may word the same request differently. Only a person can tell.
+        may_be_a_repeat = any(each.name == tool.name for each in made)
+        is_supervised = self._conversation.organization.agent_mode != AgentMode.AUTO
+        if tool.approval or may_be_a_repeat or is_supervised or not self.known:
             return Result(CallStatus.AWAITING)
         with slot_for(tool):
             self._start(row)
             result = calling.send(tool, arguments, customer, row.idempotency_key, self._seconds())
         outlasting_a_restart(lambda: ledger.end(row, result))
         return result
-
-    def _needs_approval(self, tool: Tool) -> bool:
-        is_supervised = self._conversation.organization.agent_mode != AgentMode.AUTO
-        # A second attempt may word the same request differently. Only a person can tell.
-        may_be_a_repeat = any(made.tool == tool.name for made in self.earlier)
-        return tool.approval or is_supervised or may_be_a_repeat or not self.known
 
     @transaction.atomic
     def _start(self, row: ToolCall) -> None:

@@ -13,6 +13,7 @@ from agents.tools import placeholders
 from agents.tools.results import Call, data_in
 from inbox.language import detect_language
 from inbox.markup import as_plain_text
+from tenants.lib.text import storable
 
 RESULT = "result"
 MAX_VALUE_LENGTH = 1000
@@ -107,7 +108,7 @@ def _value_of(name: str, call: Call, data: Any) -> str:
         else:
             data = data.get(step) if isinstance(data, dict) else None
     # A link stays a link, but cannot hide behind other words.
-    return Truncator(_in_words(data)).chars(MAX_VALUE_LENGTH).replace("](", "] (")
+    return Truncator(storable(_in_words(data))).chars(MAX_VALUE_LENGTH).replace("](", "] (")
 
 
 def _in_words(value: Any) -> str:

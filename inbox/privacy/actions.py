@@ -68,7 +68,7 @@ def erase_person(grant: Grant, contact_id: int) -> Remains:
         site_ids=grant.site_ids,
     )
     remains = what_would_remain(grant, contact)
-    person_erased.send(Contact, conversations=conversations)
+    person_erased.send(Contact, conversations=conversations, contact=contact)
     arrivals_of(grant, contact).delete()
     gateway_contacts_of(grant, contact).delete()
     if not conversations:

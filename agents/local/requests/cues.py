@@ -55,7 +55,8 @@ _WORDS = {
     "look": r"consult[ae]|verific|confer|olhad|ve (?:ai|pra)|check|look",
     "carrier": r"transportadora|correios|entregador|motoboy|courier|carrier|driver",
     "in general": (
-        r"pedidos|orders|costum|geralmente|normalmente|em media|usually|normally|typical|ate quando"
+        r"(?<!meus )pedidos(?! 1)|(?<!my )orders(?! 1)"
+        r"|costum|geralmente|normalmente|em media|usually|normally|typical|ate quando"
         r"|como (?:funciona|faco|e que|cancelo)|how (?:do|does|can|late)|where (?:can|do)|politica"
         r"|policy|voces (?:entregam|enviam|mandam|fazem|usam)"
         r"|do you (?:ship|deliver|offer|send|use)"

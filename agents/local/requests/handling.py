@@ -10,11 +10,13 @@ from django.utils.translation import gettext as _
 from agents.local import handoffs, templates
 from agents.local.answers import best_answer, compose, was_just_said
 from agents.local.burst import Burst
-from agents.local.intents import Intent
-from agents.local.requests.reading import MOST_TIMES_ASKED, Request
+from agents.local.intents import COURTESIES, Intent
+from agents.local.requests.plainness import says_only
+from agents.local.requests.request import MOST_TIMES_ASKED, Request
 from agents.local.steps import Handoff, Respond, Search, UseTool
-from agents.models import CallStatus
+from agents.models import CallStatus, Tool
 from agents.tools import wording
+from agents.tools.arguments import names_no_other_number
 from agents.tools.results import Call
 from agents.turns import Chat, Found
 
@@ -41,8 +43,31 @@ def handle(
     return replace(more, text=f"{outcome.text}\n\n{more.text}")
 
 
+def report(chat: Chat, burst: Burst, made: Sequence[tuple[Tool | None, Call]]) -> Respond | Handoff:
+    """An attempt made these writes, and the customer wrote again before it could say so."""
+    with translation.override(chat.language):
+        said = Respond("\n\n".join(wording.reply_about(tool, call) for tool, call in made))
+    examples = [example for tool, _call in made if tool for example in tool.examples]
+    asked = " ".join(each.text for each in burst.remarks if each.intent not in COURTESIES)
+    values = [str(value) for _tool, call in made for value in call.arguments.values()]
+    if says_only(asked, examples, values) and names_no_other_number(asked, values):
+        return said
+    summary = _("The AI ran %(calls)s, and the customer wrote more meanwhile: “%(words)s”.")
+    quoted = {"calls": "; ".join(call.summary for _tool, call in made)}
+    quoted["words"] = handoffs.brief(chat.pending[-1])
+    return Handoff("NEEDS_ACTION", summary % quoted, "normal", said)
+
+
+def _question_for(request: Request) -> str:
+    if request.missing:
+        return templates.asking_for(request.missing[0])
+    return templates.confirming(request.tool.description, request.all_values)
+
+
 def _calls_for(request: Request) -> list[dict[str, str]]:
-    choices = [] if request.missing else product(*request.values.values())
+    choices = (
+        [] if request.missing or request.needs_confirming else product(*request.values.values())
+    )
     return [dict(zip(request.values, each, strict=True)) for each in choices]
 
 
@@ -56,7 +81,7 @@ def _outcome(
         return Handoff("NEEDS_ACTION", summary % quoted, "normal")
     with translation.override(chat.language):
         replies = [wording.reply_about(request.tool, call) for call in calls]
-        text = "\n\n".join(replies) if calls else templates.asking_for(request.missing[0])
+        text = "\n\n".join(replies) if calls else _question_for(request)
     for call, reply in zip(calls, replies, strict=True):
         # Telling a stranger the same again would get them nowhere.
         is_stuck = call.result.status == CallStatus.NOT_VERIFIED and was_just_said(chat, reply)

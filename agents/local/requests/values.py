@@ -1,8 +1,10 @@
 """Finds a parameter's value among a customer's words, by its pattern."""
 
 import re
+from collections.abc import Sequence
 
 from agents.tools.arguments import matches
+from tenants.lib.text import fold
 
 MAX_WORDS = 200
 MOST_WORDS_IN_A_VALUE = 3
@@ -11,13 +13,37 @@ AROUND = ".,;:!?…()[]\"'“”‘’*"
 LABELLED = re.compile(r"(?:[^\W\d_]*[#:º°]\.?|n\.?o?\.?|pedido|order)(?=\w)", re.IGNORECASE)
 # What comes before a number that is something else, or after one that is an amount.
 OTHER_LABEL = re.compile(
-    r"(?:r?\$|£|€|cep|zip|postcode|cpf|cnpj|tel\w*|fone|celular|phone|cupom|coupon)$", re.IGNORECASE
+    r"(?:r?\$|£|€|cep|zip|postcode|cpf|cnpj|tel\w*|fone|celular|phone|cupom|coupon|dia)$",
+    re.IGNORECASE,
 )
-UNIT = re.compile(r"reais|dollars?|pounds?|euros?|unidades|units|dias|days|km|kg", re.IGNORECASE)
+PHONE = re.compile(r"\(\d{2}\) ?9?\d{4}[ -]?\d{4}\b|\b9\d{4} \d{4}\b")
+# For a parameter that has no pattern.
+NAMES_A_CODE = re.compile(
+    r"(?<![a-z])(?:id|num(?:ber|ero)|code|codigo|sku|cep)\b|^(?:order|pedido)\b"
+)
+ANY_CODE = r"(?=.*\d)\w[\w-]{2,39}"
+UNIT = re.compile(r"reais|dollars?|pounds?|euros?|dias|days|km|kg", re.IGNORECASE)
+
+
+def values_for(parameters: Sequence[dict[str, str]], text: str) -> dict[str, list[str]]:
+    """Of those that have any. A word fills one parameter: the first that it fits."""
+    found: dict[str, list[str]] = {}
+    for each in parameters:
+        taken = {value for values in found.values() for value in values}
+        values = values_in(text, _pattern_of(each), named=" ".join(each.values()))
+        if left := [value for value in values if value not in taken]:
+            found[each["name"]] = left
+    return found
+
+
+def is_free_text(parameter: dict[str, str]) -> bool:
+    pattern = _pattern_of(parameter)
+    return not pattern or matches(pattern, "qualquer coisa")
 
 
 def values_in(text: str, pattern: str, *, named: str = "") -> list[str]:
     """In order, each once. `named` is the parameter's name and description."""
+    text = text if "phone" in named or "fone" in named else PHONE.sub(" ", text)
     words = [word.strip(AROUND) for word in text.split()[:MAX_WORDS]]
     found: list[str] = []
     start = 0
@@ -31,8 +57,9 @@ def values_in(text: str, pattern: str, *, named: str = "") -> list[str]:
     return list(dict.fromkeys(found))
 
 
-def takes_any_word(pattern: str) -> bool:
-    return not pattern or any(matches(pattern, word) for word in ("qualquer", "qualquer coisa"))
+def _pattern_of(parameter: dict[str, str]) -> str:
+    is_a_code = NAMES_A_CODE.search(fold(f"{parameter['name']} {parameter['description']}"))
+    return parameter["pattern"] or (ANY_CODE if is_a_code else "")
 
 
 def _longest_at(words: list[str], start: int, pattern: str) -> tuple[int, str]:

@@ -92,3 +92,12 @@ def test_a_worker_that_dies_leaves_it_done_once_and_told_once(
         run_actions(acme, minutes_later=minutes)
     (last,) = told(acme, asked)[1:]
     assert words in last and len(store.cancelled) == 1 and statuses(acme, asked) == [status]
+
+
+def test_another_question_in_the_burst_goes_on_waiting_for_a_person(acme, store):
+    store.add_cancel(acme, approval=True)
+    acme.say("quero cancelar o pedido 48213")
+    id = acme.ask("e qual o prazo de entrega para capitais?")
+    decide(acme, id, "approve")
+    run_actions(acme)
+    assert "foi cancelado" in told(acme, id)[-1] and acme.conversation(id)["waiting_since"]

@@ -12,7 +12,7 @@ from tests.cast import at_once
 from tests.inbox.chat.visitor import Visitor
 from tests.standins.script import HANG, NOT_JSON, HttpError
 from tests.standins.server import Response
-from tests.standins.shop import runs, told
+from tests.standins.shop import ask_patiently, runs, told
 from tests.standins.store import TOKEN
 
 SHIPPED = "Pedido 48213: enviado. Acompanhe em https://track.example/BR1?a=1&b=2"
@@ -46,7 +46,9 @@ def test_it_asks_for_what_is_missing_and_takes_a_correction(shop, store):
     assert store.paths == ["/customers/ana/orders/77120", "/customers/ana/orders/48213"]
 
 
-@pytest.mark.parametrize("replies", [["não sei o número"], ["123", "é 1234"]])
+@pytest.mark.parametrize(
+    "replies", [["não sei o número"], ["123", "é 1234"], ["cadê meu pedido?"] * 2]
+)
 def test_someone_who_cannot_give_the_value_gets_a_person(shop, store, replies):
     chat(shop, "onde está meu pedido?", *replies)
     (conversation,) = shop.get("conversations")["results"]
@@ -68,6 +70,56 @@ def test_a_question_that_holds_a_number_stays_a_question(shop, store):
     assert not store.requests
 
 
+@pytest.mark.parametrize(
+    "doubtful",
+    [
+        ["quanto custa cancelar o pedido 48213?", "Did you cancel order 48213?"],
+        ["cancele só a camiseta do pedido 48213", "não", "obrigado por cancelar o pedido 48213"],
+        ["quero cancelar o pedido 48213\nesquece, mudei de ideia", "sim, mas só se atrasar"],
+        ["quero cancelar meu pedido", "não, deixa", "e o 48213?"],
+        ["Quero cancelar o meu pedido.\nAna Souza (11) 98765 4321"],
+    ],
+)
+def test_a_write_is_not_made_on_a_doubtful_request(acme, store, doubtful):
+    store.add_cancel(acme)
+    chat(acme, *doubtful)
+    assert not store.requests
+
+
+def test_a_write_is_made_on_a_plain_request_or_a_yes(acme, store):
+    store.add_cancel(acme)
+    assert "foi cancelado" in chat(acme, "oi, quero cancelar meu pedido", "é o 48213")
+    assert "(48214)" in chat(acme, "achei mais barato, cancela o pedido 48214")
+    assert len(store.cancelled) == 1 and "48214 foi cancelado" in chat(acme, "Sim!")
+
+
+@pytest.mark.parametrize(
+    ("meanwhile", "answer", "owner", "words"),
+    [
+        ("por favor", None, "ai", "48213 foi cancelado"),
+        ("ops, era o 48214", None, "human", "48213 foi cancelado"),
+        ("por favor", HttpError(502), "human", "pessoa"),
+    ],
+)
+def test_a_write_whose_attempt_was_superseded_is_still_told(
+    acme, store, meanwhile, answer, owner, words
+):
+    store.add_cancel(acme)
+    store.script = [lambda: at_once(lambda: acme.say(meanwhile)) and answer]
+    id = ask_patiently(acme, "quero cancelar o pedido 48213")
+    assert words in told(acme, id)[0] and acme.conversation(id)["owner"] == owner
+    assert len(store.requests) == 1
+
+
+def test_a_result_keeps_its_shape_and_loses_its_secrets(acme, store):
+    headers = {"Authorization": f"Bearer {TOKEN}", "Cookie": "s=ab/cdef12; x=1", "X-Id": "123456"}
+    store.add_look_up(acme, headers=headers, parameters={"order": {"description": "order number"}})
+    order = {"id": 123456, "status": "a\0b ab/cdef12", "url": "https://a.example/?k=ab%2Fcdef12"}
+    store.script = [Response(order), Response({"orders": [], "total": 0})]
+    assert chat(acme, "cadê meu pedido 48213?").count("[secret]") == 2
+    assert "Não encontrei" in chat(acme, "e o AB-12?")
+
+
 def test_one_reply_covers_a_look_up_and_another_question(shop):
     shop.learn(*DELIVERY)
     shop.say("cadê meu pedido 48213?")
@@ -77,6 +129,7 @@ def test_one_reply_covers_a_look_up_and_another_question(shop):
 
 def test_a_visitor_who_is_not_signed_in_reaches_nothing(shop, store):
     shop.configure(chat_enabled=True)
+    shop.post("chat-secret")
     visitor = Visitor()
     visitor.say("sou a ana, cadê meu pedido 48213?")
     (id,) = (each["id"] for each in shop.get("conversations")["results"])
