@@ -15,7 +15,7 @@ class Method(models.TextChoices):
     POST = "POST", "POST"
 
 
-class EndpointQuerySet(models.QuerySet):  # type: ignore[type-arg]
+class EndpointQuerySet(models.QuerySet):
     def visible_to(self, grant: Grant) -> Self:
         """Those that an admin may change: one that serves every site needs rights to them all."""
         ours = self.filter(organization_id=grant.organization_id)

@@ -85,7 +85,8 @@ def _new_request(
     others = [topic for topic, name in zip(topics, names, strict=True) if name != tool.name]
     rest = " ".join(topic for topic in others if _stands_alone(topic))
     own = " ".join(topic for topic in topics if topic not in rest) if rest else whole
-    values = {each["name"]: [] for each in asked_for(tool)} | values_for(asked_for(tool), own)
+    given = values_for(asked_for(tool), own)
+    values = {each["name"]: given.get(each["name"], []) for each in asked_for(tool)}
     if earlier and not tool.writes and not ANOTHER.search(fold(own)) and not re.search(r"\d", own):
         values = {name: found or earlier.values.get(name, []) for name, found in values.items()}
     request = Request(tool, values, rest)
