@@ -1,41 +1,84 @@
-// The browser's own notification of a handoff, for operators who ask for it.
+// The bell. Its count comes with each update of the list, and the rest follows from that.
 
-import { byId } from "./dom.js";
+import { alertSoon, dismissAlerts } from "../notifications/device.js";
+import { setUpMentions } from "../notifications/mentions.js";
+import { byId, on } from "./dom.js";
+import { refreshList } from "./list.js";
+import { go } from "./navigation.js";
 import { showKnownProblem } from "./problems.js";
-import { recall, remember } from "./storage.js";
+import { coalesced, fetchFragment, patchRegions } from "./regions.js";
+import { request } from "./requests.js";
+import { openConversationId } from "./thread.js";
 
-const button = byId("notify");
-const told = new Set();
-const isOn = () => window.Notification?.permission === "granted" && recall("notify") === true;
+const dialog = byId("notifications");
+const count = byId("unseen-count");
+const { home } = byId("list").dataset;
+const unseen = () => count.firstElementChild.dataset;
+let newest = Number(unseen().newest);
+// Opened on purpose, and so seen even where the browser gives the page no focus.
+let justOpened = openConversationId();
 
-export function notifyOfHandoffs(fragment) {
-  for (const link of fragment.querySelectorAll("[data-handoff]")) {
-    const tag = link.dataset.handoff;
-    if (told.has(tag)) continue;
-    told.add(tag);
-    if (isOn() && !document.hasFocus()) notify(tag, link);
-  }
-}
-
-function notify(tag, link) {
-  try {
-    // The tag keeps several open tabs to one notification.
-    new Notification(link.title, { body: link.textContent, tag }).onclick = () => {
-      focus();
-      document.dispatchEvent(new CustomEvent("address:wanted", { detail: link.getAttribute("href") }));
-    };
-  } catch {
-    button.hidden = true; // phones allow notifications only from a service worker
-  }
-}
-
-button.hidden = !window.Notification;
-button.ariaPressed = isOn();
-button.addEventListener("click", async () => {
-  const wantsThem = !isOn();
-  remember("notify", wantsThem);
-  if (wantsThem && (await Notification.requestPermission()) !== "granted") {
-    showKnownProblem("notificationsBlocked");
-  }
-  button.ariaPressed = isOn();
+const loadList = coalesced(async () => {
+  if (dialog.open) patchRegions(await fetchFragment(dialog.dataset.list));
 });
+
+const seeOpenConversation = coalesced(async () => {
+  const id = openConversationId();
+  const isLookedAt = !document.hidden && (document.hasFocus() || id === justOpened);
+  justOpened = null;
+  const { conversations, hasMore } = unseen();
+  const hasNews = hasMore !== undefined || conversations.split(",").includes(String(id));
+  if (!id || !isLookedAt || !hasNews) return;
+  await request(`${home}${id}/notifications/seen/`, { fields: {} });
+  dismissAlerts(id);
+  if (document.body.dataset.live !== "true") refreshList();
+});
+
+function followCount() {
+  if (Number(unseen().newest) > newest) {
+    alertSoon(newest);
+    newest = Number(unseen().newest);
+  }
+  seeOpenConversation();
+  loadList();
+}
+
+function showList() {
+  if (!dialog.open) dialog.showModal();
+  loadList();
+}
+
+on("click", "#see-all", async ({ value: through }) => {
+  byId("close-notifications").focus(); // this button is about to go
+  const response = await request(dialog.dataset.seen, { fields: { through } }).catch(() => null);
+  if (!response?.ok) {
+    dialog.close();
+    return showKnownProblem("failed");
+  }
+  dismissAlerts();
+  refreshList();
+});
+on("click", "#notifications a[data-go]", () => dialog.close());
+byId("bell").addEventListener("click", showList);
+// Not `closedby`, with which the second half of a double click on the bell would close it.
+dialog.addEventListener("click", ({ target, detail: clicks }) => {
+  if (target === dialog && clicks < 2) dialog.close();
+});
+byId("log-out").addEventListener("submit", () => dismissAlerts());
+
+document.addEventListener("alert:followed", ({ detail: { url } }) => {
+  const id = new URL(url, location.href).searchParams.get("conversation");
+  if (!id) return showList();
+  dialog.close();
+  go(`${home}${id}/${location.search}`);
+});
+document.addEventListener("pane:changed", () => {
+  justOpened = openConversationId();
+  seeOpenConversation();
+  setUpMentions();
+});
+document.addEventListener("visibilitychange", seeOpenConversation);
+addEventListener("focus", seeOpenConversation);
+new MutationObserver(followCount).observe(count, { childList: true });
+seeOpenConversation();
+setUpMentions();

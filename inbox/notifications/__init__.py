@@ -1,0 +1,1 @@
+"""Telling members what concerns them: in the inbox, on their devices and by e-mail."""

@@ -1,0 +1,1 @@
+"""Web Push, which reaches a browser through its maker’s push service."""
