@@ -25,7 +25,7 @@ class ChoicesForm(KeepsOthersChanges, forms.Form):
                 )
 
     def rows(self) -> list[tuple[str, list[forms.BoundField]]]:
-        return [(each.label, [self[f"{each}-{way}"] for way in Way]) for each in Occasion]
+        return [(str(each.label), [self[f"{each}-{way}"] for way in Way]) for each in Occasion]
 
     def chosen(self) -> Ways:
         return {

@@ -25,10 +25,13 @@ def mentioned_in(text: str, conversation: Conversation, author: Member | None) -
         return []
     # Everyone's names count, or "@Ana Lima", who has no access, would be read as another "@Ana".
     everyone = Member.objects.filter(organization_id=conversation.organization_id)
-    whole, begun = defaultdict(list), defaultdict(list)
+    # By each text that names them in full, and by each that is only how their name begins.
+    whole: dict[str, list[Member]] = defaultdict(list)
+    begun: dict[str, list[Member]] = defaultdict(list)
     for member in everyone.select_related("user"):
         words = _name_of(member).split()
         for handle in {_name_of(member), _plain(member.user.email)}:
+            # Someone who has left gives way to a present colleague whose name begins with theirs.
             (whole if member.is_active else begun)[handle].append(member)
         for length in range(1, len(words)):
             begun[" ".join(words[:length])].append(member)
