@@ -113,6 +113,7 @@ ACTIONS = {
     "member.logged_in": _("Login"),
     "member.logged_out": _("Logout"),
     "member.login_failed": _("Login failed"),
+    "member.notifications_changed": _("Member’s notification choices changed"),
     "member.password_changed": _("Password changed"),
     "member.profile_changed": _("Profile changed"),
     "member.recovery_code_used": _("Recovery code used"),

@@ -152,6 +152,7 @@ MOVED = {
         "inbox.templatetags.channel_tags:CHANNEL_ICONS"
     ),
     "inbox.templatetags.inbox_format:channel_icon": "inbox.templatetags.channel_tags:channel_icon",
+    "inbox.views.context:FRESH_HANDOFF": "compat.retired:FRESH_HANDOFF",
     # retrieval
     "retrieval.audit": "retrieval.checks.audit",
     "retrieval.chunking:MAX_PASSAGE_LENGTH": "compat.retired:MAX_PASSAGE_LENGTH",

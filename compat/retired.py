@@ -1,6 +1,7 @@
 """Released names that the product no longer needs, each in terms of what replaced it."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 from typing import Any, NamedTuple
 
 import regex
@@ -26,6 +27,7 @@ from tenants.postgres.functions import install_functions
 
 COUNTED = "balcao.counted"
 DELIVERY_STATES = Delivery.values
+FRESH_HANDOFF = timedelta(minutes=1)
 MAX_PASSAGE_LENGTH = 1701
 MIN_LEAD, MIN_LEAD_OVER_THIRD = 0.65, 2.0
 LITERAL = regex.compile(

@@ -11,6 +11,7 @@ app = Celery("balcao")
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.steps["worker"].add(DjangoStructLogInitStep)
 app.autodiscover_tasks(["agents", "inbox", "inbox.routing", "retrieval", "tenants.accounts"])
+app.autodiscover_tasks(["inbox.notifications"])
 app.autodiscover_tasks(["inbox"], related_name="outbox_tasks")
 
 # Frequent sweeps expire, so that they do not pile up while no worker runs.
@@ -63,6 +64,16 @@ app.conf.beat_schedule = {
     "Check channels and prune old webhook deliveries": {
         "task": "inbox.outbox.tasks.tidy_up",
         "schedule": crontab(minute=20),
+        "options": {"expire_seconds": 1800},
+    },
+    "Push and mail notifications": {
+        "task": "inbox.notifications.tasks.sweep",
+        "schedule": 2,
+        "options": {"expire_seconds": 10},
+    },
+    "Prune old notifications": {
+        "task": "inbox.notifications.tasks.prune",
+        "schedule": crontab(minute=40),
         "options": {"expire_seconds": 1800},
     },
     "Apply retention": {

@@ -179,6 +179,7 @@ CELERY_RESULT_EXPIRES = None
 CELERY_TASK_DEFAULT_QUEUE = "background"
 CELERY_TASK_ROUTES = {
     "agents.tasks.*": {"queue": "replies"},
+    "inbox.notifications.*": {"queue": "outbox"},
     "inbox.outbox.*": {"queue": "outbox"},
     "inbox.routing.*": {"queue": "outbox"},  # so that they never wait behind a document
 }

@@ -17,6 +17,7 @@ from inbox.chat.secret_page import chat_secret
 from inbox.directory.api import routes as directory_routes
 from inbox.imports.spreadsheet.api import routes as import_routes
 from inbox.imports.spreadsheet.page import import_contacts
+from inbox.notifications.api import routes as notification_routes
 from inbox.privacy.api import routes as privacy_routes
 from inbox.reports.api import routes as report_routes
 from inbox.reports.listing import report_conversations
@@ -37,6 +38,7 @@ api_routes = [
     *import_routes,
     *routing_routes,
     *report_routes,
+    *notification_routes,
     *webhook_routes,
     *channel_routes,
     *retrieval_routes,
@@ -58,6 +60,7 @@ urlpatterns = [
     path("channels/", include("inbox.channels.urls")),
     path("inbox/contacts/", include("inbox.directory.urls")),
     path("inbox/", include("inbox.urls")),
+    path("inbox/", include("inbox.notifications.urls")),
     path("inbox/", include("agents.urls")),
     path("inbox/", include("agents.copilot.views")),
     path("admin/playground/", admin.site.admin_view(playground), name="playground"),

@@ -10,6 +10,7 @@ class InboxConfig(AppConfig):
         from inbox.actions.agent_mode import follow_settings
         from inbox.actions.triage import follow_member
         from inbox.channels.deliveries import ChannelDestination
+        from inbox.notifications import receivers as notifications
         from inbox.outbox import destinations
         from inbox.privacy.retention import warn_of_shorter_periods
         from inbox.routing import receivers as routing
@@ -21,3 +22,4 @@ class InboxConfig(AppConfig):
         member_changed.connect(follow_member)
         settings_warnings.connect(warn_of_shorter_periods)
         routing.connect()
+        notifications.connect()

@@ -52,7 +52,9 @@ class ToolBody(EndpointBody):
     method = serializers.ChoiceField(Method.values)
     parameters = serializers.DictField(child=ParameterSerializer(), **OPTIONAL)
     approval = serializers.BooleanField(required=False)
-    read_only: Any = serializers.BooleanField(required=False, help_text="A POST that only looks up.")
+    read_only: Any = serializers.BooleanField(
+        required=False, help_text="A POST that only looks up."
+    )
     examples = serializers.ListField(
         child=Text(max_length=definitions.MAX_EXAMPLE_LENGTH),
         max_length=definitions.MAX_EXAMPLES,

@@ -74,6 +74,8 @@ TASK_NAMES = [
     gettext_noop("Find stalled documents"),
     gettext_noop("Find stalled test cases and new knowledge gaps"),
     gettext_noop("Flag reply windows that are closing"),
+    gettext_noop("Prune old notifications"),
+    gettext_noop("Push and mail notifications"),
     gettext_noop("Send what is due in the outbox"),
     gettext_noop("Take conversations from those who cannot open them"),
 ]

@@ -8,6 +8,13 @@ from inbox.models.import_mark import ImportMark
 from inbox.models.label import Colour, Label, Labelling
 from inbox.models.mail import Mail
 from inbox.models.message import Activity, Author, Citation, Delivery, Draft, Kind, Message
+from inbox.models.notification import (
+    Notification,
+    NotificationChoices,
+    Occasion,
+    PushSubscription,
+    Way,
+)
 from inbox.models.outbox import Dispatch, EventType, Webhook
 from inbox.models.read_mark import ReadMark
 from inbox.models.rules import ResponseTarget, Rule, TargetKind, Trigger
@@ -44,8 +51,12 @@ __all__ = [
     "Labelling",
     "Mail",
     "Message",
+    "Notification",
+    "NotificationChoices",
+    "Occasion",
     "Owner",
     "Priority",
+    "PushSubscription",
     "ReadMark",
     "ResponseTarget",
     "Route",
@@ -55,5 +66,6 @@ __all__ = [
     "TargetKind",
     "Trigger",
     "UnseenReply",
+    "Way",
     "Webhook",
 ]

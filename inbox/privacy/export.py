@@ -21,6 +21,7 @@ from inbox.models import (
     Conversation,
     Labelling,
     Message,
+    Notification,
     ReadMark,
 )
 from inbox.privacy.people import arrivals_of, gateway_contacts_of
@@ -56,7 +57,7 @@ MESSAGE_FIELDS = [
     "choices",
 ]
 # Written out in full above, or about an operator and not the customer.
-NOT_AMONG_RECORDS = {Message, Labelling, ReadMark}
+NOT_AMONG_RECORDS = {Message, Labelling, Notification, ReadMark}
 # JSON and vector columns hold the organization's passages, or copies of the messages. A model
 # names any others in `also_exported`.
 PLAIN_FIELDS = (models.CharField, models.TextField, models.DateTimeField, models.AutoField)

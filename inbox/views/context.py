@@ -1,11 +1,9 @@
 """What the inbox's templates read. Every query here is limited to the member's rights."""
 
-from datetime import timedelta
 from typing import Any
 from uuid import uuid4
 
 from django.db.models import QuerySet
-from django.utils import timezone
 
 from inbox import attachments
 from inbox.access import colleagues_of, colleagues_on, conversation_for, labels_of, teams_of
@@ -13,7 +11,7 @@ from inbox.actions.operators import SENT_DRAFT_PREFIX
 from inbox.actions.triage import MAX_IN_BULK
 from inbox.lists.queues import queues_of
 from inbox.lists.selection import COUNT_LIMIT, Selection
-from inbox.models import Conversation, Draft, Message, Priority, Status
+from inbox.models import Conversation, Draft, Message, Priority
 from inbox.views import address
 from inbox.views.address import number
 from inbox.views.destinations import destinations
@@ -26,7 +24,6 @@ MESSAGES_PER_PAGE = 100
 EARLIER_CONVERSATIONS = 10
 # A single failure is one conversation's problem. More suggest an outage.
 FAILURES_FOR_BANNER = 2
-FRESH_HANDOFF = timedelta(minutes=1)
 
 Context = dict[str, Any]
 
@@ -74,16 +71,7 @@ def _page_of_rows(request: MemberRequest, selection: Selection) -> Context:
 
 
 def _changed_rows(selection: Selection, ids: list[int]) -> Context:
-    handoffs = Conversation.objects.visible_to(selection.viewer).filter(
-        id__in=ids,
-        status=Status.OPEN,
-        taken_over_at=None,
-        handed_off_at__gt=timezone.now() - FRESH_HANDOFF,
-    )
-    return {
-        "rows": selection.rows(len(ids), among=ids),
-        "handoffs": handoffs.exclude(handoff_reason="").select_related("contact"),
-    }
+    return {"rows": selection.rows(len(ids), among=ids)}
 
 
 def thread(request: MemberRequest, conversation_id: int) -> Context:

@@ -1,7 +1,6 @@
 // Keeps the list current. One request runs at a time, and asks for whatever has piled up.
 
 import { byId } from "./dom.js";
-import { notifyOfHandoffs } from "./notifications.js";
 import { coalesced, fetchFragment, patchRegions } from "./regions.js";
 import { clearRows, comparePlaces, currentItems, mergeRows, release } from "./rows.js";
 
@@ -61,7 +60,6 @@ async function load(parameters) {
   if (document.body.dataset.live === "false") parameters.offline = "";
   const url = `${byId("list").dataset.updates}?${query}&${new URLSearchParams(parameters)}`;
   const fragment = await fetchFragment(url);
-  notifyOfHandoffs(fragment);
   if (query !== selectionQuery()) return null;
   patchRegions(fragment);
   showTitle();

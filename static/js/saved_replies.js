@@ -5,10 +5,12 @@ import { fetchFragment } from "./regions.js";
 
 const TYPED = /(?<=^|\s)\/([\p{L}\p{N}_-]*)$/u;
 
-export function setUpSavedReplies(box) {
-  const popup = byId("saved-replies");
+export const setUpSavedReplies = (box) => setUpPicker(box, byId("saved-replies"), (text) => text.match(TYPED));
+
+/** `find` is given the text before the caret, and finds what an option would replace. */
+export function setUpPicker(box, popup, find) {
   const options = () => [...popup.querySelectorAll("[role=option]")];
-  const typed = () => box.value.slice(0, box.selectionStart).match(TYPED);
+  const typed = () => find(box.value.slice(0, box.selectionStart));
   let latest = 0;
 
   async function offer() {

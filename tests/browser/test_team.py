@@ -19,6 +19,7 @@ LOST_LINK = re.compile(r"net::ERR_|WebSocket connection to")
 # Headless Chromium shows no notifications, and every page of it believes that it has the focus.
 WATCH_NOTIFICATIONS = """() => {
     document.hasFocus = () => false;
+    delete ServiceWorkerRegistration.prototype.pushManager;
     window.Notification = class {
         static permission = "granted";
         static requestPermission = async () => "granted";
@@ -61,6 +62,8 @@ def test_an_answer_a_handoff_a_takeover_and_a_hand_back(page, shop, hire, new_pa
     page.evaluate("window.neverReloaded = true")
     page.evaluate(WATCH_NOTIFICATIONS)
     page.get_by_role("button", name="Notifications").click()
+    page.get_by_role("button", name="Alerts on this device").click()
+    page.keyboard.press("Escape")
     customer = new_page()
     customer.goto(f"/chat/{shop.slug}/")
 

@@ -49,7 +49,6 @@ def test_changed_rows_come_back_only_if_they_are_in_the_list(acme, admin):
     handed_off, with_ai, _other = hand_off(acme, "ana"), acme.say("oi", "bia"), hand_off(acme, "c")
     page = admin.get(f"/inbox/updates/?view=needs-person&ids={handed_off},{with_ai}")
     assert ids("row", page) == [handed_off]
-    assert re.findall(r'data-handoff="(\d+)', page.text) == [str(handed_off)]
 
 
 def test_filters_narrow_the_rows_and_the_counts(acme, admin):

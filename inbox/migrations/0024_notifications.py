@@ -8,7 +8,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("inbox", "0019_teams"),
+        ("inbox", "0023_handoff_response"),
         ("tenants", "0014_open_inboxes"),
     ]
 
