@@ -7,7 +7,7 @@ from typing import Any
 
 from benchmarks import report, team_day
 from benchmarks.chaos import faults
-from benchmarks.team_day import people, verdict
+from benchmarks.team_day import people, reports, verdict
 from benchmarks.team_day.plan import visits_of
 from tests.api import eventually
 from tests.stack import Stack
@@ -24,6 +24,7 @@ MUST_BE_ZERO = [
     NEGLECTED,
     "unanswered",
     "told other than once",
+    "report figures that differ",
 ]
 UNSENT = "SELECT FROM inbox_dispatch WHERE status = 'pending'"
 
@@ -76,10 +77,12 @@ def play(stack: Stack, receiver: Any, options: argparse.Namespace) -> dict[str, 
 
     counts = verdict.replay(stack, desk, visits)
     counts.update(verdict.misses(stack, desk, receiver.events))
+    counts.update(reports.compare(stack, desk, visits))
     counts[NEGLECTED] = sum(seconds > NEGLECT_SECONDS for seconds in watch.longest.values())
     return {
         **{
-            name: counts[name] for name in ["conversations", "assignments", "misses", *MUST_BE_ZERO]
+            name: counts[name]
+            for name in ["conversations", "assignments", "misses", "report figures", *MUST_BE_ZERO]
         },
         "longest wait with someone free (s)": max(watch.longest.values(), default=0),
         "longest queue": watch.longest_queue,

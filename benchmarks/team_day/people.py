@@ -23,6 +23,11 @@ from tests.stack import LiveTenant, Stack
 GIVE_UP_SECONDS = 180
 TRANSFERRED_SHARE = 0.05
 BREAKS_A_LOOK = 0.02
+# The API makes none.
+ADD_LABEL = """
+    INSERT INTO inbox_label (organization_id, name, colour)
+    SELECT id, %s, 'blue' FROM tenants_organization WHERE slug = %s
+"""
 
 
 @dataclass(frozen=True)
@@ -48,7 +53,9 @@ def set_up(stack: Stack) -> Desk:
         member_ids = [id for id, each in members.items() if name in each.teams]
         teams[name] = shop.post("teams", name=name, member_ids=member_ids)["id"]
     for name, word in KEYWORDS.items():
-        rule = {"if": {"text_contains": word}, "then": {"team_id": teams[name]}}
+        stack.sql(ADD_LABEL, [word, shop.slug])
+        then = {"team_id": teams[name], "add_labels": [word]}
+        rule = {"if": {"text_contains": word}, "then": then}
         shop.post("rules", name=name, when="handed_off", **rule)
     shop.post("slas", name="First reply", first_response_seconds=FIRST_REPLY_SECONDS)
     shop.configure(
