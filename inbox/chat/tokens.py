@@ -1,5 +1,6 @@
 """Reads the JWT with which a website says which of its customers is at the chat."""
 
+import time
 from typing import Any
 
 import jwt
@@ -20,8 +21,12 @@ OPTIONS: Any = {
     "require": ["exp", "sub"],
     "verify_sub": False,  # which would refuse a number
     "verify_iat": False,  # the website's clock may be ahead
+    "verify_nbf": False,  # checked below, since PyJWT's leeway would also extend `exp`
     "verify_aud": False,
+    "verify_jti": False,
 }
+# Some libraries set `nbf` to the moment of signing, by the website's clock.
+CLOCK_SLACK_SECONDS = 300
 
 
 class BadToken(Refused):
@@ -62,7 +67,10 @@ def _claims_of(token: str, organization_id: int) -> dict[str, Any]:
     if stored is None:
         raise BadToken("no_chat_secret")
     try:
-        return jwt.decode(token, decrypt(stored.sealed_secret), ["HS256"], OPTIONS)
+        claims = jwt.decode(token, decrypt(stored.sealed_secret), ["HS256"], OPTIONS)
+        if int(claims.get("nbf", 0)) > time.time() + CLOCK_SLACK_SECONDS:
+            raise jwt.ImmatureSignatureError
+        return claims
     except Unreadable:
         raise BadToken("no_chat_secret") from None
     except jwt.ExpiredSignatureError:

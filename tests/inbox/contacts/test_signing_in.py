@@ -28,6 +28,9 @@ def test_a_signed_customer_is_the_apis_and_finds_their_thread_anywhere(acme, riv
     elsewhere.post("contact", reach="victim@x.example")
     assert vouched(acme, id)["email"] == "a@x.example"
 
+    ahead = int(timezone.now().timestamp()) + 60
+    assert signed_in(secret, "42", nbf=ahead, iat=ahead).look()["conversation"] == id
+    assert refusal(signed_in(secret, "42", nbf=ahead + 3600).send()) == (401, "invalid_token")
     refused = {
         "token_expired": token_for(secret, "42", seconds=-5),
         "wrong_signature": token_for(rival.post("chat-secret")["secret"], "42"),
