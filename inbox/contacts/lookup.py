@@ -1,6 +1,9 @@
 """Finds contacts by what someone typed, however it was stored."""
 
+import json
 import re
+from functools import reduce
+from operator import or_
 
 from django.conf import settings
 from django.db.models import Q
@@ -15,8 +18,15 @@ from tenants.models import Grant
 
 
 def with_phone(grant: Grant, phone: str) -> Q:
-    typed = {f"attributes__{UNVERIFIED_PHONE}__in": [f"+{each}" for each in _readings(phone)]}
-    return Q(id__in=ids_with_phone(phone)) | Q(**typed)
+    numbers = [f"+{each}" for each in _readings(phone)]
+    typed = {f"attributes__{UNVERIFIED_PHONE}__in": numbers}
+    return Q(id__in=ids_with_phone(phone)) | Q(**typed) | left_in_chat(*numbers)
+
+
+def left_in_chat(*addresses: str) -> Q:
+    """Matches the JSON as text, in which the quotes keep it to a whole value."""
+    values = (f": {json.dumps(each, ensure_ascii=False)}" for each in addresses)
+    return reduce(or_, (Q(left_in_chat__icontains=each) for each in values), Q(pk=None))
 
 
 def ids_with_phone(phone: str) -> list[int]:

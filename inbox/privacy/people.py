@@ -7,6 +7,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from inbox.contacts import phones
 from inbox.contacts.identities import TRUSTED_WITH_PHONES
+from inbox.contacts.lookup import left_in_chat
 from inbox.models import Arrival, Channel, Contact, Conversation, GatewayContact, Identity
 from tenants.errors import NotFound
 from tenants.models import Grant
@@ -28,7 +29,11 @@ def person_for(grant: Grant, contact_id: int) -> Contact:
 
 
 def with_email(email: str) -> Q:
-    return Q(email__iexact=email.strip()) & ~Q(email="")
+    """After a merge it may be only an id, or only what was left in one chat."""
+    if not (email := email.strip().lower()):
+        return Q(pk=None)
+    mailed_from = Identity.objects.filter(channel=Channel.EMAIL, external_id=email)
+    return Q(email__iexact=email) | Q(id__in=mailed_from.values("contact")) | left_in_chat(email)
 
 
 def arrivals_of(grant: Grant, contact: Contact) -> QuerySet[Arrival]:

@@ -8,6 +8,7 @@ from inbox.models import Contact, Conversation, UnseenReply
 from tests.cast import at_once
 from tests.inbox.chat.visitor import Visitor
 from tests.inbox.contacts.people import ANA, contact_of, refusal, signed_in, vouched
+from tests.inbox.email.mails import mail
 from tests.inbox.outbox.worker import finish_requests
 from tests.inbox.whatsapp.number import ANA as ON_WHATSAPP
 
@@ -105,3 +106,17 @@ def test_a_merged_visitor_learns_and_gains_nothing_of_the_other(acme, number, ow
     sent = {each["To"]: each.get_content() for each in own_mail.mails}
     assert sent.keys() == {"ana@x.example", "eve2@x.example"}
     assert f"reply {hers}" in sent["ana@x.example"] and f"reply {claimed}" in sent["eve2@x.example"]
+
+
+def test_a_request_for_erasure_finds_a_merged_person_by_any_address(acme, shop):
+    acme.configure(chat_enabled=True)
+    visitor, caller, kept = Visitor(), Visitor(), contact_of(acme, acme.say("hi", ANA))["id"]
+    others = [visitor.say(), caller.say(), shop.receive(mail(sender="work@x.example"))["id"]]
+    visitor.post("contact", reach="Home@x.example")
+    caller.post("contact", reach="+55 21 97777-6666")
+    for id in others:
+        acme.post(f"contacts/{kept}/merge", other_id=contact_of(acme, id)["id"])
+    for query in ("email=WORK@x.example", "email=home@x.example", "phone=21977776666"):
+        assert [each["id"] for each in acme.get(f"contacts?{query}")["results"]] == [kept], query
+    for query in ("email=ome@x.example", "email=email", "email=", "phone=", "phone=97"):
+        assert acme.get(f"contacts?{query}")["results"] == [], query
