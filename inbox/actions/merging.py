@@ -12,6 +12,12 @@ from inbox.models import Activity, Contact, Conversation, GatewayAlias, Owner, S
 from inbox.models.contact import ADDRESSES, vouching
 from tenants.lib.after_commit import broadcast
 
+# What the deadlines of a response target are worked out from.
+CLOCKS = (
+    *("needs_person_since", "person_replied_at", "reply_owed", "reply_owed_since"),
+    *("sla_id", "sla_told"),
+)
+
 
 def merge(newcomer: Contact, contact: Contact, *, actor: Actor) -> None:
     """Folds the first into the second. The caller has locked both."""
@@ -61,17 +67,47 @@ def _claim_to_stay(conversation: Conversation) -> tuple[bool, Any]:
 
 
 def _leave_one_open(older: Conversation, newer: Conversation) -> None:
-    if older.has_unanswered or older.waits_for_the_team:
-        state.call_the_team(newer)
-        newer.previous_id = newer.previous_id or older.pk  # where the team finds what was asked
-    if older.owner == Owner.HUMAN:  # or the AI would speak over whoever has them
-        state.give_to_people(newer)
-        newer.assignee_id = newer.assignee_id or older.assignee_id
-        newer.taken_over_at = newer.taken_over_at or older.taken_over_at
+    was_waiting = older.has_unanswered or older.waits_for_the_team
+    if was_waiting or older.owner == Owner.HUMAN:  # or the AI would speak over whoever has them
+        _pass_on_people(older, newer)
+    if was_waiting:
+        _pass_on_wait(older, newer)
+    if newer.needs_person_since is None and newer.is_with_the_team:
+        _pass_on_clocks(older, newer)
+    state.save_and_announce(newer)
+    if older.has_unanswered:  # someone who is limited to their teams must be able to read it
+        state.set_team(older, newer.team_id)
     state.set_resolved(older)
     state.add_activity(older, Activity.RESOLVED)
     state.save_and_announce(older)
-    state.save_and_announce(newer)
+
+
+def _pass_on_people(older: Conversation, newer: Conversation) -> None:
+    """The team goes with the assignee, who may be unable to open another team's conversation."""
+    is_in_a_queue = newer.is_with_the_team and newer.team_id is not None
+    if newer.assignee_id is None and (older.assignee_id or not is_in_a_queue):
+        state.set_team(newer, older.team_id or newer.team_id)
+        newer.wanted_assignee_id = older.wanted_assignee_id
+        if older.assignee:
+            state.set_assignee(newer, older.assignee)
+    state.give_to_people(newer)
+    if older.owner == Owner.HUMAN:  # no new handoff, so no rule may undo a transfer
+        newer.news.was_passed_to_people = False
+    newer.taken_over_at = newer.taken_over_at or older.taken_over_at
+    newer.raise_priority(older.priority)
+
+
+def _pass_on_wait(older: Conversation, newer: Conversation) -> None:
+    """The customer keeps their place in the queue."""
+    state.call_the_team(newer)
+    newer.waiting_since = min(filter(None, [older.waiting_since, newer.waiting_since]))
+    newer.previous_id = newer.previous_id or older.pk  # where the team finds what was asked
+
+
+def _pass_on_clocks(older: Conversation, newer: Conversation) -> None:
+    for name in CLOCKS:
+        setattr(newer, name, getattr(older, name))
+    older.needs_person_since = None  # so that only one of them tells of a miss
 
 
 def _move_gateway_entries(newcomer: Contact, contact: Contact) -> None:

@@ -9,8 +9,8 @@ from tenants.models import Grant
 
 
 def directory_of(grant: Grant) -> QuerySet[Contact]:
-    """Someone with no conversation, as after an import, is found by those who have every site."""
-    if grant.site_ids is not None:
+    """Someone with no conversation, as after an import, is of no site and of no team."""
+    if grant.site_ids is not None or grant.team_limit is not None:
         return contacts_of(grant)
     theirs = Conversation.objects.filter(contact=OuterRef("pk"))
     return Contact.objects.filter(

@@ -8,6 +8,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from inbox.actions.merging import merged_details
 from inbox.channels.inbox_urls import blanks_in
+from inbox.channels.operators import templates_of
 from inbox.contacts.duplicates import compare
 from inbox.contacts.reach import contact_for
 from inbox.directory import pages
@@ -67,6 +68,21 @@ def write(request: MemberRequest, contact_id: int) -> HttpResponse:
         }
         return render(request, "contacts/contact.html", context, status=refusal.status)
     return redirect("conversation", conversation.pk)
+
+
+@require_POST
+@member_required
+def refresh_templates(request: MemberRequest, contact_id: int, channel_id: int) -> HttpResponse:
+    """Shows the page again, with that channel's form open."""
+    context, status = pages.about(request, contact_id) | {"typed": {"channel": channel_id}}, 200
+    accounts = {each.account.pk: each.account for each in context["recipients"]}
+    if channel_id not in accounts:
+        raise NotFound
+    try:
+        templates_of(accounts[channel_id], afresh=True)
+    except Refused as refusal:
+        context["problem"], status = refusal.message, refusal.status
+    return render(request, "contacts/contact.html", context, status=status)
 
 
 def _opening_in(request: MemberRequest, form: OpeningForm) -> Opening:

@@ -9,6 +9,7 @@ from inbox.channels.adapter import HasTemplates
 from inbox.channels.registry import ADAPTERS
 from inbox.contacts import phones
 from inbox.contacts.addresses import is_an_address
+from inbox.contacts.chat_threads import set_apart
 from inbox.contacts.identities import Sender, add_identities, lock_contact, lock_known
 from inbox.contacts.reach import directory_of
 from inbox.contacts.verification import is_a_person
@@ -73,16 +74,22 @@ def lock_addressee(grant: Grant, contact: Contact, recipient: Recipient) -> Cont
         return contact
     account, ids = recipient.account, recipient.ids
     holder = lock_known(account.organization_id, account.kind, ids)
-    if holder and not _is_in_reach(holder, grant):
-        message = _("This address belongs to a contact beyond your access.")
-        raise Conflict("address_taken", message, "contact_id")
+    is_known = holder is not None
     if holder is None and not recipient.is_vouched:
         is_mail = account.kind == Channel.EMAIL
         phone, email = ("", recipient.address) if is_mail else (recipient.address, "")
         sender = Sender(account.kind, ids[0], contact.name, phone, email)
         holder = lock_contact(account.organization, account.site, sender)
-    add_identities(holder or contact, account.kind, ids)
-    return holder or contact
+        is_known = holder.conversations.exists()  # by their phone, on another channel
+    if holder and is_known and not _is_in_reach(holder, grant):
+        message = _("This address belongs to a contact beyond your access.")
+        raise Conflict("address_taken", message, "contact_id")
+    addressee = holder or contact
+    add_identities(addressee, account.kind, ids)
+    # A visitor who only named this address must not read or replace what is learnt through it.
+    addressee.left_in_chat = set_apart(addressee)
+    addressee.save(update_fields=["left_in_chat"])
+    return addressee
 
 
 def _is_in_reach(contact: Contact, grant: Grant) -> bool:

@@ -8,7 +8,7 @@ from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 from audit.trail import record
-from inbox.access import conversation_for
+from inbox.access import conversation_for, lock_for, teams_of
 from inbox.actions import state
 from inbox.actions.changing import external_id_taken
 from inbox.actions.intake import Incoming, Sender, lock_conversation, repeated
@@ -92,14 +92,24 @@ def _write(
             grant, conversation.pk, opening.text, external_id=opening.external_id
         )
     mark_as_opening(sent)
+    if conversation.has_unanswered:
+        _keep_waiting(grant, conversation)
     record("conversation.started", conversation, actor=grant.actor, channel_id=account.pk)
     return conversation.pk, True
+
+
+def _keep_waiting(grant: Grant, before: Conversation) -> None:
+    """Whoever writes first has not read what the customer asked, and so has not answered it."""
+    conversation = lock_for(grant, before.pk)
+    state.mark_answered(conversation, before.answered_through)
+    state.save_and_announce(conversation)
 
 
 def _sent_already(contact: Contact, account: ChannelAccount, opening: Opening) -> Message | None:
     if opening.external_id:
         first = repeated(account.organization_id, Author.OPERATOR, opening.external_id)
-        if first and first.conversation.contact_id != contact.pk:
+        place = first and (first.conversation.contact_id, first.conversation.channel)
+        if place and place != (contact.pk, account.kind):
             raise external_id_taken()
         return first
     recent = Message.objects.filter(
@@ -146,8 +156,8 @@ def _open(grant: Grant, contact: Contact, recipient: Recipient, opening: Opening
     )
     now = timezone.now()
     conversation = lock_conversation(account.organization, account.site, contact, place, now)
-    if conversation.messages.exists():
-        conversation_for(grant, conversation.pk)  # it may be beyond their access
+    if not grant.sees_team(conversation.team_id):
+        _bring_into_reach(grant, conversation)
     take_over_locked(conversation, grant)
     if account.kind == Channel.GATEWAY:
         details = {"name": contact.name, "phone_number": recipient.address}
@@ -159,3 +169,12 @@ def _open(grant: Grant, contact: Contact, recipient: Recipient, opening: Opening
         routes.start(conversation, account, recipient.address)
     state.save_and_announce(conversation)
     return conversation
+
+
+def _bring_into_reach(grant: Grant, conversation: Conversation) -> None:
+    """For a writer who is limited to their teams. A key may still name one that was deleted."""
+    if conversation.messages.exists():
+        message = _("Their conversation on this channel is beyond your access.")
+        raise Conflict("beyond_teams", message, "channel_id")
+    theirs = teams_of(grant).filter(id__in=grant.team_limit or []).order_by("id")
+    state.set_team(conversation, theirs.values_list("id", flat=True).first())

@@ -64,8 +64,11 @@ def test_whatsapp_takes_a_template_and_a_gateway_a_text(acme, number, meta, gate
     contact = contact_of(acme, acme.say("hi", ANA))["id"]
     meta.templates = [template("ready", "It is ready, {{1}}.")]
     acme.patch(f"channels/{number.id}", business_account_id=ACCOUNT_ID)
+    refresh = Form(acme.browser("operator"), f"/inbox/contacts/{contact}/", ".template-list + form")
+    assert "It is ready" in refresh.send().text
+    meta.templates.append(template("sent", "It was sent."))
     listed = acme.get(f"contacts/{contact}/channels?refresh=true")["results"]
-    assert [len(channel["templates"]) for channel in listed] == [1, 0]
+    assert [len(channel["templates"]) for channel in listed] == [2, 0]
     body = {"contact_id": contact, "channel_id": number.id}
     for wrong, why in [
         ({"text": "Ready"}, (409, "window_closed")),
@@ -81,8 +84,31 @@ def test_whatsapp_takes_a_template_and_a_gateway_a_text(acme, number, meta, gate
     assert number.texts(id, "operator") == ["It is ready, Ana."] and number.texts(id) == ["Thanks"]
     assert number.deliveries(id) == ["sent"] and acme.conversation(id)["owner"] == "human"
 
-    made = acme.post("conversations", contact_id=contact, channel_id=gateway.inbox["id"], text="Oi")
+    by_gateway = body | {"channel_id": gateway.inbox["id"], "text": "Oi", "external_id": "order-7"}
+    made = acme.post("conversations", **by_gateway)
+    assert acme.request("POST", "conversations", by_gateway | body).status_code == 409
     run_outbox()
     assert hook.sent == [("5511988887777", "Oi")] and made["contact"]["id"] == contact
     assert gateway.post(gateway.chat(), "Oi!")["conversation_id"] == made["id"]
     assert acme.conversation(made["id"])["owner"] == "human"
+
+
+def test_writing_first_does_not_pass_for_an_answer(acme, number):
+    id = number.hear(Person("551188887777", "BR.7").says("Can I change my address?"))
+    before = acme.conversation(id)
+    body = {"contact_id": before["contact"]["id"], "channel_id": number.id, "text": "Shipped"}
+    after = acme.post("conversations", **body)
+    assert (after["id"], after["owner"]) == (id, "human")
+    assert after["waiting_since"] == before["waiting_since"] is not None
+
+
+def test_a_visitor_learns_nothing_through_a_phone_that_was_written_to(acme, gateway):
+    acme.configure(chat_enabled=True)
+    visitor = Visitor()
+    contact = contact_of(acme, visitor.say(f"Call me on {ANA['phone']}"))["id"]
+    acme.patch(f"contacts/{contact}", phone=ANA["phone"])
+    acme.post("conversations", contact_id=contact, channel_id=gateway.inbox["id"], text="Oi")
+    hers = acme.say("hi", ANA)
+    assert contact_of(acme, hers)["id"] == contact and "@" not in visitor.look()["reach"]
+    visitor.post("contact", reach="eve@x.example")
+    assert contact_of(acme, hers)["email"] == ANA["email"]
