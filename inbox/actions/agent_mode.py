@@ -19,10 +19,16 @@ def follow_settings(
     if not SETTINGS_THAT_STOP_RUNS.intersection(changed):
         return
     waiting = Conversation.objects.locked().filter(
-        Q(reply_due_at__isnull=False) | Q(has_draft=True), organization=organization, owner=Owner.AI
+        Q(reply_due_at__isnull=False) | Q(has_draft=True),
+        Q(owner=Owner.AI) | Q(attended_through__isnull=False),
+        organization=organization,
     )
     for conversation in waiting.order_by("id"):
-        if organization.agent_mode == AgentMode.OFF:
+        if conversation.is_attended:  # people have it already, and it keeps its place
+            state.release_lease(conversation)
+            state.schedule_reply(conversation)
+            state.save_and_announce(conversation)
+        elif organization.agent_mode == AgentMode.OFF:
             send_to_people(conversation, actor=actor)
         else:
             state.stop_ai(conversation)

@@ -111,9 +111,7 @@ def hand_off(conversation: Conversation, handoff: Handoff, *, run_id: int | None
     if handoff.policy and may_speak:
         _say(conversation, handoff.policy, handoff.citations, run_id, activity=Activity.HANDED_OFF)
     notice = handoff_notice(conversation, handoff.text if may_speak else "")
-    was_decided = handoff.reason not in (HandoffReason.AI_ERROR, HandoffReason.LIMIT)
-    activity = Activity.HANDED_OFF if was_decided else Activity.AI_GAVE_UP
-    state.add_message(conversation, Author.SYSTEM, notice, kind=Kind.NOTICE, activity=activity)
+    _notify(conversation, notice)
     if handoff.reason == HandoffReason.AI_ERROR:
         with translation.override(conversation.organization.language):
             alert = _("The AI failed, and this customer needs a person. %(summary)s")
@@ -137,7 +135,11 @@ def answer_in_the_queue(
     run_id: int,
 ) -> None:
     """What was handed off goes on waiting, and a hand-back does not answer these again."""
-    _say(conversation, text, citations, run_id, activity=Activity.HANDED_OFF)
+    # A mail marked as part of the handoff is held back, and leaves in the notice that follows.
+    is_part_of_notice = conversation.is_mail and not conversation.was_told_position
+    activity = Activity.HANDED_OFF if is_part_of_notice else ""
+    mark = {state.IN_THE_QUEUE: True}
+    _say(conversation, text, citations, run_id, activity=activity, particulars=mark)
     answered = conversation.unanswered().filter(id__gt=conversation.attended_through or 0)
     answered.filter(id__lte=through).update(is_history=True)
 
@@ -145,14 +147,18 @@ def answer_in_the_queue(
 def attend(conversation: Conversation, *, through: int) -> None:
     """Ends the AI's look at what a customer wrote while waiting for a person."""
     if not conversation.was_told_position:
-        notice = position_notice(conversation)
-        state.add_message(
-            conversation, Author.SYSTEM, notice, kind=Kind.NOTICE, activity=Activity.HANDED_OFF
-        )
+        _notify(conversation, position_notice(conversation))
     conversation.attended_through, conversation.was_told_position = through, True
     state.release_lease(conversation)
     state.schedule_reply(conversation)
     state.save_and_announce(conversation)
+
+
+def _notify(conversation: Conversation, notice: str) -> None:
+    """After a hand-back, the AI takes what came before a decided handoff's notice as seen to."""
+    was_decided = conversation.handoff_reason not in (HandoffReason.AI_ERROR, HandoffReason.LIMIT)
+    activity = Activity.HANDED_OFF if was_decided else Activity.AI_GAVE_UP
+    state.add_message(conversation, Author.SYSTEM, notice, kind=Kind.NOTICE, activity=activity)
 
 
 def _say(

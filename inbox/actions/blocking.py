@@ -7,6 +7,7 @@ from audit.trail import record
 from inbox.access import contacts_of
 from inbox.actions import state
 from inbox.models import Activity, Contact, Conversation, Status
+from inbox.models.conversation import ConversationQuerySet
 from tenants.errors import Forbidden, NotFound
 from tenants.models import Grant
 
@@ -15,6 +16,13 @@ from tenants.models import Grant
 def block(grant: Grant, contact_id: int) -> None:
     """On every site that the operator reaches. Their open conversations there are resolved."""
     contact = _lock_contact(grant, contact_id)
+    unresolved = _on_their_sites(contact, grant).exclude(status=Status.RESOLVED)
+    if unresolved.exclude(id__in=unresolved.visible_to(grant)).exists():
+        message = _(
+            "This person has an open conversation outside your teams. "
+            "Ask someone who sees it to block them."
+        )
+        raise Forbidden("beyond_teams", message)
     if grant.site_ids is None:
         contact.is_blocked_everywhere = True
     else:
@@ -52,11 +60,16 @@ def _lock_contact(grant: Grant, contact_id: int) -> Contact:
     raise NotFound
 
 
+def _on_their_sites(contact: Contact, grant: Grant) -> ConversationQuerySet:
+    """A block holds for a whole site, and so for the conversations of other teams too."""
+    return Conversation.objects.filter(contact=contact, site__in=grant.sites(), archived_at=None)
+
+
 def _save(contact: Contact, grant: Grant, activity: Activity) -> list[Conversation]:
     """Returns, locked, each conversation that a new message of theirs could go to."""
     contact.save(update_fields=["is_blocked_everywhere", "blocked_site_ids"])
     record(f"contact.{activity.value}", contact, actor=grant.actor, site_ids=grant.site_ids)
-    theirs = Conversation.objects.visible_to(grant).locked().filter(contact=contact)
+    theirs = _on_their_sites(contact, grant).locked()
     # An unresolved one has no resolved_at, and so comes last.
     latest = {tuple(each.thread_key.values()): each for each in theirs.order_by("resolved_at")}
     for conversation in latest.values():

@@ -8,6 +8,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from audit.trail import apply_changes, record
+from inbox.access import teams_of
 from inbox.actions import state
 from inbox.actions.changing import changing, external_id_taken, require_seen
 from inbox.actions.intake import repeated
@@ -180,7 +181,8 @@ def take_over_locked(conversation: Conversation, grant: Grant) -> None:
         record("conversation.taken_over", conversation, actor=grant.actor)
     state.give_to_people(conversation)
     if conversation.team_id is None and grant.team_limit:  # one that they have just started
-        state.set_team(conversation, grant.team_limit[0])
+        theirs = teams_of(grant).filter(id__in=grant.team_limit)  # a key may name deleted ones
+        state.set_team(conversation, theirs.order_by("id").values_list("id", flat=True).first())
     if conversation.assignee_id is None and (member := state.member_or_none(grant)):
         state.set_assignee(conversation, member, grant)
 

@@ -1,12 +1,17 @@
 """Labels and saved replies, which every site of an organization shares."""
 
+from collections.abc import Collection
+from contextlib import suppress
+
 from django.db import IntegrityError, transaction
 from django.utils.translation import gettext as _
 
 from audit.trail import Actor, record
+from inbox.access import labels_of
 from inbox.models import Label, SavedReply
 from inbox.models.rules import ResponseTarget, Rule
 from tenants.errors import Conflict
+from tenants.models import Grant
 
 
 def save_label(label: Label, *, actor: Actor) -> None:
@@ -18,6 +23,16 @@ def save_label(label: Label, *, actor: Actor) -> None:
         raise Conflict(
             "name_taken", _("There is already a label with this name."), "name"
         ) from error
+
+
+def make_missing_labels(grant: Grant, names: Collection[str]) -> None:
+    known = {label.name.casefold() for label in labels_of(grant)}
+    for name in names:
+        if name.casefold() not in known:
+            with suppress(Conflict):  # it was made a moment ago
+                save_label(
+                    Label(organization_id=grant.organization_id, name=name), actor=grant.actor
+                )
 
 
 @transaction.atomic

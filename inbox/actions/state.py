@@ -32,6 +32,8 @@ HEAD_START = timedelta(seconds=1)
 DISTANT = timedelta(seconds=15)
 PREVIEW_LENGTH = 140
 MILLISECOND = timedelta(milliseconds=1)
+# Marks an answer that the AI gave while an earlier question waited for a person.
+IN_THE_QUEUE = "is_in_the_queue"
 
 
 def add_message(
@@ -112,12 +114,15 @@ def mark_answered(conversation: Conversation, through: int) -> None:
     conversation.failures = 0
     waiting = conversation.unanswered().first() if conversation.has_unanswered else None
     conversation.waiting_since = waiting.created_at if waiting else None
+    if waiting is None:  # any later one was answered in the queue
+        conversation.answered_through = max(through, conversation.asked_through)
 
 
 def revive_questions(conversation: Conversation) -> None:
     """Undoes what resolving or blocking did: a question that nobody replied to is waiting again."""
     public = conversation.messages.filter(private=False, kind=Kind.TEXT, is_history=False)
     answers = public.exclude(author=Author.CUSTOMER).filter(activity="")
+    answers = answers.exclude(particulars__has_key=IN_THE_QUEUE)
     last_answer = answers.aggregate(id=Max("id", default=0))["id"]
     if conversation.asked_through > last_answer:
         mark_answered(conversation, last_answer)

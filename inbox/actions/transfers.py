@@ -69,6 +69,8 @@ def _move(conversation: Conversation, grant: Grant, team: Team | None) -> None:
     if team_id == conversation.team_id:
         return
     conversation.wanted_assignee = None
+    if conversation.passed_on_by != grant:  # someone else sends it on, maybe to their team
+        conversation.passed_on_by = None
     if team:
         particulars = {"team": team.name}
         state.add_activity(

@@ -2,6 +2,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from django.db import transaction
 from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
@@ -38,7 +39,8 @@ def _routes_of(resource: Resource) -> list[tuple[str, Any]]:
 
         def save(self, row_id: int | None) -> Any:
             body = self.body(serializer, partial=row_id is not None)
-            return resource.save(self.key, row_id, as_columns(self.key, body))
+            with transaction.atomic():  # a rule that is refused leaves no new label
+                return resource.save(self.key, row_id, as_columns(self.key, body))
 
     @extend_schema(description=resource.description)
     class ListView(Base):

@@ -3,15 +3,18 @@
 No rule can loop: each trigger is gone through once for an action, in a fixed order.
 """
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from audit.trail import SYSTEM, record
 from inbox.access import colleagues_on
 from inbox.actions import state, transfers, triage
-from inbox.models import Activity, Conversation, Label, Labelling, Message
+from inbox.models import Activity, Conversation, Kind, Label, Labelling, Message
 from inbox.models.rules import Rule, Trigger
 from inbox.routing.conditions import Facts
 from tenants.postgres.precompiled import Precompiled
+
+# After one of these, rules may move a conversation that a person had moved.
+FRESH_STARTS = (Activity.HANDED_BACK, Activity.RESOLVED, Activity.AUTO_RESOLVED)
 
 
 def run(conversation: Conversation) -> None:
@@ -43,7 +46,7 @@ def _apply(rules: list[Rule], conversation: Conversation, question: Message | No
             team_id, assignee_id = rule.team_id or team_id, rule.assignee_id or assignee_id
             priority = rule.priority or priority
     has_changed |= _prioritize(conversation, priority)
-    if conversation.taken_over_at is None:  # no rule takes it from the person who has taken it
+    if (team_id or assignee_id) and not _was_placed_by_a_person(conversation, question):
         has_changed |= _send_to_team(conversation, team_id)
         has_changed |= _send_to_person(conversation, assignee_id)
     for rule in matched if has_changed else ():
@@ -52,6 +55,18 @@ def _apply(rules: list[Rule], conversation: Conversation, question: Message | No
             conversation, Activity.RULE_APPLIED, detail=rule.name, particulars=particulars
         )
         record("conversation.rule_applied", conversation, actor=SYSTEM, rule_id=rule.pk)
+
+
+def _was_placed_by_a_person(conversation: Conversation, question: Message | None) -> bool:
+    """No rule takes it from whoever took it, and no message undoes a transfer or a giving back."""
+    if conversation.taken_over_at:
+        return True
+    if question is None or conversation.news.is_first_question:
+        return False
+    moves = Q(activity=Activity.TRANSFERRED) | Q(activity=Activity.UNASSIGNED, member__isnull=False)
+    lines = conversation.messages.filter(moves | Q(activity__in=FRESH_STARTS), kind=Kind.ACTIVITY)
+    latest = lines.order_by("-id").values_list("activity", flat=True).first()
+    return latest is not None and latest not in FRESH_STARTS
 
 
 def _add_labels(facts: Facts, label_ids: list[int]) -> bool:
@@ -94,5 +109,6 @@ def _send_to_person(conversation: Conversation, member_id: int | None) -> bool:
     if conversation.assignee_id not in (None, member_id):
         triage.unassign(conversation, SYSTEM)
     conversation.wanted_assignee_id = member_id
-    state.call_the_team(conversation)
+    if not conversation.is_attended:  # being named is not yet taking it
+        state.call_the_team(conversation)
     return True

@@ -6,6 +6,7 @@ from django.utils.translation import gettext as _
 from rest_framework import serializers
 
 from inbox.access import colleagues_of, labels_named, labels_of, team_for
+from inbox.actions.presets import make_missing_labels
 from inbox.models import Channel, HandoffReason, Priority
 from inbox.models.rules import (
     LONGEST_TARGET_SECONDS,
@@ -60,7 +61,10 @@ class EffectsSerializer(Part):
     assignee_id = id_field(help_text="It takes the conversation from the AI.", **OPTIONAL)
     priority = serializers.ChoiceField(Priority.values, **OPTIONAL)
     add_labels = serializers.ListField(
-        child=serializers.CharField(max_length=40), max_length=100, **OPTIONAL
+        child=Text(max_length=40),
+        max_length=100,
+        help_text="Names. A label that does not exist yet is made.",
+        **OPTIONAL,
     )
 
 
@@ -146,7 +150,9 @@ def _effects(grant: Grant, given: dict[str, Any]) -> dict[str, Any]:
     team_id, assignee_id = given.get("team_id"), given.get("assignee_id")
     if assignee_id is not None and not colleagues_of(grant).filter(id=assignee_id).exists():
         raise Refused("no_member", _("There is no such member."), "assignee_id")
-    labels = labels_named(grant, given.get("add_labels", ()), "add_labels")
+    names = given.get("add_labels", ())
+    make_missing_labels(grant, names)
+    labels = labels_named(grant, names, "add_labels")
     return {
         "team_id": None if team_id is None else team_for(grant, team_id).pk,
         "assignee_id": assignee_id,

@@ -3,9 +3,12 @@
 from datetime import timedelta
 
 import pytest
+from django.db import transaction
 from django.utils import timezone
 
-from inbox.models import Conversation
+from inbox.actions import ai
+from inbox.models import Conversation, HandoffReason
+from tests.inbox.pages import press
 from tests.standins.script import ANSWER, HttpError, handoff, reply
 from tests.standins.shop import DELIVERY, QUESTION, RETURNS, told
 
@@ -74,3 +77,47 @@ def test_a_failure_or_a_dead_worker_hands_nothing_off_again(stocked, model):
         stocked.ask(text)
     assert told(stocked, id)[2:] == [ANSWER] and b"still waiting" in model.requests[-1].content
     assert stocked.conversation(id)["handoff"]["reason"] == "CUSTOMER_REQUEST"
+
+
+def test_a_rule_that_names_a_person_leaves_nobody_in_silence(shop):
+    (member,) = shop.get("members")["results"]
+    shop.patch(f"members/{member['id']}", availability="away")
+    shop.post("rules", name="Mine", when="handed_off", then={"assignee_id": member["id"]})
+    id = shop.ask(PERSON)
+    shop.ask("hello??")
+    assert "next in line" in told(shop, id)[-1]
+
+
+def test_an_answer_in_the_queue_settles_its_own_question_and_no_other(shop):
+    shop.configure(agent_answers_while_waiting=True)
+    id = shop.ask(PERSON)
+    shop.ask(QUESTION)
+    for step in ("resolve", "reopen"):
+        shop.post(f"conversations/{id}/{step}")
+    assert shop.conversation(id)["waiting_since"]
+    seen = shop.messages(id, "customer")[0]["id"]  # the operator's page has not shown the second
+    assert press(shop.browser(), id, "send", text="Hello", seen=seen).status_code < 300
+    assert shop.post(f"conversations/{id}/hand-back")["waiting_since"] is None
+
+
+def test_a_request_for_a_person_outlasts_a_failure_and_its_notices(shop):
+    id = shop.say(PERSON)
+    with shop.scope(), transaction.atomic():
+        failure = ai.Handoff(HandoffReason.AI_ERROR, "")
+        ai.hand_off(Conversation.objects.locked().get(id=id), failure, run_id=None)
+    shop.ask("hello??")
+    shop.post("conversations/hand-back-failed")
+    shop.run_agent(id)
+    assert shop.conversation(id)["handoff"]["reason"] == "CUSTOMER_REQUEST"
+
+
+def test_an_answer_in_the_queue_obeys_a_change_of_classifications(stocked, model):
+    stocked.configure(agent_answers_while_waiting=True)
+    model.script += [handoff()]
+    id = stocked.ask(PERSON)
+    model.script += [lambda: stocked.configure(agent_classifications=["internal"]) and reply()]
+    stocked.ask(QUESTION)
+    assert len(told(stocked, id)) == 1
+    model.script += [handoff()]
+    stocked.run_agent(id)
+    assert "next in line" in told(stocked, id)[1]

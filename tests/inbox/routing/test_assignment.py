@@ -107,7 +107,9 @@ def test_every_need_for_a_person_is_routed_even_if_its_run_was_lost(acme, desk):
 
     def queries_of_intake(contact):
         with CaptureQueriesContext(connection) as queries:
-            return acme.say("oi", contact), len(queries)
+            id = acme.say("oi", contact)
+        # A key's last use is noted once a minute, in whichever request that falls.
+        return id, sum('SET "last_used_at"' not in each["sql"] for each in queries)
 
     off, with_a_team = queries_of_intake("b")
     assert desk.who_has(manual, off) == [None, None]
@@ -157,6 +159,9 @@ def test_a_transfer_leaves_a_note_and_does_not_come_back(acme, desk):
     assert acme.patch(f"conversations/{id}", team_id=support)["assignee"]["name"] == "ana"
     press(ana, id, "assign", assignee=0)
     assert desk.who_has(id) == [None]
+    for team in (desk.team("Empty"), support):  # until a colleague sends it to her team
+        acme.post(f"conversations/{id}/transfer", team_id=team)
+    assert desk.who_has(id) == ["ana"]
 
 
 def test_a_limited_member_or_key_knows_only_of_their_teams_conversations(acme, desk):
@@ -192,6 +197,21 @@ def test_a_limited_member_or_key_knows_only_of_their_teams_conversations(acme, d
     set_fields(acme, ours, assignee=desk.ids["ana"])  # as an import might
     tasks.check_assignees()
     assert desk.who_has(ours) == ["bia"]
+
+
+def test_a_limited_key_silences_no_other_team(acme, desk):
+    acme.post("sites", slug="north")
+    support, billing = desk.team("Support", is_default=True), desk.team("Billing")
+    ours, theirs = desk.hand_off("a"), desk.hand_off("a", site="north")
+    acme.patch(f"conversations/{theirs}", team_id=billing)
+    key = acme.with_key("operator", team_ids=[support])
+    contact = f"contacts/{acme.conversation(ours)['contact']['id']}"
+    assert key.request("POST", f"{contact}/block").status_code == 403
+    acme.post(f"conversations/{theirs}/resolve")
+    key.post(f"{contact}/block")
+    acme.say("e agora?", "a", site="north")
+    key.post(f"{contact}/unblock")
+    assert acme.conversation(theirs)["status"] == "open"
 
 
 def test_the_admin_and_the_command_set_a_team_up(acme, desk, rival):

@@ -1,12 +1,11 @@
 from inbox.routing import tasks
 from tests.forms import Form
-from tests.inbox.pages import label
+from tests.inbox.pages import label, press
 
 
 def test_rules_run_in_order_and_leave_their_names(acme, desk):
     acme.post("sites", slug="north")
     money = label(acme, "money")
-    label(acme, "new")
     desk.hire("ana")
     desk.hire("bia")
     desk.team("Support", "ana", is_default=True)
@@ -54,6 +53,24 @@ def test_a_rule_names_a_person_within_their_capacity_and_takes_nothing_from_one(
     assert desk.who_has(second) == ["ana"]
 
 
+def test_a_message_undoes_no_transfer(acme, desk):
+    desk.hire("ana")
+    desk.hire("bia")
+    support, billing = desk.team("Support", "bia", is_default=True), desk.team("Billing")
+    desk.rule("Bills", "customer_message", {"text_contains": "boleto"}, team_id=billing)
+    desk.rule("Big", "customer_message", {"text_contains": "atacado"}, assignee_id=desk.ids["ana"])
+    moved, given_back = desk.hand_off("a", "boleto"), acme.say("atacado", "b")
+    tasks.sweep()
+    acme.post(f"conversations/{moved}/transfer", team_id=support)
+    press(desk.browser("ana"), given_back, "assign", assignee=0)
+    acme.say("o boleto", "a")
+    acme.say("atacado!", "b")
+    tasks.sweep()
+    assert (desk.team_of(moved), desk.who_has(moved, given_back)) == ("Support", ["bia", "bia"])
+    acme.post(f"conversations/{moved}/resolve")
+    assert desk.team_of(acme.say("outro boleto", "a")) == "Billing"
+
+
 def test_rules_are_kept_as_given_and_bad_ones_refused(acme, desk, rival):
     vip = label(acme, "VIP")
     page = Form(acme.browser(), "/admin/inbox/rule/add/")
@@ -68,6 +85,7 @@ def test_rules_are_kept_as_given_and_bad_ones_refused(acme, desk, rival):
     good = {"name": "n", "when": "created", "then": {"priority": "low"}}
     for bad in [
         {"when": "resolved"},
+        {"then": {"add_labels": ["unborn"], "team_id": theirs}},
         *(
             {"if": each}
             for each in ({"label": "none"}, {"colour": "red"}, 7, {"text_contains": " "})
@@ -77,3 +95,6 @@ def test_rules_are_kept_as_given_and_bad_ones_refused(acme, desk, rival):
         assert acme.request("POST", "rules", good | bad).status_code == 400, bad
     acme.ok("DELETE", f"rules/{rule['id']}")
     assert acme.get("rules")["results"] == []
+    made = acme.post("rules", **good | {"then": {"add_labels": ["vip", "Novo", "novo"]}})
+    labels = sorted(each["name"] for each in acme.get("labels")["results"])
+    assert made["then"]["add_labels"] == labels == ["Novo", "VIP"]
