@@ -35,6 +35,12 @@ class Received(ContentFile[bytes]):
         self.content_id = content_id
 
 
+def is_decoration(file: Upload) -> bool:
+    """What `Attachment.is_decoration` will say of it."""
+    content_id = file.content_id if isinstance(file, Received) else ""
+    return Attachment(content_id=content_id, size=file.size).is_decoration
+
+
 def check_message(text: str, files: Sequence[Upload]) -> None:
     if not text and not files:
         raise Refused("required", _("Write something first."), "text")

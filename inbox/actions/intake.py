@@ -1,6 +1,6 @@
 """Accepting a customer's message: one transaction, which depends on PostgreSQL alone."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import partial
 
@@ -9,12 +9,13 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from audit.trail import Actor, record
-from inbox.actions import state
+from inbox.actions import ratings, state
 from inbox.actions.openings import awaits_answer_to_opening
-from inbox.attachments import Upload
+from inbox.attachments import Upload, is_decoration
 from inbox.contacts.identities import Sender as Sender
 from inbox.contacts.identities import lock_contact
 from inbox.models import Activity, Author, Contact, Conversation, Message, Owner, Status
+from inbox.ratings.reading import Answer
 from tenants.models import AgentMode, Organization, Site
 from tenants.postgres.precompiled import Precompiled
 
@@ -84,7 +85,14 @@ def _store(organization: Organization, site: Site, incoming: Incoming, actor: Ac
     contact = lock_contact(organization, site, incoming.sender)
     now = timezone.now()
     sent_at = min(incoming.sent_at or now, now)
-    conversation = lock_conversation(organization, site, contact, incoming, sent_at)
+    latest = _lock_latest_of(organization, site, contact, incoming)
+    rating = _rating_in(incoming, latest, site, contact, sent_at) if latest else None
+    if rating and rating.is_only_a_rating:
+        incoming = replace(incoming, wants_answer=False)
+    if latest and (rating or _goes_on(latest, site, contact, incoming)):
+        conversation = latest
+    else:
+        conversation = _start(organization, site, contact, incoming, sent_at, latest)
     as_stored = state.columns_of(conversation)
     if conversation.resolved_at and not _needs_nobody(contact, site, incoming):
         _reopen(conversation)
@@ -98,7 +106,10 @@ def _store(organization: Organization, site: Site, incoming: Incoming, actor: Ac
         external_id=incoming.external_id,
         sent_at=sent_at,
         is_history=is_old if incoming.wants_answer is None else not incoming.wants_answer,
+        activity=Activity.RATED.value if rating and rating.is_only_a_rating else "",
     )
+    if rating:
+        ratings.take_answer(conversation, rating)
     if incoming.priority and conversation.owner == Owner.AI:
         conversation.priority = incoming.priority
     elif incoming.priority:  # what a handoff or an operator set is never lowered by a message
@@ -116,18 +127,49 @@ def lock_conversation(
     organization: Organization, site: Site, contact: Contact, incoming: Incoming, sent_at: datetime
 ) -> Conversation:
     """The one that is open, else one resolved lately, else a new one."""
-    channel, thread_id = incoming.sender.channel, incoming.thread_id
-    latest = _lock_latest.first(contact.pk, site.pk, channel, thread_id)
-    needs_nobody = _needs_nobody(contact, site, incoming)
-    if latest and (needs_nobody or not _ended_long_ago(latest)):
-        latest.organization = organization
+    latest = _lock_latest_of(organization, site, contact, incoming)
+    if latest and _goes_on(latest, site, contact, incoming):
         return latest
+    return _start(organization, site, contact, incoming, sent_at, latest)
+
+
+def _lock_latest_of(
+    organization: Organization, site: Site, contact: Contact, incoming: Incoming
+) -> Conversation | None:
+    latest = _lock_latest.first(contact.pk, site.pk, incoming.sender.channel, incoming.thread_id)
+    if latest:
+        latest.organization = organization
+    return latest
+
+
+def _goes_on(latest: Conversation, site: Site, contact: Contact, incoming: Incoming) -> bool:
+    return _needs_nobody(contact, site, incoming) or not _ended_long_ago(latest)
+
+
+def _rating_in(
+    incoming: Incoming, latest: Conversation, site: Site, contact: Contact, sent_at: datetime
+) -> Answer | None:
+    if _needs_nobody(contact, site, incoming):
+        return None
+    has_files = not all(map(is_decoration, incoming.files))
+    return ratings.answer_in(latest, contact, incoming.text, sent_at, has_files=has_files)
+
+
+def _start(
+    organization: Organization,
+    site: Site,
+    contact: Contact,
+    incoming: Incoming,
+    sent_at: datetime,
+    latest: Conversation | None,
+) -> Conversation:
+    needs_nobody = _needs_nobody(contact, site, incoming)
     return Conversation.objects.create(
         organization=organization,
         site=site,
         contact=contact,
-        channel=channel,
-        thread_id=thread_id,
+        channel=incoming.sender.channel,
+        thread_id=incoming.thread_id,
         subject=incoming.subject,
         previous_id=latest.pk if latest and latest.is_mail else None,
         status=(Status.RESOLVED if needs_nobody else Status.OPEN).value,

@@ -8,7 +8,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from audit.trail import apply_changes, record
-from inbox.actions import state
+from inbox.actions import ratings, state
 from inbox.actions.changing import changing, external_id_taken, require_seen
 from inbox.actions.intake import repeated
 from inbox.answers.titles import title_named_by
@@ -211,3 +211,5 @@ def _set_status(conversation: Conversation, status: Status, grant: Grant) -> Non
         conversation.status = status
     state.add_activity(conversation, activity, grant)
     record(f"conversation.{activity.value}", conversation, actor=grant.actor)
+    if status == Status.RESOLVED:
+        ratings.ask(conversation)

@@ -7,7 +7,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from audit.trail import SYSTEM, record
-from inbox.actions import state
+from inbox.actions import ratings, state
 from inbox.models import Activity, Conversation, Owner
 from inbox.models.conversation import IS_OPEN, WITH_THE_TEAM
 from tenants.postgres.functions import across_tenants
@@ -52,4 +52,5 @@ def _resolve_if_silent(conversation_id: int) -> None:
         state.set_resolved(conversation)
         state.add_activity(conversation, Activity.AUTO_RESOLVED)
         record("conversation.resolved", conversation, actor=SYSTEM)
+        ratings.ask(conversation)
         state.save_and_announce(conversation)

@@ -16,6 +16,7 @@ from inbox.channels.adapter import (
 )
 from inbox.channels.registry import ADAPTERS
 from inbox.models import (
+    Activity,
     Attachment,
     Author,
     Breakage,
@@ -47,7 +48,11 @@ def send(dispatch: Dispatch) -> Outcome:
         return Outcome(Delivery.FAILED, Problem.WINDOW)
     if _was_overtaken(dispatch):
         return Outcome(Delivery.FAILED, Problem.OVERTAKEN)
-    if dispatch.conversation.owner != Owner.AI:  # as when a person resends buttons that failed
+    asks_for_rating = dispatch.message and dispatch.message.activity == Activity.RATING_ASKED
+    if asks_for_rating and not dispatch.conversation.resolved_at:
+        return Outcome(Delivery.FAILED, Problem.REOPENED)
+    # As when a person resends buttons that failed.
+    if dispatch.conversation.owner != Owner.AI and not asks_for_rating:
         part.pop("choices", None)
     if "attachment_id" in part:
         part["attachment"] = Attachment.objects.get(id=part["attachment_id"])

@@ -7,7 +7,7 @@ from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 from audit.trail import SYSTEM, record
-from inbox.actions import state
+from inbox.actions import ratings, state
 from inbox.actions.escalation import bring_a_person
 from inbox.attachments import Upload
 from inbox.channels import calls
@@ -89,7 +89,8 @@ def alert_unconfirmed(dispatch_id: int) -> None:
     sum_up(dispatch.message)
     with translation.override(conversation.organization.language):
         summary = _("A reply was sent, and its arrival was never confirmed.")
-    bring_a_person(conversation, Activity.UNCONFIRMED, summary)
+    if not dispatch.message.is_about_rating:
+        bring_a_person(conversation, Activity.UNCONFIRMED, summary)
     record("message.unconfirmed", dispatch.message, actor=SYSTEM, conversation_id=conversation.pk)
     state.save_and_announce(conversation)
 
@@ -97,7 +98,9 @@ def alert_unconfirmed(dispatch_id: int) -> None:
 def _tell_the_team(conversation: Conversation, message: Message) -> None:
     before = message.delivery
     worst = sum_up(message)
-    if message.delivery == Delivery.FAILED != before:
+    if message.is_about_rating:
+        ratings.follow_delivery(conversation, message)
+    elif message.delivery == Delivery.FAILED != before:
         with translation.override(conversation.organization.language):
             why = explain(worst.problem, worst.code, worst.details)
             summary = _("A reply did not reach the customer. %(why)s") % {"why": why}

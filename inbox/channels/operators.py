@@ -18,6 +18,7 @@ from inbox.channels import calls, deliveries
 from inbox.channels.adapter import CallFailed, HasTemplates
 from inbox.channels.registry import ADAPTERS
 from inbox.models import Author, ChannelAccount, Conversation, Delivery, Message
+from inbox.models.message import ABOUT_RATING
 from inbox.outbox import publishing, queue
 from inbox.outbox.outcomes import explain
 from tenants.errors import Conflict, NotFound, Refused, Unavailable
@@ -53,7 +54,7 @@ def retry(grant: Grant, conversation_id: int, message_id: int) -> Message:
         in_doubt = conversation.messages.filter(
             delivery__in=[Delivery.FAILED, Delivery.UNKNOWN],
             created_at__gte=message.created_at - SAME_EPISODE,
-        )
+        ).exclude(activity__in=ABOUT_RATING)
         if not (conversation.has_unanswered or message.activity or in_doubt.exists()):
             conversation.waiting_since = None
         record("message.retried", message, actor=grant.actor, conversation_id=conversation.pk)

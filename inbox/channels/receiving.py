@@ -66,10 +66,11 @@ def receive(account: ChannelAccount, inbound: Inbound, files: Sequence[Upload]) 
         routes.follow(conversation, account, inbound.reply_to, message)
         _note_what_it_is_about(message, inbound)
         ADAPTERS[account.kind].remember(message, inbound)
-        if inbound.for_a_person and inbound.wants_answer and conversation.owner == Owner.AI:
+        wants_answer = inbound.wants_answer and not message.is_about_rating
+        if inbound.for_a_person and wants_answer and conversation.owner == Owner.AI:
             bring_a_person(conversation, Activity.NOT_FOR_AI, inbound.for_a_person)
         is_late = timezone.now() - message.sent_at > HISTORY_AGE
-        if is_late and inbound.wants_answer and conversation.owner == Owner.AI:
+        if is_late and wants_answer and conversation.owner == Owner.AI:
             summary = _("The customer’s message took over a day to arrive.")
             bring_a_person(conversation, Activity.ARRIVED_LATE, summary)
         conversation.save()

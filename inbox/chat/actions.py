@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from django.db import transaction
-from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from audit.trail import SYSTEM, apply_changes, record
-from inbox.actions import state
+from inbox.actions import ratings, state
 from inbox.actions.intake import Incoming, receive_message, repeated
 from inbox.attachments import Upload, check_message
 from inbox.chat.allowances import count_message
@@ -87,10 +86,7 @@ def rate(visitor: Visitor, conversation_id: int, rating: int, comment: str) -> N
         raise Conflict("not_resolved", _("You can rate this conversation once it is resolved."))
     if is_rated(conversation):  # a repeat
         return
-    conversation.rating, conversation.rating_comment = rating, comment
-    conversation.rated_at = timezone.now()
-    state.add_activity(conversation, Activity.RATED, particulars={"rating": rating})
-    record("conversation.rated", conversation, actor=SYSTEM, rating=rating)
+    ratings.rate(conversation, rating, comment)
     state.save_and_announce(conversation)
 
 

@@ -6,11 +6,11 @@ from django.core.validators import validate_email
 from django.utils.translation import gettext as _
 
 from inbox.chat.phones import read_phone
+from inbox.models.conversation import MAX_COMMENT_LENGTH
 from inbox.models.message import MAX_TEXT_LENGTH
 from tenants.errors import Refused
 from tenants.lib.text import storable
 
-MAX_COMMENT_LENGTH = 2000
 MAX_ID = 2**63 - 1
 # Where a number with no country code may be, by the organization's language.
 PHONE_REGIONS = {"pt-br": "BR"}

@@ -18,9 +18,9 @@ from django.views.decorators.http import require_safe
 
 from inbox import attachments
 from inbox.chat.allowances import ADDRESS_REQUESTS
-from inbox.chat.forms import MAX_COMMENT_LENGTH
 from inbox.chat.requests import View, enter_chat, headers_of
 from inbox.chat.visitors import address_key
+from inbox.models.conversation import MAX_COMMENT_LENGTH
 from tenants.errors import Refused
 from tenants.models import AgentMode, Site
 

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from inbox.models.label import Label, Labelling
     from inbox.models.message import Message
 
+MAX_COMMENT_LENGTH = 2000  # of a rating
+
 
 class Status(models.TextChoices):
     OPEN = "open", _("Open")
@@ -194,6 +196,8 @@ class Conversation(TenantModel):
     rating = models.PositiveSmallIntegerField(null=True)  # from 1 to 5
     rating_comment = models.TextField(blank=True)
     rated_at = models.DateTimeField(null=True)
+    # When a channel's customer was sent the request for it. Empty again if that never arrived.
+    rating_asked_at = models.DateTimeField(null=True)
 
     objects = ConversationQuerySet.as_manager()
 

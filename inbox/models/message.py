@@ -22,7 +22,7 @@ class Author(models.TextChoices):
 
 class Kind(models.TextChoices):
     TEXT = "text"
-    NOTICE = "notice"  # tells the customer about a handoff
+    NOTICE = "notice"  # tells the customer about a handoff, or asks for a rating
     ACTIVITY = "activity"
     ALERT = "alert"
 
@@ -44,6 +44,8 @@ class Activity(models.TextChoices):
     BLOCKED = "blocked", _("Contact blocked")
     UNBLOCKED = "unblocked", _("Contact unblocked")
     RATED = "rated", _("Rated by the customer")
+    RATING_ASKED = "rating_asked", _("The customer was asked for a rating")
+    RATING_THANKED = "rating_thanked", _("The customer was thanked for their rating")
     LEFT_CONTACT = "left_contact", _("The customer left an e-mail or a phone number")
     MAILED = "mailed", _("The visitor was away, so the reply was sent to their e-mail")
     NOT_MAILED = "not_mailed", _("The visitor was away, and the e-mail with the reply failed")
@@ -78,6 +80,8 @@ class Delivery(models.TextChoices):
     UNKNOWN = "unknown", _("Not confirmed")
 
 
+# See `Message.is_about_rating`.
+ABOUT_RATING = (Activity.RATING_ASKED, Activity.RATED, Activity.RATING_THANKED)
 # See `Message.is_automatic`.
 IS_AUTOMATIC = Q(particulars__has_key="is_automatic")
 
@@ -137,6 +141,11 @@ class Message(TenantModel):
         """Choices only ask what was meant, and a handoff's policy leaves the case to a person."""
         is_a_reply = self.author in (Author.AI, Author.OPERATOR) and not self.private
         return is_a_reply and not self.choices and not self.activity
+
+    @property
+    def is_about_rating(self) -> bool:
+        """The request for one, the rating or the thanks. None is worth calling a person for."""
+        return self.activity in ABOUT_RATING
 
     @property
     def subject(self) -> str:

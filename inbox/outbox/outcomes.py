@@ -32,6 +32,7 @@ class Problem(models.TextChoices):
     NOT_REGISTERED = "not_registered", _("The number is not registered for the Cloud API.")
     WINDOW = "window", _("Over 24 hours have passed since the customer’s last message.")
     OVERTAKEN = "overtaken", _("The team answered from another app before it was sent.")
+    REOPENED = "reopened", _("The conversation was reopened before it was sent.")
     THROTTLED = "throttled", _("Too many messages were sent in a short time.")
     OUTAGE = "outage", _("The service is having problems.")
     RECIPIENT = "recipient", _("This person cannot be reached. Their app may be out of date.")

@@ -43,13 +43,18 @@ def take_failure(entry: GatewayContact, note: Posted) -> None:
         take_status(entry, note.in_reply_to, Delivery.FAILED, note.text)
         return
     # Evolution does not say which reply failed. It says so at once, so that is the last one sent.
-    recent = list(_recent(entry).order_by("-attempted_at"))
-    for dispatch in recent:
+    recent = list(_recent(entry).select_related("message").order_by("-attempted_at"))
+    # A request for a rating follows the last reply at once, and must not hide that one's failure.
+    for dispatch in sorted(recent, key=_is_about_rating):
         assert recent[0].attempted_at and dispatch.attempted_at
         is_of_the_run = recent[0].attempted_at - dispatch.attempted_at < ONE_RUN_OF_SENDS
         if is_of_the_run and dispatch.problem != Problem.GATEWAY:
             _advance(dispatch, Delivery.FAILED, note.text)
             return
+
+
+def _is_about_rating(dispatch: Dispatch) -> bool:
+    return dispatch.message is not None and dispatch.message.is_about_rating
 
 
 def take_echo(entry: GatewayContact, posted: Posted) -> Message | None:

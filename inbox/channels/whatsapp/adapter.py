@@ -30,7 +30,8 @@ from inbox.channels.whatsapp import (
     templates,
 )
 from inbox.channels.whatsapp.forms import AccountForm
-from inbox.models import Channel, Delivery, Message
+from inbox.models import Activity, Channel, Delivery, Message
+from inbox.notices import customer_language
 from inbox.outbox.destinations import Part
 from inbox.outbox.outcomes import Problem
 from tenants.lib.lenient_json import LenientJson
@@ -79,6 +80,9 @@ class WhatsApp(ChannelAdapter, ReceivesPosts, HasTemplates):
         if template := (message.particulars or {}).get("template"):
             return [{"template": template, **next(iter(files), {})}]
         text = markup.from_markdown(message.text)
+        if message.activity == Activity.RATING_ASKED:
+            stars = interactive.stars(text, customer_language(message.conversation))
+            return [{"text": text, "choices": stars}]
         offer = offer_in(message, message.conversation.organization.language)
         if offer and (choices := interactive.to_send(offer, text)):
             return [{"text": text, "choices": choices}, *files]

@@ -8,6 +8,7 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 
 from inbox.answers.offers import Offer
+from inbox.ratings import scale
 
 MOST_BUTTONS = 3
 LONGEST_BODY = 1024
@@ -22,7 +23,7 @@ OUR_ID = re.compile(r"balcao:choice:\d+:(.+)", re.DOTALL)
 def to_send(offer: Offer, text: str) -> dict[str, Any] | None:
     """None if it does not fit. The body goes on listing the labels, since titles are so short."""
     labels = [*offer.labels, offer.refusal]
-    ids = [f"balcao:choice:{number}:{label}" for number, label in enumerate(labels, 1)]
+    ids = [_id(number, label) for number, label in enumerate(labels, 1)]
     if _length(text) > LONGEST_BODY or max(map(_length, ids)) > LONGEST_ID:
         return None
     # Meta refuses two equal titles, and the numbers keep shortened ones apart.
@@ -32,14 +33,31 @@ def to_send(offer: Offer, text: str) -> dict[str, Any] | None:
         return {"type": "button", "body": {"text": text}, "action": {"buttons": buttons}}
     rows = [_row(*each) for each in zip(ids, titles, labels, strict=True)]
     with translation.override(offer.language):
-        button = _cut(_("See the options"), LONGEST_BUTTON)
-    action = {"button": button, "sections": [{"rows": rows}]}
-    return {"type": "list", "body": {"text": text}, "action": action}
+        return _list(text, _("See the options"), rows)
+
+
+def stars(text: str, language: str) -> dict[str, Any]:
+    """The request for a rating. A tap arrives as that many stars."""
+    with translation.override(language):
+        rows = [
+            {"id": _id(n, scale.STAR * n), "title": scale.STAR * n, "description": label}
+            for n, label in scale.labels().items()
+        ]
+        return _list(text, _("Give a rating"), rows)
 
 
 def label_of(id: str) -> str:
     """Empty for a button that another program sent."""
     return ours[1] if (ours := OUR_ID.fullmatch(id)) else ""
+
+
+def _id(number: int, label: str) -> str:
+    return f"balcao:choice:{number}:{label}"
+
+
+def _list(text: str, button: str, rows: list[dict[str, str]]) -> dict[str, Any]:
+    action = {"button": _cut(button, LONGEST_BUTTON), "sections": [{"rows": rows}]}
+    return {"type": "list", "body": {"text": text}, "action": action}
 
 
 def _button(id: str, title: str) -> dict[str, Any]:

@@ -16,6 +16,7 @@ from inbox.channels.email.incoming.head import topic_of
 from inbox.channels.email.own_ids import is_begun_by_us, reference_in
 from inbox.channels.events import Inbound, Receipt
 from inbox.models import Author, Channel, ChannelAccount, Conversation, Dispatch, Mail, Message
+from inbox.models.message import ABOUT_RATING
 
 # An auto-responder that carries no mark of one is stopped by these, in mails a day.
 AUTOMATIC_MAILS_PER_THREAD = 5
@@ -104,7 +105,7 @@ def _why_not_the_ai(account: ChannelAccount, inbound: Inbound, thread_id: str) -
     is_a_reply = topic_of(inbound.subject) != inbound.subject
     if not inbound.text and (is_a_reply or not inbound.subject) and not inbound.files:
         return _("Nothing new was found in this e-mail.")
-    sent = Dispatch.objects.filter(
+    automatic = Dispatch.objects.filter(
         account__kind=Channel.EMAIL,
         conversation__contact__identities__organization_id=account.organization_id,
         conversation__contact__identities__channel=Channel.EMAIL,
@@ -112,7 +113,10 @@ def _why_not_the_ai(account: ChannelAccount, inbound: Inbound, thread_id: str) -
         message__author__in=[Author.AI, Author.SYSTEM],
         message__member=None,
         created_at__gt=timezone.now() - timedelta(days=1),
-    ).aggregate(all=Count("id"), here=Count("id", filter=Q(conversation__thread_id=thread_id)))
+    ).exclude(message__activity__in=ABOUT_RATING)
+    sent = automatic.aggregate(
+        all=Count("id"), here=Count("id", filter=Q(conversation__thread_id=thread_id))
+    )
     if sent["here"] >= AUTOMATIC_MAILS_PER_THREAD or sent["all"] >= AUTOMATIC_MAILS_PER_ADDRESS:
         return _("This address has had many automatic replies today, and may be a machine.")
     return ""
