@@ -5,7 +5,7 @@ from agents.turns import Chat, Turn
 from inbox.actions.ai import Choice
 from inbox.channels.registry import reply_style_of
 from inbox.models import Activity, Author, Conversation, Message
-from inbox.models.message import IS_AUTOMATIC
+from inbox.models.message import ABOUT_RATING, IS_AUTOMATIC
 from inbox.notices import customer_language
 
 RECENT_MESSAGES = 20
@@ -48,7 +48,7 @@ def _spoken(conversation: Conversation) -> QuerySet[Message]:
     # A failure's notice is left out: nobody has dealt with what the customer said before it,
     # which may be a request for a person.
     public = conversation.messages.filter(private=False).prefetch_related("attachments")
-    return public.exclude(activity=Activity.AI_GAVE_UP).exclude(IS_AUTOMATIC)
+    return public.exclude(activity__in=[Activity.AI_GAVE_UP, *ABOUT_RATING]).exclude(IS_AUTOMATIC)
 
 
 def _turn(message: Message, *, pending: bool) -> Turn:
