@@ -49,6 +49,7 @@ MOVED = {
     "config.health": "config.ops.heartbeats",
     "config.health:healthz": "config.web.health:healthz",
     "config.launcher": "config.ops.launcher",
+    "config.launcher.conda": "tenants.lib.conda_child",
     "config.metrics": "config.ops.metrics",
     "config.proxies": "config.web.proxies",
     "config.public_url": "config.web.public_url",

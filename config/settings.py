@@ -279,6 +279,7 @@ SPECTACULAR_SETTINGS = {
 }
 
 MODELS_DIR = cache_folder() / "models"
+PROGRAMS_DIR = cache_folder() / "programs"
 EMBEDDING_MODEL = env.str(
     "BALCAO_EMBEDDING_MODEL", "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 )

@@ -1,6 +1,7 @@
 """The forms that merge two contacts, and that write to one."""
 
 from hashlib import sha256
+from typing import Any
 
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
@@ -74,7 +75,8 @@ def write(request: MemberRequest, contact_id: int) -> HttpResponse:
 @member_required
 def refresh_templates(request: MemberRequest, contact_id: int, channel_id: int) -> HttpResponse:
     """Shows the page again, with that channel's form open."""
-    context, status = pages.about(request, contact_id) | {"typed": {"channel": channel_id}}, 200
+    context: dict[str, Any] = pages.about(request, contact_id) | {"typed": {"channel": channel_id}}
+    status = 200
     accounts = {each.account.pk: each.account for each in context["recipients"]}
     if channel_id not in accounts:
         raise NotFound

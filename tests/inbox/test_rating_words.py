@@ -9,8 +9,7 @@ RATINGS = {
         | Ótimo atendimento, nota 5 | obrigada! 5 | Bom dia,\n\n5\n\nAtt,\nJoana Lima
         | 5 - a Bia foi muito atenciosa | 5, thanks for the help | nota 5 pra vocês, parabéns
         | 5, me ajudou muito | 5, ótimo como sempre""",
-    4: "nota 4 | ⭐⭐⭐⭐ | ⭐️⭐️⭐️⭐️ | ★★★★☆ | dou nota 4 | minha nota é 4"
-    "| 4 out of 5, a bit slow",
+    4: "nota 4 | ⭐⭐⭐⭐ | ⭐️⭐️⭐️⭐️ | ★★★★☆ | dou nota 4 | minha nota é 4| 4 out of 5, a bit slow",
     2: "2, demorou muito | 2, não gostei | duas estrelas | 2 poderia ser melhor",
     1: "1 | nota 1 péssimo atendimento | 1 - horrível | ⭐ | one star",
 }

@@ -1,4 +1,4 @@
-"""Solves and links conda packages. It runs as a child: `conda.py PREFIX DOWNLOADS SPEC...`."""
+"""Solves and links conda packages. It runs as a child, with the arguments PREFIX DOWNLOADS SPEC."""
 
 import asyncio
 import os
