@@ -74,6 +74,7 @@ class QueryView(ApiView):
         body = self.body(QuerySerializer)
         if body["priority"] == "debug" and not self.key.has_role(Role.ADMIN):
             raise Forbidden("wrong_role", _("The debug priority is for admins."), "priority")
+        body["question"] = self.key.organization.without_cards(body["question"])
         slug, wants_answer = body.pop("site"), body.pop("answer")
         audience = Audience.of(self.key, site_for(self.key, slug).pk if slug else None)
         asked = SearchRequest(audience=audience, **body)

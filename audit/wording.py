@@ -132,6 +132,8 @@ ACTIONS = {
     "message.marked_wrong": _("Message marked as wrong"),
     "message.noted": _("Private note written"),
     "message.received": _("Message received"),
+    "message.file_removed": _("File removed"),
+    "message.removed": _("Message removed"),
     "message.replied": _("Message answered by an operator"),
     "message.retried": _("Message sent again"),
     "message.unconfirmed": _("Message’s delivery not confirmed"),

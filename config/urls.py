@@ -61,6 +61,7 @@ urlpatterns = [
     path("inbox/contacts/", include("inbox.directory.urls")),
     path("inbox/", include("inbox.urls")),
     path("inbox/", include("inbox.notifications.urls")),
+    path("inbox/<int:conversation_id>/", include("inbox.privacy.urls")),
     path("inbox/", include("agents.urls")),
     path("inbox/", include("agents.copilot.views")),
     path("admin/playground/", admin.site.admin_view(playground), name="playground"),

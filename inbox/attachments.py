@@ -98,7 +98,7 @@ def _store(message: Message, file: Upload) -> Attachment:
     attachment = Attachment(
         organization_id=message.organization_id,
         message=message,
-        name=shown_name(file),
+        name=message.conversation.organization.without_cards(shown_name(file)),
         content_type=type_of(start_of(file)),
         size=file.size,
         content_id=file.content_id if isinstance(file, Received) else "",

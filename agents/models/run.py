@@ -56,6 +56,9 @@ class Run(TenantModel):
     # It had no sure answer, and its question is still to be collected for the gaps.
     awaits_collection = models.BooleanField(default=False, db_default=False, editable=False)
 
+    # It read a message that has since been removed, so its steps are gone too.
+    was_cleared = models.BooleanField(default=False, db_default=False, editable=False)
+
     objects = RunQuerySet.as_manager()
 
     class Meta:

@@ -6,6 +6,7 @@ from django.utils import timezone
 from agents.models import CallStatus, Outcome, Run
 from agents.replies import failures
 from agents.replies.claims import Claim, answers_in_the_queue
+from agents.replies.forgetting import forget_again
 from agents.tools.approvals import with_pending_action
 from agents.wakeups import wake_learner
 from agents.work import Answer, Decision, Work, citations_of
@@ -26,6 +27,8 @@ def commit(claim: Claim, work: Work, result: Decision | Exception | None) -> Out
         claim.run.error = failures.explain(result)
     outcome = _apply(claim, conversation, work, result) if conversation else Outcome.SUPERSEDED
     store(claim.run, work, outcome)
+    if conversation is None:
+        forget_again(claim.run)
     return outcome
 
 

@@ -47,7 +47,8 @@ def turns_through(conversation: Conversation, through: int) -> list[Turn]:
 def _spoken(conversation: Conversation) -> QuerySet[Message]:
     # A failure's notice is left out: nobody has dealt with what the customer said before it,
     # which may be a request for a person.
-    public = conversation.messages.filter(private=False).prefetch_related("attachments")
+    public = conversation.messages.filter(private=False, is_removed=False)
+    public = public.prefetch_related("attachments")
     return public.exclude(activity__in=[Activity.AI_GAVE_UP, *ABOUT_RATING]).exclude(IS_AUTOMATIC)
 
 

@@ -44,7 +44,7 @@ def try_transcript(
     `customer` is who tools are told that it is. They change nothing without `makes_writes`.
     """
     organization = site.organization
-    turns = read_transcript(transcript)
+    turns = read_transcript(organization.without_cards(transcript))
     said = [turn.text for turn in turns if turn.author == "customer"]
     chat = Chat(turns, detect_language(said, organization.language))
     audience = Audience.of_agent(organization, site.pk)

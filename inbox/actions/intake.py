@@ -9,8 +9,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from audit.trail import Actor, record
-from inbox.actions import ratings, state
-from inbox.actions.openings import awaits_answer_to_opening
+from inbox.actions import ratings, returning, state
 from inbox.attachments import Upload, is_decoration
 from inbox.contacts.identities import Sender as Sender
 from inbox.contacts.identities import lock_contact
@@ -93,9 +92,11 @@ def _store(organization: Organization, site: Site, incoming: Incoming, actor: Ac
         conversation = latest
     else:
         conversation = _start(organization, site, contact, incoming, sent_at, latest)
+    if not _has_files(incoming) and returning.only_thanks(conversation, contact, incoming.text):
+        incoming = replace(incoming, wants_answer=False)
     as_stored = state.columns_of(conversation)
     if conversation.resolved_at and not _needs_nobody(contact, site, incoming):
-        _reopen(conversation)
+        returning.reopen(conversation)
     is_old = now - sent_at > HISTORY_AGE
     message = state.add_message(
         conversation,
@@ -151,8 +152,12 @@ def _rating_in(
 ) -> Answer | None:
     if _needs_nobody(contact, site, incoming):
         return None
-    has_files = not all(map(is_decoration, incoming.files))
+    has_files = _has_files(incoming)
     return ratings.answer_in(latest, contact, incoming.text, sent_at, has_files=has_files)
+
+
+def _has_files(incoming: Incoming) -> bool:
+    return not all(map(is_decoration, incoming.files))
 
 
 def _start(
@@ -170,7 +175,7 @@ def _start(
         contact=contact,
         channel=incoming.sender.channel,
         thread_id=incoming.thread_id,
-        subject=incoming.subject,
+        subject=organization.without_cards(incoming.subject),
         previous_id=latest.pk if latest and latest.is_mail else None,
         status=(Status.RESOLVED if needs_nobody else Status.OPEN).value,
         resolved_at=timezone.now() if needs_nobody else None,
@@ -204,13 +209,6 @@ def _ended_long_ago(conversation: Conversation) -> bool:
     resolved_at = conversation.resolved_at
     window = MAIL_REOPENING_WINDOW if conversation.is_mail else REOPENING_WINDOW
     return resolved_at is not None and timezone.now() - resolved_at > window
-
-
-def _reopen(conversation: Conversation) -> None:
-    if not awaits_answer_to_opening(conversation):
-        state.give_to_ai(conversation)
-    state.set_open(conversation)
-    state.add_activity(conversation, Activity.REOPENED)
 
 
 def _await_answer(conversation: Conversation, message: Message) -> None:

@@ -22,7 +22,8 @@ MESSAGES_READ = 20
 
 
 def rate(conversation: Conversation, rating: int, comment: str) -> None:
-    conversation.rating, conversation.rating_comment = rating, comment
+    conversation.rating = rating
+    conversation.rating_comment = conversation.organization.without_cards(comment)
     conversation.rated_at = timezone.now()
     state.add_activity(conversation, Activity.RATED, particulars={"rating": rating})
     record("conversation.rated", conversation, actor=SYSTEM, rating=rating)

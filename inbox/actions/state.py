@@ -46,6 +46,8 @@ def add_message(
 ) -> Message:
     """Every message is made here. A public one is also queued for its channel and for webhooks."""
     fields.setdefault("sent_at", timezone.now())
+    text = conversation.organization.without_cards(text)
+    fields["quoted"] = conversation.organization.without_cards(fields.get("quoted", ""))
     message = Message.objects.create(
         organization_id=conversation.organization_id,
         conversation=conversation,

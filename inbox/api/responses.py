@@ -74,6 +74,9 @@ class MessageSerializer(serializers.ModelSerializer[Message]):
     )
     cc = serializers.ListField(child=serializers.CharField(), help_text="An e-mail's copies.")
     is_automatic = serializers.BooleanField(help_text="An e-mail that no person wrote to you.")
+    removed = serializers.BooleanField(
+        source="is_removed", help_text="Its text and files are gone."
+    )
     about = serializers.SerializerMethodField(
         help_text="The message that a customer quotes, or the ad or product that they wrote from."
     )
@@ -99,6 +102,7 @@ class MessageSerializer(serializers.ModelSerializer[Message]):
             "run_id",
             "delivery",
             "about",
+            "removed",
         ]
 
     def get_about(self, message: Message) -> str | None:

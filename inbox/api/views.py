@@ -179,7 +179,6 @@ class AttachmentView(InboxView):
 
 routes = [
     *catalogue_routes,
-    ("attachments/<int:id>", AttachmentView.as_view()),
     ("contacts/<int:id>/block", BlockingView.as_view(change=blocking.block)),
     ("contacts/<int:id>/unblock", BlockingView.as_view(change=blocking.unblock)),
     ("messages", IntakeView.as_view()),

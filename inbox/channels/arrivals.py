@@ -1,7 +1,7 @@
 """A channel's news is written down before it is acknowledged, and then stored by a worker."""
 
 from collections import Counter
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import timedelta
 from typing import get_args
 
@@ -28,7 +28,7 @@ SHARES = {"text": (~HAS_FILE & ~IS_RECEIPT, 3), "file": (HAS_FILE, 6), "receipt"
 
 @transaction.atomic
 def accept(account: ChannelAccount, updates: list[Update]) -> None:
-    events = [event for update in updates for event in update.events]
+    events = [_without_cards(account, event) for update in updates for event in update.events]
     arrivals = Arrival.objects.bulk_create(
         Arrival(
             organization_id=account.organization_id,
@@ -56,6 +56,19 @@ def accept(account: ChannelAccount, updates: list[Update]) -> None:
     if events:
         enqueue(STORE_TASK, account.organization_id, account.pk)
     _learn_about(account, updates)
+
+
+def _without_cards(account: ChannelAccount, event: Event) -> Event:
+    if not isinstance(event, Inbound):
+        return event
+    masked = account.organization.without_cards
+    words = {name: masked(getattr(event, name)) for name in ("text", "quoted", "subject")}
+    details = dict(event.details)
+    if "html" in details:
+        # Tags and entities can split a number, so a mail that had one keeps no HTML.
+        had_one = any(getattr(event, name) != text for name, text in words.items())
+        details["html"] = "" if had_one else masked(details["html"])
+    return replace(event, details=details, **words)
 
 
 @transaction.atomic

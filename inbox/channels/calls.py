@@ -44,6 +44,8 @@ BREAKAGES: dict[str, str] = {
 def send(dispatch: Dispatch) -> Outcome:
     assert dispatch.account
     part = dict(dispatch.payload)
+    if not part:
+        return Outcome(Delivery.FAILED, Problem.REMOVED)
     if "template" not in part and window_is_closed(dispatch.conversation):
         return Outcome(Delivery.FAILED, Problem.WINDOW)
     if _was_overtaken(dispatch):

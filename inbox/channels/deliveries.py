@@ -73,7 +73,8 @@ def sum_up(message: Message) -> Dispatch:
 def may_resend(part: Dispatch) -> bool:
     """While a status may yet come, not even an operator can send it again."""
     is_given_up = part.status == Delivery.UNKNOWN and part.alert_at is None
-    return part.status == Delivery.FAILED or is_given_up
+    was_removed = not part.payload
+    return (part.status == Delivery.FAILED or is_given_up) and not was_removed
 
 
 @transaction.atomic

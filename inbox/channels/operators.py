@@ -89,6 +89,7 @@ def send_template(
     template = _choose(templates_for(grant, conversation_id, afresh=False), name, language)
     files = [file] if file and template.get("file_blank") else []
     values = _fill_in(template, parameters or {}, has_file=bool(files))
+    values = {name: grant.organization.without_cards(value) for name, value in values.items()}
     text = BLANK.sub(lambda blank: values[blank[1]], template["text"])
     text = f"{values.get(template.get('file_blank', ''), '')}\n\n{text}".strip()
     check_message(text, files)

@@ -18,7 +18,7 @@ PAGE_SIZE = 40
 def page_of(visitor: Visitor, *, after: int | None, before: int | None) -> dict[str, Any]:
     """Oldest first. `more` looks forward from `after`, and backward otherwise."""
     messages = visitor.messages().select_related("member__user")
-    messages = messages.prefetch_related("attachments", *_citations(visitor))
+    messages = everything = messages.prefetch_related("attachments", *_citations(visitor))
     if before is not None:
         messages = messages.filter(id__lt=before)
     if after is None:
@@ -26,8 +26,11 @@ def page_of(visitor: Visitor, *, after: int | None, before: int | None) -> dict[
     else:
         found = list(messages.filter(id__gt=after).order_by("id")[: PAGE_SIZE + 1])
     page = sorted(found[:PAGE_SIZE], key=lambda message: message.pk)
+    # Few messages ever change, so each update has them, and the page redraws those that differ.
+    changed = everything.exclude(changed_at=None).order_by("-changed_at")[:PAGE_SIZE]
     return {
         "messages": [_shown(message, visitor) for message in page],
+        "changed": [_shown(message, visitor) for message in changed] if after else [],
         "more": len(found) > PAGE_SIZE,
     }
 

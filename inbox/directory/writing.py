@@ -127,7 +127,8 @@ def _is_the_same(message: Message, account: ChannelAccount, opening: Opening) ->
         return False
     if opening.template is None:
         subject = _subject(account, opening)
-        return (message.text, message.conversation.subject) == (opening.text, subject)
+        text = account.organization.without_cards(opening.text)
+        return (message.text, message.conversation.subject) == (text, subject)
     sent, wanted = (message.particulars or {}).get("template", {}), opening.template
     return (
         sent.get("name") == wanted["name"]
@@ -141,7 +142,7 @@ def _subject(account: ChannelAccount, opening: Opening) -> str:
         return ""
     with translation.override(account.organization.language):
         usual = _("A message from %(name)s") % {"name": account.organization.name}
-    return " ".join(opening.subject.split()) or usual
+    return account.organization.without_cards(" ".join(opening.subject.split())) or usual
 
 
 def _open(grant: Grant, contact: Contact, recipient: Recipient, opening: Opening) -> Conversation:

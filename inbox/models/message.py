@@ -68,6 +68,8 @@ class Activity(models.TextChoices):
     SIGNED_IN = "signed_in", _("The customer signed in")
     TRANSFERRED = "transferred", _("Transferred")
     RULE_APPLIED = "rule_applied", _("A rule was applied")
+    MESSAGE_REMOVED = "message_removed", _("A message was removed")
+    FILE_REMOVED = "file_removed", _("A file was removed")
     TARGET_MISSED = "target_missed", _("A response target was missed")
 
 
@@ -122,6 +124,8 @@ class Message(TenantModel):
     sent_at = models.DateTimeField()
     created_at = models.DateTimeField(default=timezone.now)
     changed_at = models.DateTimeField(null=True)  # as when its file arrives late
+    # It keeps its place in the thread, with no text and no files.
+    is_removed = models.BooleanField(default=False, db_default=False)
 
     objects = MessageQuerySet.as_manager()
 

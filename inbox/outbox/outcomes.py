@@ -16,6 +16,7 @@ class Problem(models.TextChoices):
     NO_ANSWER = "no_answer", _("The server did not answer in time.")
     INTERRUPTED = "interrupted", _("Balcão was interrupted while sending it.")
     ARCHIVED = "archived", _("The conversation was archived before it was sent.")
+    REMOVED = "removed", _("It was removed before it was sent.")
     UNREADABLE = "unreadable", _("The stored secret cannot be read. An admin must replace it.")
 
     CERTIFICATE = "certificate", _("The server’s certificate is not valid.")

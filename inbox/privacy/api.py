@@ -9,11 +9,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from inbox.api.responses import ContactSerializer
+from inbox.api.views import AttachmentView
 from inbox.contacts.lookup import with_phone
-from inbox.privacy import actions
+from inbox.privacy import actions, removal
 from inbox.privacy.export import as_download
 from inbox.privacy.people import people_of, person_for, with_email
 from tenants.api.base import ApiView
+from tenants.models import Role
 
 
 class ContactQuery(serializers.Serializer[Any]):
@@ -95,7 +97,27 @@ class RestoreView(ApiView):
         return Response(status=204)
 
 
+class MessageView(ApiView):
+    write_role = Role.OPERATOR
+
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, id: int, message_id: int) -> Response:
+        """Removes its text and files for good. It stays in its place, with `removed`."""
+        removal.remove_message(self.key, id, message_id)
+        return Response(status=204)
+
+
+class RemovableAttachmentView(AttachmentView):
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, id: int) -> Response:
+        """Removes the file for good, and its message if that has nothing else."""
+        removal.remove_file(self.key, id)
+        return Response(status=204)
+
+
 routes = [
+    ("attachments/<int:id>", RemovableAttachmentView.as_view()),
+    ("conversations/<int:id>/messages/<int:message_id>", MessageView.as_view()),
     ("contacts", ContactsView.as_view()),
     ("contacts/<int:id>/export", ExportView.as_view()),
     ("conversations/<int:id>/legal-hold", LegalHoldView.as_view()),

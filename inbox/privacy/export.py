@@ -125,6 +125,7 @@ def _message(message: Message, titles: set[str]) -> dict[str, Any]:
         **_fields(message, MESSAGE_FIELDS),
         "text": message.text if is_theirs else without_titles(message.text, titles),
         "about": without_titles(message.about, titles),
+        "removed": message.is_removed,
         "sources": [each.title for each in message.citations.all() if each.title not in titles],
         "attachments": list(message.attachments.all()),
     }

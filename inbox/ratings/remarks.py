@@ -10,6 +10,7 @@ from tenants.lib.text import fold
 
 LONGEST_CLAUSE = 14  # words
 LONGEST_NAME = 3
+LONGEST_THANKS = 200  # characters
 
 
 def _any_of(patterns: str) -> str:
@@ -23,23 +24,29 @@ THANKS = _any_of(r"""
     (?:kind_|best_)?regards best sincerely
 """)
 COURTESY = f"{THANKS}|" + _any_of("""
-    oi+e? ola opa bom_dia boa_tarde boa_noite tudo_bem tchau ate_mais de_nada ok blz beleza certo
-    p(?:a)?ra_(?:voces?|vcs?) hi hello hey good_(?:morning|afternoon|evening) bye okay
+    oi+e? ola opa bom_dia boa_tarde boa_noite tudo_bem tchau ate_mais de_nada ok blz beleza
+    (?<!deu_)(?<!deu_tudo_)certo p(?:a)?ra_(?:voces?|vcs?)
+    hi hello hey good_(?:morning|afternoon|evening) bye okay
 """)
-OPINION = _any_of(r"""
+PRAISE = _any_of(r"""
     otim\w+ excelen\w+ perfeit\w+ maravilh\w+ incrive\w+ sensaciona\w+ fantastic\w* impecave\w+
     bom boa bons boas bem legal bacana top show massa joia demais melhor\w* parabens recomendo
     adorei amei gostei ador[ao]\w+ satisf\w+ feliz rapid\w+ agil agilidade eficien\w+ atencios\w+
     educad\w+ gentil gentis simpatic\w+ prestativ\w+ pacien\w+ querid\w+ clar[oa]s? objetiv\w+
     resolv(?:eu|eram|id[oa]) ajud(?:ou|aram) esclarec\w+ certinho tranquilo certeza merec\w+
-    regular razoavel medi(?:o|ano) mais_ou_menos normal ruim pessim\w+ horrive\w+ terrive\w+ pior
-    frac[oa] lent[oa] demor(?:ou|aram|ad[oa]|a) gross\w+ confus[oa] insatisf\w+ decepc\w+ mal
+    deu_(?:tudo_)?certo funcionou consegui entendi
     great good excellent perfect amazing awesome wonderful brilliant outstanding nice fine lovely
     loved? liked happy quick(?:ly)? fast helpful helped friendly kind polite patient efficient
-    clear easy solved resolved sorted recommend\w* well_done keep_it_up fair average decent better
-    bad poor terrible awful horrible worst slow rude confusing unhelpful useless disappoint\w+
-    too_long
+    clear easy solved resolved sorted recommend\w* well_done keep_it_up worked got_it
 """)
+CRITICISM = _any_of(r"""
+    regular razoavel medi(?:o|ano) mais_ou_menos normal ruim pessim\w+ horrive\w+ terrive\w+ pior
+    frac[oa] lent[oa] demor(?:ou|aram|ad[oa]|a) gross\w+ confus[oa] insatisf\w+ decepc\w+ mal
+    fair average decent better bad poor terrible awful horrible worst slow rude confusing unhelpful
+    useless disappoint\w+ too_long
+""")
+OPINION = f"{PRAISE}|{CRITICISM}"
+DISCONTENT = f"{CRITICISM}|" + _any_of(r"nao not \w+n't por_nada for_nothing mas porem so_que but")
 # It asks for something, or tells of a matter that is not over.
 NEEDS_AN_ANSWER = _any_of(r"""
     qual quais quando quant[oa]s? onde cade quem como(?!_sempre) por_que sera quer(?:o|ia|emos)
@@ -63,6 +70,15 @@ def is_courtesy(text: str) -> bool:
     """A greeting or a thanks, and nothing else."""
     rest, found = re.subn(COURTESY, "", _plain(text))
     return bool(found) and not _words(rest)
+
+
+def is_thanks(text: str, signer: str = "") -> bool:
+    """A thanks, with nothing beside it but praise, a greeting or a name."""
+    if len(text) > LONGEST_THANKS:
+        return False
+    plain = _plain(text)
+    is_content = re.search(THANKS, plain) and not re.search(DISCONTENT, plain)
+    return bool(is_content) and is_remark(text, signer)
 
 
 def is_remark(text: str, signer: str = "") -> bool:

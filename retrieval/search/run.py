@@ -27,7 +27,7 @@ MAX_QUERY_LENGTH = 2000
 def search(request: SearchRequest) -> SearchResult:
     started = time.perf_counter()
     organization = request.audience.organization
-    query = normalize_query(request.question)[:MAX_QUERY_LENGTH]
+    query = normalize_query(organization.without_cards(request.question))[:MAX_QUERY_LENGTH]
     top_k = request.top_k or organization.rag_top_k
     min_score = organization.rag_min_score if request.min_score is None else request.min_score
     measured = Measurements()

@@ -1,4 +1,4 @@
-/** The messages that the server has. They only ever grow at one end or the other. */
+/** The messages that the server has. They grow at either end, and one is redrawn if it changes. */
 
 import { watchPictures } from "./files.js";
 import { keepingPlace, pointToNews } from "./scrolling.js";
@@ -25,6 +25,7 @@ export async function fetchNewer(onMessage) {
   list.append(...page.messages.map(build));
   shown.push(...page.messages);
   page.messages.forEach(onMessage);
+  page.changed.forEach(redraw);
   if (page.messages.some(({ author }) => author !== "customer")) pointToNews();
   return page.more && !isFirst ? fetchNewer(onMessage) : page;
 }
@@ -40,6 +41,13 @@ async function fetchOlder() {
   });
   shown.unshift(...page.messages);
   if (older.hidden) document.getElementById("scroller").focus({ preventScroll: true });
+}
+
+function redraw(message) {
+  const drawn = shown.find(({ id }) => id === message.id);
+  if (!drawn || drawn.html === message.html) return;
+  drawn.html = message.html;
+  list.querySelector(`[data-id="${message.id}"]`).replaceWith(build(message));
 }
 
 function build({ html }) {

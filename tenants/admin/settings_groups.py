@@ -56,12 +56,12 @@ def groups(chat_help: str) -> list[tuple[Any, dict[str, Any]]]:
         _group(
             _("Waiting for silence"),
             _("When the agent answers, and when a conversation ends. 1000 ms is one second."),
-            [*_named("inbox_debounce"), "inbox_auto_resolve_hours"],
+            [*_named("inbox_debounce"), "inbox_auto_resolve_hours", "inbox_return_minutes"],
         ),
         _group(
             _("Retention"),
             _("Old conversations are first archived, which can be undone, and later deleted."),
-            _named("inbox_retention"),
+            [*_named("inbox_retention"), "mask_card_numbers"],
         ),
         _group(
             _("Limits of the agent"),

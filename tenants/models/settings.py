@@ -12,6 +12,7 @@ from django.core.validators import MaxLengthValidator, MaxValueValidator, MinVal
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+from tenants.lib.cards import mask_cards
 from tenants.models.choices import classifications_field
 from tenants.models.model_profile import LOCAL_MODEL, ModelProfile, profile_of
 
@@ -199,6 +200,23 @@ class Settings(models.Model):
         8760,
         _("Only conversations that the AI owns and has answered. 0 means never."),
     )
+    # Here and below, an organization older than the setting got `db_default`: what it had before.
+    inbox_return_minutes = models.IntegerField(
+        _("return to the same person for (minutes)"),
+        default=60,
+        db_default=0,
+        validators=[MinValueValidator(0), MaxValueValidator(1440)],
+        help_text=_(
+            "After a person has replied and resolved. A bare “thanks” then reopens nothing. "
+            "With 0, any message goes to the AI."
+        ),
+    )
+    mask_card_numbers = models.BooleanField(
+        _("hide card numbers"),
+        default=True,
+        db_default=False,
+        help_text=_("Only the last four digits of a card in a message are stored."),
+    )
     inbox_retention_days = _whole_number(
         _("keep conversations for (days)"),
         365,
@@ -325,6 +343,9 @@ class Settings(models.Model):
     @property
     def model_profile(self) -> ModelProfile:
         return profile_of(self.agent_model)
+
+    def without_cards(self, text: str) -> str:
+        return mask_cards(text) if self.mask_card_numbers else text
 
 
 SETTING_NAMES = [field.name for field in Settings._meta.fields]

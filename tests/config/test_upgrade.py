@@ -72,6 +72,8 @@ def test_conversations_keep_their_words_and_gain_search_and_figures(old_database
     assert [
         list(each.messages.order_by("id").values_list("author", "text")) for each in conversations
     ] == list(said.values())
+    settings = now.get_model("tenants.Organization").objects.using("old").get()
+    assert (settings.inbox_return_minutes, settings.mask_card_numbers) == (0, False)
     postings = now.get_model("retrieval.Posting").objects.using("old")
     assert list(postings.values_list("term", flat=True)) == ["parcel"]
     figures = conversations.values_list("first_responder", "first_response_ms", "team_took_part")

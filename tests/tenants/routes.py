@@ -130,6 +130,8 @@ API_ROUTES = [
     ("GET", "contacts", "admin"),
     ("GET", "contacts/{contact}", "admin"),
     ("GET", "contacts/{contact}/export", "admin"),
+    ("DELETE", "attachments/{attachment}", "operator"),
+    ("DELETE", "conversations/{conversation}/messages/{message}", "operator"),
     ("DELETE", "contacts/{contact}", "admin"),
 ]
 # Enough for every route to get as far as looking its object up.

@@ -1,4 +1,3 @@
-from django.db import connections
 from django.utils import timezone
 
 from agents.models import Gap
@@ -14,19 +13,10 @@ from tests.agents.learning.loop import (
     publish,
     work,
 )
+from tests.dump import tables_holding
 
 PLANTED = "zxqplanted"
 MARKED_QUESTION = f"Vocês fazem embrulho para presente {PLANTED}?"
-
-
-def tables_holding(word):
-    owner = connections["owner"]
-    found = set()
-    with owner.cursor() as cursor:
-        for table in owner.introspection.table_names():
-            cursor.execute(f"SELECT FROM {table} row WHERE row::text ILIKE %s", [f"%{word}%"])
-            found |= {table} if cursor.rowcount else set()
-    return found
 
 
 def erase(tenant, id):

@@ -4,6 +4,7 @@ from unittest.mock import patch
 from agents.replies.history import chat_of
 from inbox.channels import storing
 from inbox.models import Arrival, Conversation
+from tests.dump import tables_holding
 from tests.inbox.outbox.worker import let_pass, run_outbox
 from tests.inbox.whatsapp.number import ANA, PNG, Number
 from tests.standins.receiver import Receiver
@@ -115,3 +116,12 @@ def test_erasure_and_export_reach_what_is_not_yet_stored(acme, number):
     assert "zebra" in export and "someone else" not in export
     acme.ok("DELETE", f"contacts/{contact}")
     assert number.texts(number.hear()) == ["someone else"] and len(number.conversations()) == 1
+
+
+def test_a_reply_that_is_removed_before_it_leaves_never_does(acme, number, meta):
+    id = number.hear(ANA.says("hello"))
+    wrong = acme.post(f"conversations/{id}/messages", text="zxqsecret")
+    acme.ok("DELETE", f"conversations/{id}/messages/{wrong['id']}")
+    number.reply(id, "Hello, Ana")
+    assert number.deliveries(id) == ["failed", "sent"]
+    assert "zxqsecret" not in str(meta.requests) and tables_holding("zxqsecret") == set()
