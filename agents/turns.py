@@ -7,6 +7,15 @@ from inbox.actions.ai import Choice
 
 
 @dataclass(frozen=True)
+class Page:
+    """Where on the shop's website a customer is, by their own browser's word."""
+
+    url: str
+    title: str
+    subject: str  # The title without the shop's name. Empty for a home page.
+
+
+@dataclass(frozen=True)
 class Turn:
     """One public message. A "handoff" turn is the notice of a handoff that is now over."""
 
@@ -14,6 +23,7 @@ class Turn:
     text: str  # Empty for a voice note or an image.
     pending: bool = False  # A customer message that has not been answered yet.
     about: str = ""  # The message that it quotes, or the ad or product that it came from.
+    page: Page | None = field(default=None, kw_only=True)
     files: tuple[str, ...] = ()  # Their names.
     choices: tuple[Choice, ...] = ()  # What the AI offered in it.
 
@@ -27,11 +37,17 @@ class Chat:
     contact_name: str = ""
     style: str = "chat"  # The channel's `ReplyStyle`.
     in_the_queue: bool = False  # Its last handoff is not over: the customer waits for a person.
+    agent_name: str = ""
 
     @property
     def pending(self) -> tuple[str, ...]:
         """The texts that await an answer."""
         return tuple(turn.text for turn in self.turns if turn.pending)
+
+    @property
+    def page(self) -> Page | None:
+        """The one that the latest of those texts came from."""
+        return next((turn.page for turn in self.turns[::-1] if turn.pending and turn.page), None)
 
     @property
     def has_unread_files(self) -> bool:

@@ -104,6 +104,8 @@ ACTIONS = {
     "knowledge.reindexed": _("Documents reindexed"),
     "label.deleted": _("Label deleted"),
     "label.saved": _("Label saved"),
+    "logo.changed": _("Logo changed"),
+    "logo.removed": _("Logo removed"),
     "member.added": _("Member added"),
     "member.address_confirmed": _("E-mail address confirmed"),
     "member.address_unconfirmed": _("E-mail address no longer confirmed"),

@@ -12,6 +12,7 @@ from config.web.error_pages import server_error
 from config.web.health import healthz
 from inbox.api.views import routes as inbox_routes
 from inbox.channels.api import routes as channel_routes
+from inbox.chat.preview import chat_preview
 from inbox.chat.secret_api import routes as chat_routes
 from inbox.chat.secret_page import chat_secret
 from inbox.directory.api import routes as directory_routes
@@ -67,6 +68,7 @@ urlpatterns = [
     path("admin/playground/", admin.site.admin_view(playground), name="playground"),
     path("admin/organizations/", admin.site.admin_view(organizations), name="organizations"),
     path("admin/provider-keys/", admin.site.admin_view(provider_keys), name="provider_keys"),
+    path("admin/chat-preview/", admin.site.admin_view(chat_preview), name="chat_preview"),
     path("admin/chat-secret/", admin.site.admin_view(chat_secret), name="chat_secret"),
     path("admin/import-contacts/", admin.site.admin_view(import_contacts), name="import_contacts"),
     path("admin/reports/", admin.site.admin_view(reports), name="reports"),

@@ -28,7 +28,10 @@ def customer_language(conversation: Conversation) -> str:
 
 def handoff_notice(conversation: Conversation, words: str = "") -> str:
     with translation.override(customer_language(conversation)):
-        return _with_opening(conversation, words or _passing_on(conversation))
+        own = conversation.organization.handoff_notice
+        return _with_opening(
+            conversation, words or own or usual_handoff_notice(conversation.channel)
+        )
 
 
 def position_notice(conversation: Conversation) -> str:
@@ -67,8 +70,8 @@ def _with_opening(conversation: Conversation, notice: str) -> str:
     return f"{notice} {_back_at(opening)}" if opening else notice
 
 
-def _passing_on(conversation: Conversation) -> str:
-    if conversation.channel == Channel.EMAIL:
+def usual_handoff_notice(channel: str = Channel.CHAT) -> str:
+    if channel == Channel.EMAIL:
         return _("Your e-mail has been passed to a person on our team, who will reply to it.")
     return _("I'm passing you to a person on our team. They will reply here.")
 

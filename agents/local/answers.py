@@ -12,6 +12,7 @@ from agents.local.choice import is_copy_or_translation
 from agents.local.confidence import SURE, WORTH_ADDING
 from agents.local.handoffs import brief
 from agents.local.intents import Intent
+from agents.local.pages import true_to_the_page
 from agents.local.passages import name_of, record_name
 from agents.local.quoting import pointed_quote
 from agents.local.steps import Respond
@@ -40,7 +41,7 @@ def weigh(chat: Chat, burst: Burst, found: Found, query: str) -> list[Candidate]
         if burst.question and burst.question != query and query.endswith(burst.question)
         else ""
     )
-    candidates = candidates_for(found, query, focus, chat.language)
+    candidates = true_to_the_page(burst, query, candidates_for(found, query, focus, chat.language))
     # After "that did not help" or a follow-up, the same words again would be no answer.
     if burst.has(Intent.NOT_HELPED) or focus:
         candidates = [each for each in candidates if each.probability >= WORTH_ADDING]

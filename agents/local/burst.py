@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
-from agents.local.follow_ups import leans_on_earlier, taken_over
+from agents.local.follow_ups import leans_on_earlier, points_at_the_page, taken_over
 from agents.local.incidents import is_complaint, is_incident
 from agents.local.intents import ASKING, ESCALATING, MIN_SCORE, SEARCHABLE, Intent, Remark, classify
 from agents.local.picks import answers_offer
@@ -21,6 +21,12 @@ class Burst:
     antecedent: str
     # An operator saw all of it and handed the conversation back.
     handed_back: bool
+    # What the page that they write from is about. If they point at it, it is the antecedent too.
+    page: str = ""
+
+    @property
+    def points_at_the_page(self) -> bool:
+        return bool(self.page) and self.antecedent == self.page
 
     def has(self, intent: Intent) -> bool:
         return any(remark.intent is intent for remark in self.remarks)
@@ -61,10 +67,16 @@ def read_burst(chat: Chat) -> Burst:
     remarks += _read(unseen)
     said = [remark for remark in remarks if remark.intent in SEARCHABLE]
     earlier = last_question(chat) if said and not any(map(_stands_alone, said)) else ""
+    page = chat.page.subject if chat.page else ""
+    if page and points_at_the_page(chat, join(said), earlier):
+        antecedent = page
+    else:
+        antecedent = earlier and taken_over(chat, earlier, said[0].text)
     return Burst(
         remarks=tuple(remarks),
-        antecedent=earlier and taken_over(chat, earlier, said[0].text),
+        antecedent=antecedent,
         handed_back=bool(seen) and not unseen,
+        page=page,
     )
 
 

@@ -19,6 +19,12 @@ PRONOUN = re.compile(
     r"|it|its|they|them|th(?:is|at) one|that(?= take| cost|\W*$))\b"
 )
 DUMMY_IT = re.compile(r"\bit (?:\w+ ){0,2}(?:to|if)\b")
+# "Essa aqui é bivolt?" asks of what the customer has before them, and "essa semana" does not.
+DEMONSTRATIVE = re.compile(
+    r"\b(?:[dn]?(?:ess[ea]|este)s?|[dn]estas?|estas?(?= (?:aqui|peca|e)\b)|this|these)\b"
+    r"(?! (?:semana|mes|ano|dia|fim|final|feriado|horario|momento|caso|sabado|domingo|pedido|compra"
+    r"|loja|site|week|weekend|month|year|morning|evening|case|order|purchase|shop|store)s?\b)"
+)
 NAME = re.compile(r"[A-HJ-Z]|.*\d")
 MOST_OWN_TERMS = 3
 
@@ -31,6 +37,17 @@ def leans_on_earlier(text: str) -> bool:
     if length <= 1 and SAME_QUESTION.match(plain):
         return True
     return length <= MOST_OWN_TERMS and bool(has_pronoun and not specifics_in(text))
+
+
+def points_at_the_page(chat: Chat, question: str, earlier: str) -> bool:
+    """`earlier` is the question that it would otherwise continue, if any."""
+    plain = fold(question)
+    if DEMONSTRATIVE.search(plain):
+        return True
+    before = [turn.page for turn in chat.turns if turn.author == "customer" and not turn.pending]
+    has_moved = before[-1:] != [chat.page]
+    has_pronoun = PRONOUN.search(plain) and leans_on_earlier(question)
+    return bool(has_pronoun) and (has_moved or not earlier)
 
 
 def taken_over(chat: Chat, earlier: str, follow_up: str) -> str:

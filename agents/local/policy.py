@@ -15,6 +15,7 @@ from agents.local.candidates import Candidate, candidates_for
 from agents.local.incidents import policy_among, policy_query, trouble_in
 from agents.local.intents import Intent, classify
 from agents.local.offers import choices_among, is_labelled
+from agents.local.pages import page_query
 from agents.local.picks import Pick, read_pick
 from agents.local.queries import first_query, guesses, rewordings
 from agents.local.steps import Handoff, Offer, Respond, Search
@@ -63,6 +64,10 @@ def next_step(chat: Chat, searches: Sequence[Found], may_offer: bool = True) -> 
     is_done = len(searches) >= len(queries)
     if len(questions := separate_questions(burst.searchable)) > 1:
         reply = _answer_each(chat, questions, weighed) if is_done else None
+    elif page_query(burst) in queries[1:2] and len(weighed) <= 2:
+        # What the page's own product says comes before what any other does.
+        sure = map(sure_answer, reversed(weighed)) if len(weighed) == 2 else ()
+        reply = _quoting(chat, next(filter(None, sure), None))
     else:
         # A guess that adds a context, or drops one, is good for choices only.
         is_guess = queries[len(weighed) - 1] in guesses(chat, burst)
@@ -79,7 +84,8 @@ def _quoting(chat: Chat, answer: Answer | None) -> Respond | None:
 def _queries(chat: Chat, burst: Burst) -> list[str]:
     """All that may be searched for, in order."""
     questions = separate_questions(burst.searchable)
-    further = questions if len(questions) > 1 else [*rewordings(burst), *guesses(chat, burst)]
+    others = filter(None, [page_query(burst), *rewordings(burst), *guesses(chat, burst)])
+    further = questions if len(questions) > 1 else others
     return [first_query(burst), *dict.fromkeys(further)][:MAX_SEARCHES]
 
 

@@ -20,13 +20,13 @@ def small_talk(chat: Chat, burst: Burst) -> str:
             "talk to a person."
         )
     if burst.handed_back or burst.has(Intent.IDENTITY):
-        return _introduction()
+        return _introduction(chat)
     if burst.has(Intent.THANKS):
         return _("You're welcome! If you need anything else, just write.")
     if burst.has(Intent.GOODBYE):
         return _("Goodbye! Write whenever you need us.")
     if burst.has(Intent.GREETING) or not any(turn.author == "ai" for turn in chat.turns):
-        return f"{hello(chat.contact_name)} {_introduction()}"
+        return f"{hello(chat.contact_name)} {_introduction(chat)}"
     if burst.has(Intent.LEAD_IN):
         return _("Of course. Tell me what you need and I'll look it up.")
     if chat.style == ReplyStyle.LETTER:
@@ -73,8 +73,10 @@ def credited(quote: str, title: str) -> str:
     return _("From “%(title)s”:") % {"title": title} + f"\n\n{quote}"
 
 
-def _introduction() -> str:
-    return _(
+def _introduction(chat: Chat) -> str:
+    what = _(
         "I'm an automatic assistant that answers by quoting our help articles, and I can call "
         "a person if you prefer. How can I help?"
     )
+    who = _("My name is %(name)s.") % {"name": as_plain_text(chat.agent_name)}
+    return f"{who} {what}" if chat.agent_name else what

@@ -1,6 +1,7 @@
 from django.db.models import QuerySet
 
 from agents.replies.subjects import with_subject
+from agents.replies.visited import page_of
 from agents.turns import Chat, Turn
 from inbox.actions.ai import Choice
 from inbox.channels.registry import reply_style_of
@@ -35,7 +36,8 @@ def chat_of(conversation: Conversation, through: int, *, in_the_queue: bool = Fa
     ]
     style = reply_style_of(conversation.channel)
     language = customer_language(conversation)
-    return Chat(tuple(turns), language, conversation.contact.name, style, in_the_queue)
+    name, agent_name = conversation.contact.name, conversation.organization.agent_name
+    return Chat(tuple(turns), language, name, style, in_the_queue, agent_name)
 
 
 def turns_through(conversation: Conversation, through: int) -> list[Turn]:
@@ -58,4 +60,5 @@ def _turn(message: Message, *, pending: bool) -> Turn:
     files = tuple(each.name for each in message.attachments.all() if not each.is_decoration)
     choices = tuple(Choice(each["label"], each["document_id"]) for each in message.choices)
     text = with_subject(message.subject, message.text)
-    return Turn(author, text, pending, message.about, files, choices)  # type: ignore[arg-type]
+    about, page = message.about, page_of(message)
+    return Turn(author, text, pending, about, files, choices, page=page)  # type: ignore[arg-type]

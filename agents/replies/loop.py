@@ -169,7 +169,7 @@ async def _converse(work: Work, model: Model) -> tuple[Reply | HandoffToHuman | 
 
 def _handoff(work: Work, output: HandoffToHuman, words: str) -> Handoff:
     try:
-        notice = _screened(work, words)
+        notice = "" if work.audience.organization.handoff_notice else _screened(work, words)
     except UnfitOutput:
         notice = ""
     summary = without_reasoning(output.summary)[:MAX_SUMMARY_LENGTH]

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import partial
+from typing import Any
 
 from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
@@ -13,6 +14,7 @@ from inbox.actions import ratings, returning, state
 from inbox.attachments import Upload, is_decoration
 from inbox.contacts.identities import Sender as Sender
 from inbox.contacts.identities import lock_contact
+from inbox.contacts.pages import Page
 from inbox.models import Activity, Author, Contact, Conversation, Message, Owner, Status
 from inbox.ratings.reading import Answer
 from tenants.models import AgentMode, Organization, Site
@@ -40,6 +42,7 @@ class Incoming:
     thread_id: str = ""
     quoted: str = ""
     is_team_only: bool = False
+    page: Page | None = None
 
 
 def receive_message(
@@ -108,6 +111,7 @@ def _store(organization: Organization, site: Site, incoming: Incoming, actor: Ac
         sent_at=sent_at,
         is_history=is_old if incoming.wants_answer is None else not incoming.wants_answer,
         activity=Activity.RATED.value if rating and rating.is_only_a_rating else "",
+        **_note_page(conversation, incoming.page),
     )
     if rating:
         ratings.take_answer(conversation, rating)
@@ -122,6 +126,16 @@ def _store(organization: Organization, site: Site, incoming: Incoming, actor: Ac
     record("message.received", message, actor=actor, conversation_id=conversation.pk)
     state.save_and_announce(conversation, as_stored)
     return message
+
+
+def _note_page(conversation: Conversation, page: Page | None) -> dict[str, Any]:
+    """Returns the message's part of it."""
+    if page is None:
+        return {}
+    masked = conversation.organization.without_cards
+    page = Page(url=masked(page["url"]), title=masked(page["title"]))
+    has_moved, conversation.page = conversation.page != page, page
+    return {"particulars": {"page": page, "has_moved": has_moved}}
 
 
 def lock_conversation(

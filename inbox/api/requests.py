@@ -11,6 +11,7 @@ from inbox.actions.triage import MAX_IN_BULK
 from inbox.api.contacts import AttributesField
 from inbox.attachments import MAX_ATTACHED_MEGABYTES, MAX_FILES, check_message
 from inbox.contacts.addresses import MAX_COPIES
+from inbox.contacts.pages import MAX_URL_LENGTH, read_page
 from inbox.lists.queues import QUEUES
 from inbox.lists.search import MAX_SEARCH_LENGTH
 from inbox.models import (
@@ -60,8 +61,20 @@ class SenderSerializer(LeavesOutNulls):
     attributes = AttributesField(**OPTIONAL)
 
 
+class PageSerializer(LeavesOutNulls):
+    url = Text(max_length=10 * MAX_URL_LENGTH, help_text="Stored without its query.")
+    title = Text(max_length=MAX_TEXT_LENGTH, **OPTIONAL_TEXT)
+
+    def validate(self, attrs: dict[str, Any]) -> Any:
+        if page := read_page(attrs["url"], attrs.get("title") or ""):
+            return page
+        message = _("Give the page’s address, starting with https:// or http://.")
+        raise serializers.ValidationError({"url": message})
+
+
 class IncomingSerializer(CarriesFiles):
     contact = SenderSerializer()
+    page = PageSerializer(help_text="The page of your website that they are on.", **OPTIONAL)
     external_id = Identifier(
         max_length=255, help_text="Makes a retry safe: a repeat returns the first.", **OPTIONAL_TEXT
     )

@@ -118,6 +118,11 @@ class HandoffSerializer(serializers.Serializer[Any]):
     summary = serializers.CharField(allow_null=True, help_text="Null for a client key.")
 
 
+class VisitedPageSerializer(serializers.Serializer[Any]):
+    url = serializers.CharField()
+    title = serializers.CharField()
+
+
 class PendingActionSerializer(serializers.Serializer[Any]):
     id = serializers.IntegerField()
     tool = serializers.CharField()
@@ -180,6 +185,7 @@ class ConversationSerializer(serializers.ModelSerializer[Conversation]):
     previous_id = serializers.IntegerField(
         allow_null=True, help_text="The conversation that this e-mail thread comes from."
     )
+    page = VisitedPageSerializer(allow_null=True, help_text="The last that they wrote from.")
     handoff = serializers.SerializerMethodField()
     pending_action = PendingActionSerializer(allow_null=True, help_text="Null for a client key.")
     draft = serializers.SerializerMethodField()
@@ -199,6 +205,7 @@ class ConversationSerializer(serializers.ModelSerializer[Conversation]):
             "subject",
             "cc",
             "previous_id",
+            "page",
             "status",
             "owner",
             "priority",

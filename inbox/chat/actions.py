@@ -4,23 +4,35 @@ from collections.abc import Sequence
 from typing import Any
 
 from django.db import transaction
+from django.utils import translation
 from django.utils.translation import gettext as _
 
 from audit.trail import SYSTEM, apply_changes, record
-from inbox.actions import ratings, state
+from inbox.actions import ai, ratings, state
 from inbox.actions.intake import Incoming, receive_message, repeated
 from inbox.attachments import Upload, check_message
 from inbox.chat.allowances import count_message
 from inbox.chat.status import is_rated, latest_first, looks_resolved
 from inbox.chat.visitors import Visitor
 from inbox.contacts.chat_threads import has_contact_alone
-from inbox.models import Activity, Author, Contact, Message, UnseenReply
+from inbox.contacts.pages import Page
+from inbox.models import (
+    Activity,
+    Author,
+    Contact,
+    Conversation,
+    HandoffReason,
+    Message,
+    Owner,
+    Status,
+    UnseenReply,
+)
 from inbox.models.contact import ADDRESSES
 from tenants.errors import Conflict, NotFound
 
 
 def send(
-    visitor: Visitor, client_id: str, text: str, files: Sequence[Upload]
+    visitor: Visitor, client_id: str, text: str, files: Sequence[Upload], page: Page | None = None
 ) -> tuple[Message, bool]:
     """Returns the message and whether it is new. A repeat spends none of their allowance."""
     organization, external_id = visitor.site.organization, visitor.namespace + client_id
@@ -29,9 +41,28 @@ def send(
     check_message(text, files)
     count_message(visitor, files)
     incoming = Incoming(
-        visitor.sender, text, external_id, files=tuple(files), thread_id=visitor.thread_id
+        visitor.sender,
+        text,
+        external_id,
+        files=tuple(files),
+        thread_id=visitor.thread_id,
+        page=page,
     )
     return receive_message(organization, visitor.site, incoming, actor=SYSTEM, expect_new=True)
+
+
+@transaction.atomic
+def ask_for_person(
+    visitor: Visitor, client_id: str, text: str, files: Sequence[Upload], page: Page | None
+) -> tuple[Message, bool]:
+    """The button hands off by itself: no model is asked, and no silence is waited for."""
+    message, is_new = send(visitor, client_id, text, files, page)
+    conversation = Conversation.objects.get(id=message.conversation_id)  # intake has locked it
+    if is_new and conversation.owner == Owner.AI and conversation.status == Status.OPEN:
+        with translation.override(conversation.organization.language):
+            summary = _("The customer pressed “Talk to a person”.")
+        ai.hand_off(conversation, ai.Handoff(HandoffReason.CUSTOMER_REQUEST, summary), run_id=None)
+    return message, is_new
 
 
 @transaction.atomic

@@ -57,6 +57,7 @@ def _shown(message: Message, visitor: Visitor) -> dict[str, Any]:
         "message": message,
         "text": without_titles(offer.lead_in if offer else message.text, withheld),
         "offer": offer,
+        "agent_label": visitor.site.organization.agent_label,
         "operator_name": first_name_of_author(message),
         "titles": list(dict.fromkeys(citation.title for citation in message.citations.all())),
     }

@@ -40,6 +40,9 @@ class SeenForm(VisitorForm):
 class MessageForm(VisitorForm):
     client_id = forms.RegexField(r"\A[A-Za-z0-9_-]{1,64}\Z")
     text = Words(max_length=MAX_TEXT_LENGTH, required=False)
+    page_url = Words(required=False)
+    page_title = Words(required=False)
+    wants_person = forms.BooleanField(required=False)
 
 
 class RatingForm(VisitorForm):

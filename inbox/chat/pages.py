@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
-from csp.constants import NONE
+from csp.constants import NONCE, NONE, SELF
 from csp.decorators import csp_replace
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
@@ -21,8 +21,11 @@ from inbox.chat.allowances import ADDRESS_REQUESTS
 from inbox.chat.requests import View, enter_chat, headers_of
 from inbox.chat.visitors import address_key
 from inbox.models.conversation import MAX_COMMENT_LENGTH
+from tenants.branding.logo import logo_version, serve_logo
+from tenants.branding.palette import palette_of
 from tenants.errors import Refused
 from tenants.models import AgentMode, Site
+from tenants.scope import tenant
 
 
 def _for_anyone(view: Callable[[HttpRequest, Site], HttpResponseBase]) -> View:
@@ -49,19 +52,34 @@ def page(request: HttpRequest, site: Site) -> HttpResponseBase:
     origins = _origins(site)
     # X-Frame-Options cannot name origins, so it stays only while there are none.
     view: Any = xframe_options_exempt(_render_page) if origins else _render_page
-    framed: View = csp_replace({"frame-ancestors": origins or [NONE]})(view)
+    policy = {"frame-ancestors": origins or [NONE], "style-src": [SELF, NONCE]}
+    framed: View = csp_replace(policy)(view)
     return framed(request, site)
 
 
 def _render_page(request: HttpRequest, site: Site) -> HttpResponse:
-    context = {
+    address = reverse("chat_logo", args=[site.organization.slug])
+    with tenant(site.organization_id):
+        version = logo_version()
+    logo_url = version and f"{address}?site={site.slug}&v={version}"
+    return render(request, "chat/page.html", page_context(site) | {"logo_url": logo_url})
+
+
+def page_context(site: Site) -> dict[str, Any]:
+    return {
         "site": site,
+        "palette": palette_of(site.organization.chat_color),
         "ai_answers": site.organization.agent_mode == AgentMode.AUTO,
         "max_files": attachments.MAX_FILES,
         "max_megabytes": attachments.MAX_ATTACHED_MEGABYTES,
         "max_comment_length": MAX_COMMENT_LENGTH,
     }
-    return render(request, "chat/page.html", context)
+
+
+@_for_anyone
+def logo(request: HttpRequest, site: Site) -> HttpResponse:
+    with tenant(site.organization_id):
+        return serve_logo()
 
 
 @_for_anyone
@@ -71,6 +89,8 @@ def embed_script(request: HttpRequest, site: Site) -> HttpResponse:
         "page": f"{reverse('chat', args=[organization.slug])}?site={site.slug}&embedded=1",
         "styles": static("chat/launcher.css"),
         "origins": _origins(site),
+        "position": organization.chat_position,
+        "shades": palette_of(organization.chat_color).get("light", {}),
         "key": f"balcao.launcher.{organization.slug}.{site.slug}",
         "title": _("Chat with %(name)s") % {"name": site.name},
         "open": _("Open the chat"),

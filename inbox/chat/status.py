@@ -25,6 +25,7 @@ class ChatStatus:
     mails_replies: bool = False
     # The id of the message whose choices can still be picked.
     offer: int | None = None
+    is_with_team: bool = False
 
 
 def status_of(visitor: Visitor) -> ChatStatus:
@@ -45,6 +46,7 @@ def status_of(visitor: Visitor) -> ChatStatus:
         reach=left.get("email") or spaced(left.get("phone", "")),
         mails_replies="email" in theirs and gets_replies_by_mail(visitor.contact),
         offer=_open_offer(conversation, visitor.contact),
+        is_with_team=conversation.owner == Owner.HUMAN and conversation.status != Status.RESOLVED,
     )
 
 

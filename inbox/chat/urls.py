@@ -8,6 +8,7 @@ from inbox.chat.consumers import VisitorConsumer
 urlpatterns = [
     path("<slug:slug>/", pages.page, name="chat"),
     path("<slug:slug>/embed.js", pages.embed_script, name="chat_embed"),
+    path("<slug:slug>/logo", pages.logo, name="chat_logo"),
     path("<slug:slug>/messages/", views.messages),
     path("<slug:slug>/send/", views.send),
     path("<slug:slug>/sign-in/", views.sign_in),

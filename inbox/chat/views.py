@@ -12,6 +12,7 @@ from inbox.chat.forms import ContactForm, MessageForm, PageForm, RatingForm, See
 from inbox.chat.requests import for_visitor, preferred_language
 from inbox.chat.status import status_of
 from inbox.chat.visitors import TOKEN, NoToken, Visitor
+from inbox.contacts.pages import read_page
 from inbox.models import Attachment
 from tenants.errors import NotFound
 
@@ -30,7 +31,9 @@ def messages(request: HttpRequest, visitor: Visitor) -> JsonResponse:
 def send(request: HttpRequest, visitor: Visitor) -> JsonResponse:
     given = MessageForm(request.POST).checked()
     files = request.FILES.getlist("files")
-    message, is_new = actions.send(visitor, given["client_id"], given["text"], files)
+    page = read_page(given["page_url"], given["page_title"])  # a bad one must not lose the message
+    send = actions.ask_for_person if given["wants_person"] else actions.send
+    message, is_new = send(visitor, given["client_id"], given["text"], files, page)
     return JsonResponse({"id": message.pk}, status=201 if is_new else 200)
 
 

@@ -136,6 +136,8 @@ class Conversation(TenantModel):
     taken_over_at = models.DateTimeField(null=True)
     # What the AI wants to do in the shop, until a person decides: {"id", "tool", "arguments"}.
     pending_action = models.JSONField(null=True)
+    # The last page of the shop's website that the customer wrote from: {"url", "title"}.
+    page = models.JSONField(null=True)
 
     # Ids of customer messages: the newest that wants an answer, and the last one dealt with.
     asked_through = models.BigIntegerField(default=0)

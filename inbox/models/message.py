@@ -166,6 +166,11 @@ class Message(TenantModel):
         return bool((self.particulars or {}).get("is_automatic"))
 
     @property
+    def page(self) -> dict[str, str] | None:
+        """Where on the shop's website a customer wrote it."""
+        return (self.particulars or {}).get("page")
+
+    @property
     def about(self) -> str:
         """What a customer's message points at: a message that it quotes, an ad or a product."""
         particulars = self.particulars or {}

@@ -33,6 +33,7 @@ CONVERSATION_FIELDS = [
         "id",
         "channel",
         "subject",
+        "page",
         "cc",
         "status",
         "owner",
@@ -54,6 +55,7 @@ MESSAGE_FIELDS = [
     "sent_at",
     "created_at",
     "about",
+    "page",
     "choices",
 ]
 # Written out in full above, or about an operator and not the customer.

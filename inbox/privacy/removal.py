@@ -97,6 +97,8 @@ def _remove(
 def _empty(conversation: Conversation, message: Message) -> None:
     if message.subject:
         copies.forget_subject(conversation, message.subject)
+    if conversation.page == message.page:
+        conversation.page = None
     kept = message.particulars or {}
     message.particulars = {name: kept[name] for name in PARTICULARS_KEPT & kept.keys()}
     message.text, message.quoted, message.choices, message.is_removed = "", "", [], True

@@ -1,6 +1,7 @@
 import functools
 from datetime import datetime, timedelta
 from typing import Any
+from urllib.parse import urlsplit
 
 from django import template
 from django.template.defaultfilters import yesno
@@ -49,6 +50,11 @@ def markdown(text: str) -> SafeString:
 def with_links(text: str) -> SafeString:
     """A customer's text exactly as typed, in which only addresses become links."""
     return mark_safe(_links_only.renderInline(text))
+
+
+@register.filter
+def host_of(url: str) -> str:
+    return urlsplit(url).hostname or ""
 
 
 @register.filter

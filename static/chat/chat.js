@@ -2,10 +2,11 @@ import "../js/double_click.js";
 import { followOffer, startChoices } from "./choices.js";
 import { complain, focusComposer, startComposer, takeBack } from "./composer.js";
 import { offerFiles } from "./files.js";
-import { isEmbedded, isWatched, meetHost, tellHost } from "./host.js";
+import { isEmbedded, isWatched, meetHost, pageFields, tellHost } from "./host.js";
 import { refresh, stayCurrent } from "./live.js";
 import { credential, randomHex, seen, token } from "./memory.js";
 import { resumeUnsent, send, settle, startOutbox } from "./outbox.js";
+import { offerPerson, startPersonButton } from "./person.js";
 import { ask } from "./questions.js";
 import { toEnd } from "./scrolling.js";
 import { followMailing, reportSeen } from "./seeing.js";
@@ -21,6 +22,7 @@ async function fetchNews() {
   welcome.hidden = Boolean(document.querySelector(".message"));
   ask(status);
   followOffer(status.offer);
+  offerPerson(!status.is_with_team);
   followMailing(status);
   countUnread();
   resumeUnsent();
@@ -35,11 +37,11 @@ function countUnread() {
   tellHost("unread", { count });
 }
 
-function write(text, files, id) {
+function write(text, files, id, fields = {}) {
   // Until now there was nobody to remember.
   if (!credential()) token.set(randomHex(32));
   welcome.hidden = true;
-  send(text, files, id);
+  send(text, files, { ...pageFields(), ...fields }, id);
   toEnd();
 }
 
@@ -67,6 +69,8 @@ if (parent === window) focusComposer();
 welcome.hidden = Boolean(credential());
 startComposer(write);
 startChoices(write);
+startPersonButton(write);
+offerPerson(!credential());
 startOutbox(takeBack);
 offerOlder(complain);
 offerFiles(complain);

@@ -9,6 +9,10 @@ export const isEmbedded = parent !== window && new URLSearchParams(location.sear
 let origin;
 let isOpen = !isEmbedded;
 let isAdopting = false;
+let page;
+
+/** The fields that tell the server which of the host's pages the visitor is on. */
+export const pageFields = () => (page ? { page_url: page.url, page_title: page.title } : {});
 
 export const isWatched = () => isOpen && !document.hidden;
 
@@ -18,6 +22,7 @@ export function meetHost(onToggle, onNewToken) {
     if (!isEmbedded) return met({});
     addEventListener("message", ({ source, data, origin: from }) => {
       if (source !== parent) return;
+      if (data?.balcao) page = data.page;
       if (data?.balcao === "kept") adopt(session.jwt ? data.keptForCustomer : data.kept, (slot) => slot.isBlocked);
       if (data?.balcao === "token") onNewToken(data.jwt);
       if (data?.balcao !== "panel") return;

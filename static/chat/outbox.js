@@ -23,9 +23,10 @@ export function startOutbox(onRefused) {
   resumeUnsent();
 }
 
-export function send(text, files, id = randomHex(12)) {
+/** `fields` go with it, as they were when it was written. */
+export function send(text, files, fields, id = randomHex(12)) {
   if (isStored(id)) return resumeUnsent(); // another tab was first
-  const entry = { id, text, names: files.map(({ name }) => name) };
+  const entry = { id, text, fields, names: files.map(({ name }) => name) };
   unsent.set([...stored(), entry]);
   add({ ...entry, files, release: files.length ? holdLock(entry.id) : undefined });
   flush();
@@ -109,8 +110,9 @@ async function attempt(entry) {
 const isFinal = (error) =>
   error instanceof Refusal && error.status < 500 && !(error.status === 429 && error.retryMs <= 60_000);
 
-function post({ id, text, files, names }) {
+function post({ id, text, files, names, fields = {} }) {
   const body = new FormData();
+  for (const [name, value] of Object.entries(fields)) body.set(name, value);
   body.set("client_id", id);
   // Files do not outlive a reload. Sent empty, it is confirmed if it had arrived, and refused if not.
   if (files.length === names.length) body.set("text", text);

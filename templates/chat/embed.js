@@ -5,6 +5,7 @@
   const ICONS = { open: "M4 5h16v11H9l-5 4z", close: "M6 9l6 6 6-6" };
   const LOAD_PATIENCE_MS = 15000;
   const ANSWER_PATIENCE_MS = 1000;
+  const PAGE_CHECK_MS = 500;
   if (window[config.key]) return; // the tag is on the page twice
   window[config.key] = true;
   if (!config.origins.some(isThisWebsite)) {
@@ -35,6 +36,7 @@
   let patience;
   let isOpen = false;
   let unread = 0;
+  let pageWatch;
 
   function isThisWebsite(origin) {
     // The browser enforces the list. This only spares a button that would open an empty frame.
@@ -100,7 +102,12 @@
   function tellFrame(what) {
     if (frameState !== "ready") return;
     const memory = { kept: mustForget ? { isAfresh: true } : kept(), keptForCustomer: jwt && kept(customerKey) };
-    frame.contentWindow.postMessage({ balcao: what, isOpen, jwt, ...memory }, server);
+    frame.contentWindow.postMessage({ balcao: what, isOpen, jwt, page: thisPage(), ...memory }, server);
+  }
+
+  // Without the query, which may hold a token or an e-mail.
+  function thisPage() {
+    return { url: location.origin + location.pathname, title: document.title };
   }
 
   function toggle(opens) {
@@ -123,6 +130,9 @@
     paint();
     (!isOpen ? button : frame.hidden ? notice : frame).focus();
     tellFrame("panel");
+    // A single-page shop changes its address and title with no event that all browsers fire.
+    clearInterval(pageWatch);
+    if (isOpen) pageWatch = setInterval(() => tellFrame("page"), PAGE_CHECK_MS);
   }
 
   function paint() {
@@ -174,6 +184,8 @@
     retry.addEventListener("click", () => show(true));
     dismiss.addEventListener("click", () => toggle(false));
     notice.addEventListener("keydown", ({ key }) => key === "Escape" && toggle(false));
+    holder.dataset.position = config.position;
+    for (const [name, shade] of Object.entries(config.shades)) button.style.setProperty(`--${name}`, shade);
     button.append(badge);
     notice.append(noticeText, retry, dismiss);
     root.append(styles, button, notice);

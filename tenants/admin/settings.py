@@ -14,6 +14,7 @@ from unfold.widgets import (
     UnfoldAdminCheckboxSelectMultipleWidget,
     UnfoldAdminSelectWidget,
     UnfoldAdminTextareaWidget,
+    UnfoldBooleanWidget,
 )
 
 from tenants import actions
@@ -21,8 +22,9 @@ from tenants.admin.model_picker import ModelPicker, every_choice
 from tenants.admin.settings_groups import groups
 from tenants.admin.weekday_hours import WeekField
 from tenants.admin_base import TenantAdmin, member_of
+from tenants.branding.logo import TYPES, change_logo, read_logo
 from tenants.errors import Refused
-from tenants.models import Classification, Member, Organization, Provider, Team
+from tenants.models import Classification, Logo, Member, Organization, Provider, Team
 from tenants.models.provider_key import has_key
 from tenants.models.settings import Weekday, time_zone_choices
 from tenants.settings_rules import check_settings_change
@@ -64,9 +66,20 @@ class SettingsForm(forms.ModelForm[Organization]):
         required=False,
         widget=UnfoldAdminSelectWidget,
     )
+    logo = forms.FileField(
+        label=_("Logo"),
+        help_text=_("A PNG, JPEG, WebP or GIF picture. A square one looks best."),
+        required=False,
+        widget=forms.FileInput({"accept": ",".join(TYPES), "class": "file-picker compact"}),
+    )
+    remove_logo = forms.BooleanField(
+        label=_("Remove the logo"), required=False, widget=UnfoldBooleanWidget
+    )
 
     class Meta:
         widgets = {
+            "chat_greeting": UnfoldAdminTextareaWidget({"rows": 2}),
+            "handoff_notice": UnfoldAdminTextareaWidget({"rows": 2}),
             "agent_instructions": UnfoldAdminTextareaWidget({"rows": 5}),
             "chat_origins": UnfoldAdminTextareaWidget({"rows": 2}),
             "holidays": UnfoldAdminTextareaWidget({"rows": 2}),
@@ -88,13 +101,19 @@ class SettingsForm(forms.ModelForm[Organization]):
                 _("Provider keys"),
             )
 
+    def clean_logo(self) -> Logo | None:
+        try:
+            return read_logo(file) if (file := self.cleaned_data["logo"]) else None
+        except Refused as error:
+            raise forms.ValidationError(error.message) from error
+
     def clean(self) -> None:
         for times in ({"opening_time", "closing_time"}, {"break_start", "break_end"}):
             missing = [name for name in times if self.cleaned_data.get(name, "invalid") is None]
             if len(missing) == 1 and times & set(self.changed_data):
                 self.add_error(missing[0], _("Give both times, or neither."))
         try:
-            check_settings_change(self.member, self.cleaned_data)
+            check_settings_change(self.member, self.changes)
         except Refused as error:
             self.add_error(error.field, error.message)
 
@@ -107,7 +126,8 @@ class SettingsForm(forms.ModelForm[Organization]):
 
     @property
     def changes(self) -> dict[str, Any]:
-        return {name: self.cleaned_data[name] for name in self.changed_data}
+        changed = set(self.changed_data) - {"logo", "remove_logo"}
+        return {name: value for name, value in self.cleaned_data.items() if name in changed}
 
     @property
     def confirmation(self) -> str:
@@ -128,7 +148,11 @@ class SettingsAdmin(TenantAdmin):
 
     def get_fieldsets(self, request: HttpRequest, obj: Organization | None = None) -> Any:
         context = {"organization": member_of(request).organization}
-        return groups(render_to_string("admin/tenants/chat_help.html", context, request))
+        return groups(
+            render_to_string("admin/tenants/chat_help.html", context, request),
+            render_to_string("admin/tenants/chat_preview.html"),
+            self.has_change_permission(request),
+        )
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return super().has_change_permission(request) and member_of(request).site_ids is None
@@ -145,3 +169,5 @@ class SettingsAdmin(TenantAdmin):
 
     def save_model(self, request: HttpRequest, obj: Organization, form: Any, change: bool) -> None:
         actions.change_settings(obj, form.changes, actor=member_of(request).actor)
+        if (logo := form.cleaned_data["logo"]) or form.cleaned_data["remove_logo"]:
+            change_logo(member_of(request), logo)

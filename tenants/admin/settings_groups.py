@@ -15,7 +15,9 @@ def _group(title: Any, description: Any, fields: list[str]) -> tuple[Any, dict[s
     return title, {"description": description, "fields": fields}
 
 
-def groups(chat_help: str) -> list[tuple[Any, dict[str, Any]]]:
+def groups(
+    chat_help: str, preview: str = "", may_change: bool = True
+) -> list[tuple[Any, dict[str, Any]]]:
     return [
         _group(
             _("Organization"),
@@ -34,7 +36,21 @@ def groups(chat_help: str) -> list[tuple[Any, dict[str, Any]]]:
                 "agent_classifications",
             ],
         ),
-        _group(_("Customer chat"), chat_help, _named("chat_")),
+        _group(_("Customer chat"), chat_help, ["chat_enabled", "chat_origins"]),
+        _group(
+            _("The chat’s look and words"),
+            preview,
+            [
+                "chat_color",
+                *(["logo", "remove_logo"] if may_change else []),
+                "chat_position",
+                "chat_greeting",
+                "agent_name",
+                "chat_person_button",
+                "handoff_notice",
+                "chat_privacy_url",
+            ],
+        ),
         _group(
             _("Teams and ratings"),
             _("Who gets a conversation that needs a person, and what is asked when it ends."),

@@ -6,6 +6,7 @@ from rest_framework.response import Response
 from tenants import actions
 from tenants.access import require_classifications, require_every_site, site_for
 from tenants.api.base import ApiView
+from tenants.api.logo import LogoView
 from tenants.api.serializers import (
     CreatedKeySerializer,
     KeySerializer,
@@ -113,6 +114,7 @@ class KeyView(ApiView):
 
 routes = [
     ("settings", SettingsView.as_view()),
+    ("logo", LogoView.as_view()),
     ("models", ModelsView.as_view()),
     ("sites", SitesView.as_view()),
     ("keys", KeysView.as_view()),

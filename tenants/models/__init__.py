@@ -2,6 +2,7 @@ from tenants.models.choices import Classification, Role
 from tenants.models.grants import ApiKey, Availability, Grant, Member
 from tenants.models.links import Invitation, PasswordReset
 from tenants.models.login_failure import LoginFailure
+from tenants.models.logo import Logo
 from tenants.models.organization import Organization, Site, TenantModel
 from tenants.models.provider_key import Provider, ProviderKey
 from tenants.models.settings import AgentMode, RagBackend
@@ -17,6 +18,7 @@ __all__ = [
     "Grant",
     "Invitation",
     "LoginFailure",
+    "Logo",
     "Member",
     "Membership",
     "OpenInbox",

@@ -8,7 +8,12 @@ from typing import Any
 from django.conf import settings
 from django.contrib.postgres.fields import ArrayField
 from django.core.exceptions import ValidationError
-from django.core.validators import MaxLengthValidator, MaxValueValidator, MinValueValidator
+from django.core.validators import (
+    MaxLengthValidator,
+    MaxValueValidator,
+    MinValueValidator,
+    URLValidator,
+)
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
@@ -21,6 +26,11 @@ class AgentMode(models.TextChoices):
     AUTO = "auto", _("Answers customers")
     DRAFT = "draft", _("Drafts replies for an operator to approve")
     OFF = "off", _("Off: people answer everything")
+
+
+class ChatPosition(models.TextChoices):
+    RIGHT = "right", _("Bottom right")
+    LEFT = "left", _("Bottom left")
 
 
 class RagBackend(models.TextChoices):
@@ -70,6 +80,11 @@ def validate_origin(value: str) -> None:
         raise ValidationError(message, code="invalid")
 
 
+def validate_colour(value: str) -> None:
+    if not re.fullmatch(r"#?([0-9a-f]{3}){1,2}", value, re.I):
+        raise ValidationError(_("Write a colour as #0f766a."), code="invalid")
+
+
 MAX_PERIODS_A_DAY = 4
 
 
@@ -101,6 +116,19 @@ def _whole_number(
         blank=default is None,
         validators=[MinValueValidator(lowest), MaxValueValidator(highest)],
         help_text=help_text,
+    )
+
+
+def _own_words(label: Any, max_length: int, help_text: Any, **options: Any) -> Any:
+    """Empty, it leaves Balcão's own."""
+    return models.CharField(
+        label,
+        max_length=max_length,
+        blank=True,
+        db_default="",
+        default="",
+        help_text=help_text,
+        **options,
     )
 
 
@@ -245,6 +273,35 @@ class Settings(models.Model):
         blank=True,
         help_text=_("Addresses such as https://shop.example.com, separated by commas."),
     )
+    chat_color = _own_words(
+        _("colour"),
+        7,
+        _("As in #0f766a. Text and links are shaded to stay readable on it."),
+        validators=[validate_colour],
+    )
+    chat_position = models.CharField(
+        _("button’s corner"),
+        max_length=5,
+        choices=ChatPosition,
+        default="right",
+        db_default="right",
+    )
+    chat_greeting = _own_words(_("greeting"), 500, _("Shown before the visitor’s first message."))
+    chat_privacy_url = _own_words(
+        _("privacy policy’s address"),
+        500,
+        _("The chat links to it."),
+        validators=[URLValidator(["http", "https"])],
+    )
+    chat_person_button = models.BooleanField(
+        _("“Talk to a person” button"), default=True, db_default=True
+    )
+    agent_name = _own_words(_("the AI’s name"), 40, _("Customers are still told that it is an AI."))
+    handoff_notice = _own_words(
+        _("notice when a person is called"),
+        500,
+        _("Sent on every channel, as you write it. Out of hours, when you are back is added."),
+    )
 
     agent_mode = models.CharField(
         _("mode"), max_length=5, choices=AgentMode, default=AgentMode.AUTO.value
@@ -343,6 +400,11 @@ class Settings(models.Model):
     @property
     def model_profile(self) -> ModelProfile:
         return profile_of(self.agent_model)
+
+    @property
+    def agent_label(self) -> str:
+        """As customers see it, in the active language."""
+        return " · ".join(filter(None, [self.agent_name, str(_("AI assistant"))]))
 
     def without_cards(self, text: str) -> str:
         return mask_cards(text) if self.mask_card_numbers else text

@@ -1,9 +1,7 @@
 """The customer's side, in Chromium. The team acts through the API."""
 
 import base64
-import threading
 from datetime import datetime
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -40,52 +38,6 @@ def shop(organization):
     settings = {"agent_mode": "off", "inbox_debounce_ms": 0, "chat_origins": []}
     organization.configure(chat_enabled=True, **settings)
     return organization
-
-
-@pytest.fixture
-def visit(chromium, live):
-    """Opens a page in a new browser. A console error that was not `expected` fails the test."""
-    contexts, errors = [], []
-
-    def visit(url, *, script="", expected=(), **options):
-        def note(line):
-            if line.type == "error" and not any(words in line.text for words in expected):
-                errors.append(line.text)
-
-        contexts.append(chromium.new_context(base_url=live.url, **{"locale": "en"} | options))
-        page = contexts[-1].new_page()
-        page.set_default_timeout(60_000)
-        page.add_init_script(script)
-        page.on("pageerror", errors.append)
-        page.on("dialog", errors.append)
-        page.on("console", note)
-        page.goto(url)
-        return page
-
-    yield visit
-    for context in contexts:
-        context.close()
-    assert errors == []
-
-
-@pytest.fixture
-def website(live, shop):
-    """The shop's own page. To a browser, localhost and 127.0.0.1 are different sites."""
-    page = f"""<!doctype html><html lang="en"><title>Shop</title><link rel="icon" href="data:,">
-        <meta name="viewport" content="width=device-width"><main><h1>Shop</h1></main>
-        <script src="{live.url}/chat/{shop.slug}/embed.js" async></script>"""
-
-    class Website(BaseHTTPRequestHandler):
-        def do_GET(self):
-            self.send_response(200)
-            self.send_header("Content-Type", "text/html")
-            self.end_headers()
-            self.wfile.write(page.encode())
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Website) as server:
-        threading.Thread(target=server.serve_forever, args=[0.05]).start()
-        yield f"http://localhost:{server.server_port}"
-        server.shutdown()
 
 
 def type_in(chat, text):

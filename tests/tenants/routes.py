@@ -9,7 +9,7 @@ from inbox.models import Attachment, ChannelAccount, Dispatch, Label, Message, S
 from tenants.access import find_member
 from tenants.accounts.links import invite
 from tenants.lib.secrets import encrypt
-from tenants.models import User
+from tenants.models import Logo, User
 from tests.tenants.people import hire
 
 # Every name and text of the walked organization has MARK; those of its site `default`, SITE_MARK.
@@ -120,6 +120,9 @@ API_ROUTES = [
     ("DELETE", "channels/{channelaccount}", "admin"),
     ("POST", "sites", "admin"),
     *[("GET", f"reports/{by}", "admin") for by in ("operators", "teams", "labels", "channels")],
+    ("GET", "logo", "admin"),
+    ("POST", "logo", "admin"),
+    ("DELETE", "logo", "admin"),
     ("GET", "models", "admin"),
     ("GET", "settings", "admin"),
     ("PATCH", "settings", "admin"),
@@ -176,6 +179,7 @@ def furnish(tenant):
             Case.objects.create(**own, site=site, name=SITE_MARK, transcript="oi"),
             *_tool_rows(site),
             Label.objects.create(**own, name=MARK),
+            Logo.objects.create(**own, content=MARK.encode(), content_type="image/png"),
             SavedReply.objects.create(**own, shortcut=MARK, text=MARK),
         ]
     return ids | {row._meta.model_name: row.pk for row in rows}

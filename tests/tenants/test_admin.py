@@ -70,7 +70,7 @@ def test_a_warning_holds_the_save_until_those_values_are_confirmed(acme, warning
 def test_the_form_has_every_setting_and_wants_both_opening_times(acme):
     page = acme.browser().post(settings_page(acme), form_of(acme, opening_time="09:00"))
     form = page.context["adminform"].form
-    assert set(form.fields) == {"name", *SETTING_NAMES}
+    assert set(form.fields) == {"name", "logo", "remove_logo", *SETTING_NAMES}
     assert list(form.errors) == ["closing_time"]
 
 

@@ -38,7 +38,7 @@ def letter_with(conversation: Conversation, replies: Sequence[Message]) -> mail.
 
 def _paragraphs_of(reply: Message, conversation: Conversation, withheld: set[str]) -> Iterator[str]:
     if reply.author == Author.AI:
-        author = _("AI assistant")
+        author = conversation.organization.agent_label
     else:
         author = " · ".join(filter(None, [first_name_of_author(reply), _("Team")]))
     text = without_titles(reply.text, withheld)
