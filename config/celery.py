@@ -26,6 +26,11 @@ app.conf.beat_schedule = {
         "schedule": 10,
         "options": {"expire_seconds": 30},
     },
+    "Sync websites": {
+        "task": "retrieval.tasks.sync_sources",
+        "schedule": 10,
+        "options": {"expire_seconds": 30},
+    },
     "Find stalled test cases and new knowledge gaps": {
         "task": "agents.tasks.sweep_learning",
         "schedule": 10,

@@ -26,6 +26,7 @@ from inbox.routing.api import routes as routing_routes
 from inbox.webhooks.api import routes as webhook_routes
 from retrieval.admin.try_search import try_search
 from retrieval.api import routes as retrieval_routes
+from retrieval.sources.api import routes as source_routes
 from tenants.admin.organizations import organizations
 from tenants.api.errors import unknown_route
 from tenants.api.views import routes as tenant_routes
@@ -42,6 +43,7 @@ api_routes = [
     *webhook_routes,
     *channel_routes,
     *retrieval_routes,
+    *source_routes,
     *agent_routes,
     *copilot_routes,
     *tenant_routes,

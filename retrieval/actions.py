@@ -5,6 +5,7 @@ from typing import Any
 
 from django.core.files.base import ContentFile, File
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from audit.trail import Actor, apply_changes, record
@@ -127,10 +128,27 @@ def amend_document(
 @transaction.atomic
 def delete_document(grant: Grant, document_id: int) -> None:
     document = access.lock_for_change(grant, document_id)
-    record("document.deleted", document, actor=grant.actor)
-    retire(document.revisions.all())
-    copies.withdraw(document)
-    document.delete()
+    remove_documents(Document.objects.filter(id=document.pk), actor=grant.actor)
+
+
+def put_content(document: Document, upload: Upload, *, actor: Actor) -> Document:
+    """Gives a new document, or one that the caller has locked, this content. Its readers stay."""
+    return _put(document, upload, {}, actor)
+
+
+def move_document(document: Document, audience: dict[str, Any], *, actor: Actor) -> None:
+    """Changes AUDIENCE_FIELDS of a document that the caller has locked."""
+    _change_audience(document, audience, actor)
+
+
+def remove_documents(documents: QuerySet[Document], *, actor: Actor) -> None:
+    """The caller has a transaction, and has checked who asks."""
+    locked = list(documents.select_for_update(of=["self"]).order_by("id"))
+    for document in locked:
+        record("document.deleted", document, actor=actor)
+        copies.withdraw(document)
+    retire(Revision.objects.filter(document__in=locked))
+    Document.objects.filter(id__in=[document.pk for document in locked]).delete()
 
 
 def _put(document: Document, upload: Upload, audience: dict[str, Any], actor: Actor) -> Document:

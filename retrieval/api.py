@@ -85,6 +85,7 @@ class DocumentQuery(serializers.Serializer[Any]):
 class DocumentSerializer(serializers.ModelSerializer[Document]):
     site = serializers.CharField(source="site.slug", allow_null=True)
     published = serializers.BooleanField(source="is_published")
+    url = serializers.CharField(allow_null=True, help_text="The web page that it came from.")
     error = serializers.CharField(allow_null=True)
     warnings = serializers.ListField(source="warning_messages", child=serializers.CharField())
     passages = serializers.IntegerField(source="passage_count")
@@ -98,6 +99,7 @@ class DocumentSerializer(serializers.ModelSerializer[Document]):
             "id",
             "title",
             "external_id",
+            "url",
             "classification",
             "site",
             "published",

@@ -5,6 +5,7 @@ from celery import shared_task
 from retrieval.file_search.sync import sync_next_copy
 from retrieval.ingestion.work import work_on_next_revision
 from retrieval.revisions import wake_worker
+from retrieval.sources.work import take_turn
 
 # Then the thread is given up, so that other background tasks get their turn.
 SHIFT_SECONDS = 5
@@ -18,3 +19,9 @@ def process_documents() -> None:
         if time.monotonic() > end_of_shift:
             wake_worker()
             return
+
+
+@shared_task
+def sync_sources() -> None:
+    """Gives one website a turn. Sent after each turn, and by beat for those that fall due."""
+    take_turn(SHIFT_SECONDS)

@@ -72,6 +72,7 @@ TASK_NAMES = [
     gettext_noop("End snoozes and resolve silent conversations"),
     gettext_noop("Find overdue replies"),
     gettext_noop("Find stalled documents"),
+    gettext_noop("Sync websites"),
     gettext_noop("Find stalled test cases and new knowledge gaps"),
     gettext_noop("Flag reply windows that are closing"),
     gettext_noop("Prune old notifications"),

@@ -16,8 +16,16 @@ DECLARATION = re.compile(rb"charset\s*=|<\?xml[^<>]{0,99}encoding", re.IGNORECAS
 
 
 def read(path: Path) -> Extraction:
+    return read_markup(markup_of(path))
+
+
+def markup_of(path: Path) -> str:
     encodings = WEB_ENCODINGS if DECLARATION.search(path.read_bytes()) else ENCODINGS
-    page, hidden = parse_with_doubts(decode(path, ENTITIES, encodings))
+    return decode(path, ENTITIES, encodings)
+
+
+def read_markup(markup: str) -> Extraction:
+    page, hidden = parse_with_doubts(markup)
     warnings = [Problem("hidden_text", {"example": hidden[0][:80]})] if hidden else []
     title = page.css_first("title:not(svg title)")
     title_text = title.text() if title else ""

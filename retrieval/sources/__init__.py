@@ -1,0 +1,1 @@
+"""Websites whose pages are kept as documents."""
