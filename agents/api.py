@@ -10,7 +10,8 @@ from agents.admin.gap_api import routes as gap_routes
 from agents.answering import answer_from
 from agents.learning.api import routes as learning_routes
 from agents.tools.api import routes as tool_routes
-from retrieval.search import Audience, SearchRequest, search
+from retrieval.models import Document
+from retrieval.search import Audience, Hit, SearchRequest, search
 from retrieval.search.run import MAX_QUERY_LENGTH
 from retrieval.search.tuning import PRIORITIES
 from tenants.access import site_for
@@ -41,6 +42,10 @@ class SourceSerializer(serializers.Serializer[Any]):
     section = serializers.CharField(allow_blank=True)
     page = serializers.IntegerField(allow_null=True)
     score = serializers.FloatField(allow_null=True, help_text="Null from Google File Search.")
+    url = serializers.SerializerMethodField(help_text="The document's web page, if it has one.")
+
+    def get_url(self, hit: Hit) -> str | None:
+        return self.context["urls"].get(hit.document_id)
 
 
 class HitSerializer(SourceSerializer):
@@ -78,12 +83,14 @@ class QueryView(ApiView):
         audience = Audience.of(self.key, site_for(self.key, slug).pk if slug else None)
         asked = SearchRequest(audience=audience, **body)
         result = search(asked)
+        documents = Document.objects.filter(id__in={hit.document_id for hit in result.hits})
+        context = {"urls": {document.pk: document.url for document in documents}}
         return Response(
             {
                 "answer": answer_from(asked, result) if wants_answer else None,
-                "results": HitSerializer(result.hits, many=True).data,
+                "results": HitSerializer(result.hits, many=True, context=context).data,
                 "context": result.context,
-                "sources": SourceSerializer(result.used, many=True).data,
+                "sources": SourceSerializer(result.used, many=True, context=context).data,
                 "metrics": result.metrics,
                 "ragMeta": result.rag_meta,
             }

@@ -315,7 +315,7 @@ class Source(TenantModel):
         default=Classification.PUBLIC.value,
     )
     site = models.ForeignKey(Site, models.CASCADE, null=True, blank=True, verbose_name=_("site"))
-    is_paused = models.BooleanField(default=False)
+    is_paused = models.BooleanField(_("paused"), default=False)
 
     status = models.CharField(
         _("status"), max_length=10, choices=SourceStatus, default=SourceStatus.SYNCING.value

@@ -63,6 +63,7 @@ UNFOLD = {
                 "title": _("Agent"),
                 "items": [
                     _link(_("Documents"), "description", "admin:retrieval_document_changelist"),
+                    _link(_("Websites"), "language", "admin:retrieval_source_changelist"),
                     _link(_("Knowledge gaps"), "lightbulb", "admin:agents_gap_changelist"),
                     _link(_("Tools"), "build", "admin:agents_tool_changelist"),
                     _link(_("Try a search"), "manage_search", "try_search"),

@@ -87,7 +87,9 @@ def propose(
         choices=_numbered(choices),
         run_id=run_id,
     )
-    _attach(citations, conversation, draft=draft)
+    for citation in citations:
+        citation.organization_id, citation.draft = draft.organization_id, draft
+    Citation.objects.bulk_create(citations)
     conversation.has_draft = True
     conversation.failures = 0
     record("draft.proposed", conversation, actor=AI, run_id=run_id)
@@ -168,17 +170,11 @@ def _say(
     run_id: int | None,
     **fields: Any,
 ) -> None:
-    message = state.add_message(conversation, Author.AI, text, run_id=run_id, **fields)
-    _attach(citations, conversation, message=message)
+    message = state.add_message(
+        conversation, Author.AI, text, citations=citations, run_id=run_id, **fields
+    )
     record("message.answered", message, actor=AI, conversation_id=conversation.pk, run_id=run_id)
 
 
 def _numbered(choices: Sequence[Choice]) -> list[dict[str, object]]:
     return [{"number": number, **asdict(choice)} for number, choice in enumerate(choices, 1)]
-
-
-def _attach(citations: Sequence[Citation], conversation: Conversation, **holder: object) -> None:
-    for citation in citations:
-        for name, value in {"organization_id": conversation.organization_id, **holder}.items():
-            setattr(citation, name, value)
-    Citation.objects.bulk_create(citations)

@@ -111,8 +111,8 @@ def post_draft(
             run_id=draft.run_id,
             choices=[] if edited else draft.choices,
             external_id=external_id,
+            citations=list(draft.citations.all()),
         )
-        draft.citations.update(draft=None, message=sent)
         conversation.person_replied_at = sent.created_at
         state.stop_ai(conversation)
         state.mark_answered(conversation, conversation.asked_through)

@@ -19,7 +19,17 @@ from inbox.access import colleagues_on
 from inbox.actions import unseen
 from inbox.attachments import Upload, attach
 from inbox.live.events import announce
-from inbox.models import Activity, Author, Conversation, Draft, Kind, Message, Owner, Status
+from inbox.models import (
+    Activity,
+    Author,
+    Citation,
+    Conversation,
+    Draft,
+    Kind,
+    Message,
+    Owner,
+    Status,
+)
 from inbox.outbox import publishing
 from tenants.lib.after_commit import enqueue
 from tenants.models import Grant, Member
@@ -42,6 +52,7 @@ def add_message(
     text: str,
     *,
     files: Sequence[Upload] = (),
+    citations: Sequence[Citation] = (),
     **fields: Any,
 ) -> Message:
     """Every message is made here. A public one is also queued for its channel and for webhooks."""
@@ -54,6 +65,13 @@ def add_message(
         **fields,
     )
     attachments = attach(message, files)
+    for citation in citations:  # before it is queued, since a channel sends their links
+        citation.organization_id, citation.message, citation.draft = (
+            message.organization_id,
+            message,
+            None,
+        )
+        citation.save()
     if message.kind == Kind.TEXT and message.sent_at >= conversation.last_message_at:
         conversation.last_message_at = message.sent_at
         if not message.private and not message.activity:

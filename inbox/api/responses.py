@@ -38,10 +38,13 @@ class CountSerializer(serializers.Serializer[Any]):
 class CitationSerializer(serializers.ModelSerializer[Citation]):
     document_id = serializers.IntegerField(allow_null=True, help_text="Null once it is deleted.")
     snippet = serializers.CharField(allow_blank=True)
+    url = serializers.CharField(
+        allow_null=True, help_text="The document's web page, if it has one."
+    )
 
     class Meta:
         model = Citation
-        fields = ["document_id", "title", "snippet", "section", "page"]
+        fields = ["document_id", "title", "snippet", "section", "page", "url"]
 
 
 class ChoiceSerializer(serializers.Serializer[Any]):

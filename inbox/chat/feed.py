@@ -2,15 +2,14 @@
 
 from typing import Any
 
-from django.db.models import Prefetch, Q
+from django.db.models import Prefetch
 from django.template.loader import render_to_string
 
 from inbox.answers.offers import offer_in
+from inbox.answers.sources import public_on
 from inbox.answers.titles import without_titles
 from inbox.chat.visitors import Visitor
 from inbox.models import Author, Citation, Message
-from inbox.models.message import CitationQuerySet
-from tenants.models import Site
 
 PAGE_SIZE = 40
 
@@ -34,16 +33,11 @@ def page_of(visitor: Visitor, *, after: int | None, before: int | None) -> dict[
 
 def _citations(visitor: Visitor) -> list["Prefetch[str]"]:
     """The agent may be allowed to read more than customers are."""
-    cited = Citation.objects.only("message", "title").order_by("id")
+    cited = Citation.objects.only("message", "title", "document").order_by("id")
     return [
         Prefetch("citations", public_on(visitor.site, cited)),
         Prefetch("citations", cited.not_public(), to_attr="withheld"),
     ]
-
-
-def public_on(site: Site, cited: CitationQuerySet) -> CitationQuerySet:
-    here = Q(document__site=None) | Q(document__site=site)
-    return cited.public().filter(here, document__isnull=False)
 
 
 def _shown(message: Message, visitor: Visitor) -> dict[str, Any]:
@@ -55,7 +49,7 @@ def _shown(message: Message, visitor: Visitor) -> dict[str, Any]:
         "text": without_titles(offer.lead_in if offer else message.text, withheld),
         "offer": offer,
         "operator_name": first_name_of_author(message),
-        "titles": list(dict.fromkeys(citation.title for citation in message.citations.all())),
+        "sources": list(dict.fromkeys((each.title, each.url) for each in message.citations.all())),
     }
     return {
         "id": message.pk,

@@ -1,5 +1,6 @@
 from typing import Self
 
+from django.core.exceptions import ObjectDoesNotExist
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
 from django.db.models import Prefetch, Q
@@ -91,6 +92,7 @@ class MessageQuerySet(models.QuerySet["Message"]):
         readable, cited = self, Citation.objects.visible_to(grant)
         if not grant.has_role(Role.OPERATOR):  # it passes on to customers what it reads
             readable, cited = self.filter(private=False), cited.public()
+        cited = cited.with_urls()
         return readable.prefetch_related(Prefetch("citations", cited), "attachments")
 
 
@@ -190,6 +192,9 @@ class CitationQuerySet(models.QuerySet["Citation"]):
     def not_public(self) -> Self:
         return self.exclude(_IS_PUBLIC)
 
+    def with_urls(self) -> Self:
+        return self.select_related("document")
+
     def visible_to(self, grant: Grant) -> Self:
         present = Q(document__classification__in=grant.classifications)
         if grant.site_ids is not None:
@@ -215,3 +220,11 @@ class Citation(TenantModel):
     @property
     def snippet(self) -> str:
         return self.passage if self.document_id else ""
+
+    @property
+    def url(self) -> str | None:
+        """Its document's, as that is today, so a page that has moved or gone is not linked to."""
+        try:
+            return self.document.url if self.document else None
+        except ObjectDoesNotExist:  # a suggestion's citation is not stored, so nothing clears it
+            return None

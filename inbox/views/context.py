@@ -97,7 +97,7 @@ def thread_state(request: MemberRequest, conversation_id: int) -> Context:
         "selection": address.selection(request),
         "conversation": conversation,
         "draft": draft,
-        "draft_citations": draft.citations.visible_to(request.member) if draft else [],
+        "draft_citations": draft.citations.visible_to(request.member).with_urls() if draft else [],
         "assignable": colleagues_on(conversation),
         "destinations": destinations(request.member, conversation),
         "priorities": Priority.choices[::-1],

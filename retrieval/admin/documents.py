@@ -15,7 +15,7 @@ from retrieval import actions
 from retrieval.access import may_change
 from retrieval.admin.citations import times_cited, with_times_cited
 from retrieval.admin.document_form import DocumentForm
-from retrieval.models import Chunk, Document, Status
+from retrieval.models import Chunk, Document, Source, Status
 from tenants.admin_base import Introduced, TenantAdmin, member_of
 from tenants.errors import Refused
 from tenants.lib.text import storable
@@ -45,6 +45,21 @@ class SiteFilter(admin.SimpleListFilter):
         return queryset.filter(site__slug=storable(slug)) if (slug := self.value()) else queryset
 
 
+class WebsiteFilter(admin.SimpleListFilter):
+    title = _("website")
+    parameter_name = "website"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
+        sources = Source.objects.visible_to(member_of(request)).order_by("url")
+        return [(str(source.pk), source.url) for source in sources]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Document]) -> QuerySet[Document]:
+        if not (chosen := self.value()):
+            return queryset
+        is_offered = chosen in dict(self.lookup_choices)
+        return queryset.filter(source_page__source=int(chosen)) if is_offered else queryset.none()
+
+
 @admin.register(Document)
 class DocumentAdmin(Introduced, TenantAdmin):
     introduction = _("The agent answers from these, as far as its settings let it quote them.")
@@ -59,11 +74,11 @@ class DocumentAdmin(Introduced, TenantAdmin):
         "passage_count",
         "cited",
     ]
-    list_filter = ["status", "is_published", "classification", SiteFilter]
+    list_filter = ["status", "is_published", "classification", SiteFilter, WebsiteFilter]
     list_select_related = ["site"]
-    search_fields = ["title", "external_id"]
+    search_fields = ["title", "external_id", "source_url"]
     ordering = ["-id"]
-    readonly_fields = ["state", "remarks", "passage_count", "cited", "extracted_text"]
+    readonly_fields = ["web_page", "state", "remarks", "passage_count", "cited", "extracted_text"]
     change_form_outer_after_template = "admin/retrieval/passages.html"
 
     class Media:
@@ -80,9 +95,10 @@ class DocumentAdmin(Introduced, TenantAdmin):
         editable = (
             ["is_withheld", "replacement"] if self.has_change_permission(request, obj) else []
         )
+        link = ["web_page"] if obj.url else []
         return [
             (None, {"fields": ["title", "classification", "site", "questions", *editable]}),
-            (None, {"fields": ["state", "remarks", "passage_count", "cited"]}),
+            (None, {"fields": [*link, "state", "remarks", "passage_count", "cited"]}),
             (_("Whole text"), {"fields": ["extracted_text"], "classes": ["collapse"]}),
         ]
 
@@ -114,6 +130,10 @@ class DocumentAdmin(Introduced, TenantAdmin):
     def reach(self, document: Document) -> str:
         return str(document.site or _("Every site"))
 
+    @display(description=_("web page"))
+    def web_page(self, document: Document) -> str:
+        return format_html('<a class="text-link" href="{0}" rel="noreferrer">{0}</a>', document.url)
+
     @display(description=_("times cited"), ordering="times_cited")
     def cited(self, document: Any) -> int:
         return int(document.times_cited)
@@ -128,7 +148,7 @@ class DocumentAdmin(Introduced, TenantAdmin):
             remarks.append(str(_("It reaches its new readers once the new file is ready.")))
         if not document.is_published:
             remarks.append(str(_("Unpublished: no search reads it.")))
-        if document.is_amended:  # type: ignore[attr-defined]
+        if document.is_amended and not document.source_url:  # type: ignore[attr-defined]
             remarks.append(str(_("Its text was corrected here. A different file replaces that.")))
         if document.was_redacted:
             remarks.append(str(_("Redacted: part of it looks like instructions to the AI.")))

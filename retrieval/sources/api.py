@@ -22,7 +22,7 @@ from tenants.errors import NotFound
 from tenants.models import Classification
 
 
-class NewSourceSerializer(RefusesUnknownFields):
+class NewWebsiteSerializer(RefusesUnknownFields):
     url = serializers.CharField(max_length=MAX_URL_LENGTH, help_text="Pages under it are imported.")
     every_hours = serializers.IntegerField(
         min_value=1, max_value=MAX_SOURCE_HOURS, required=False, help_text="24 unless given."
@@ -36,14 +36,14 @@ class NewSourceSerializer(RefusesUnknownFields):
     )
 
 
-class SourceChangeSerializer(NewSourceSerializer):
+class WebsiteChangeSerializer(NewWebsiteSerializer):
     url = serializers.CharField(max_length=MAX_URL_LENGTH, required=False)
     paused = serializers.BooleanField(
         source="is_paused", required=False, help_text="Stops syncing, and keeps the documents."
     )
 
 
-class SourceSerializer(serializers.ModelSerializer[Source]):
+class WebsiteSerializer(serializers.ModelSerializer[Source]):
     site = serializers.CharField(source="site.slug", allow_null=True)
     paused = serializers.BooleanField(source="is_paused")
     status = serializers.CharField(help_text="`syncing`, `ready` or `failed`.")
@@ -95,7 +95,7 @@ class SkippedPageSerializer(serializers.Serializer[SourcePage]):
 
 
 class SourceBaseView(KnowledgeView):
-    serializer_class: Any = SourceSerializer
+    serializer_class: Any = WebsiteSerializer
 
     def source(self, id: int) -> Source:
         if source := progress.sources_for(self.key).filter(id=id).first():
@@ -104,15 +104,15 @@ class SourceBaseView(KnowledgeView):
 
 
 class SourcesView(SourceBaseView):
-    @extend_schema(operation_id="sources_list", responses=SourceSerializer(many=True))
+    @extend_schema(operation_id="sources_list", responses=WebsiteSerializer(many=True))
     def get(self, request: Request) -> Response:
         """Websites, newest first."""
         return self.page(progress.sources_for(self.key))
 
-    @extend_schema(request=NewSourceSerializer, responses={202: SourceSerializer})
+    @extend_schema(request=NewWebsiteSerializer, responses={202: WebsiteSerializer})
     def post(self, request: Request) -> Response:
         """Imports a website and keeps it in step. Poll it until its status is ready or failed."""
-        source = actions.add_source(self.key, **self.with_site_id(self.body(NewSourceSerializer)))
+        source = actions.add_source(self.key, **self.with_site_id(self.body(NewWebsiteSerializer)))
         return self.one(self.source(source.pk), 202)
 
 
@@ -121,10 +121,10 @@ class SourceView(SourceBaseView):
         """A website, and how far its sync has come."""
         return self.one(self.source(id))
 
-    @extend_schema(request=SourceChangeSerializer)
+    @extend_schema(request=WebsiteChangeSerializer)
     def patch(self, request: Request, id: int) -> Response:
         """A new site or classification reaches its documents. A new url or limit starts a sync."""
-        actions.change_source(self.key, id, self.with_site_id(self.body(SourceChangeSerializer)))
+        actions.change_source(self.key, id, self.with_site_id(self.body(WebsiteChangeSerializer)))
         return self.one(self.source(id))
 
     @extend_schema(responses={204: None})
@@ -135,7 +135,7 @@ class SourceView(SourceBaseView):
 
 
 class SyncView(SourceBaseView):
-    @extend_schema(request=None, responses={202: SourceSerializer})
+    @extend_schema(request=None, responses={202: WebsiteSerializer})
     def post(self, request: Request, id: int) -> Response:
         """Reads the website again now."""
         actions.sync_source(self.key, id)
@@ -143,7 +143,7 @@ class SyncView(SourceBaseView):
 
 
 class RestoreView(SourceBaseView):
-    @extend_schema(request=None, responses={202: SourceSerializer})
+    @extend_schema(request=None, responses={202: WebsiteSerializer})
     def post(self, request: Request, id: int) -> Response:
         """Syncs, and imports again the pages whose documents were deleted by hand."""
         actions.restore_pages(self.key, id)

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from audit.models import AIInteraction
 from inbox.models import ChannelAccount
-from retrieval.models import Document
+from retrieval.models import Document, Source
 from tenants.models import ApiKey, Member, Role
 
 
@@ -17,6 +17,7 @@ class Step:
     help: str
     url: str
     is_done: bool
+    asks_for_address: bool = False
 
 
 def first_steps(member: Member) -> list[Step]:
@@ -27,12 +28,15 @@ def first_steps(member: Member) -> list[Step]:
         or ChannelAccount.objects.visible_to(member).exists()
         or ApiKey.objects.filter(**ours, role=Role.CLIENT, revoked_at=None).exists()
     )
+    has_knowledge = Document.objects.visible_to(member).filter(live__isnull=False).exists()
+    has_a_website = Source.objects.visible_to(member).exists()
     return [
         Step(
-            _("Add documents"),
-            _("The AI answers only from these: help articles, policies, price lists."),
-            reverse("admin:retrieval_document_add"),
-            Document.objects.visible_to(member).filter(live__isnull=False).exists(),
+            _("Paste your shop’s address"),
+            _("The AI answers only from your website’s pages and the documents that you add."),
+            reverse(f"admin:retrieval_source_{'changelist' if has_a_website else 'add'}"),
+            has_knowledge,
+            asks_for_address=not has_knowledge,
         ),
         Step(
             _("Ask the AI a question"),

@@ -86,7 +86,7 @@ class Email(ChannelAdapter, ReceivesPosts, Polled):
         context.remember(message, inbound)
 
     def parts(self, message: Message) -> list[Part]:
-        # It is composed when it is sent, since its citations are not yet stored.
+        # It is composed when it is sent, so it names only the sources that are public then.
         return (
             []
             if is_told_with_the_notice(message)

@@ -6,6 +6,7 @@ from typing import Any
 
 from django.conf import settings
 
+from inbox.answers.sources import with_links
 from inbox.attachments import MAX_FILES
 from inbox.channels.adapter import CallFailed, Credentials
 from inbox.channels.gateway import files, shapes
@@ -23,10 +24,11 @@ def parts(message: Message) -> list[Part]:
     """One file to a request, since Evolution repeats the text under each. Sound has no caption."""
     attachments = list(message.attachments.all())
     pieces: list[Part] = [{"text": "", "attachment_id": each.pk} for each in attachments]
+    text = with_links(message.text, message)
     if attachments and not attachments[0].is_audio:
-        pieces[0]["text"] = message.text
-    elif message.text:
-        pieces.insert(0, {"text": message.text})
+        pieces[0]["text"] = text
+    elif text:
+        pieces.insert(0, {"text": text})
     return [
         piece | {"id": _id_of(message, position), "message_id": message.pk, "is_slow": True}
         for position, piece in enumerate(pieces)

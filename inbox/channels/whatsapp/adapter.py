@@ -9,6 +9,7 @@ from django.http import HttpRequest
 from django.utils.crypto import constant_time_compare
 
 from inbox.answers.offers import offer_in
+from inbox.answers.sources import with_links
 from inbox.attachments import Upload
 from inbox.channels.adapter import (
     CallFailed,
@@ -79,7 +80,7 @@ class WhatsApp(ChannelAdapter, ReceivesPosts, HasTemplates):
         files: list[Part] = [{"attachment_id": attachment.pk} for attachment in attachments]
         if template := (message.particulars or {}).get("template"):
             return [{"template": template, **next(iter(files), {})}]
-        text = markup.from_markdown(message.text)
+        text = with_links(markup.from_markdown(message.text), message)
         if message.activity == Activity.RATING_ASKED:
             stars = interactive.stars(text, customer_language(message.conversation))
             return [{"text": text, "choices": stars}]

@@ -8,8 +8,9 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from inbox.answers.sources import links_of, public_on, read_more
 from inbox.answers.titles import titles_kept_from, without_titles
-from inbox.chat.feed import first_name_of_author, public_on
+from inbox.chat.feed import first_name_of_author
 from inbox.chat.mail.allowances import is_by_ai_alone
 from inbox.chat.mail.echoes import without_echoes
 from inbox.contacts.chat_threads import SIGNED_IN, addresses_in
@@ -48,6 +49,8 @@ def _paragraphs_of(reply: Message, conversation: Conversation, withheld: set[str
     cited = public_on(conversation.site, Citation.objects.filter(message=reply).order_by("id"))
     if titles := dict.fromkeys(cited.values_list("title", flat=True)):
         yield f"{_('Sources')}: {'; '.join(titles)}"
+    if links := links_of(reply):
+        yield read_more(links)
     if count := reply.attachments.count():
         yield ngettext(
             "%(count)d file is waiting for you in the chat.",

@@ -18,10 +18,12 @@ _PAGE = r"(?:page|pagina|product|produto|article|artigo|conteudo)"
 
 # The whole of the main heading, or of a part of the title. Keys are outcomes.
 HEADINGS = {
-    "blocked": r"just a moment|um momento|attention required|access denied|acesso (?:negado|bloqueado)"
+    "blocked": r"just a moment|um momento|attention required|access denied"
+    r"|acesso (?:negado|bloqueado)"
     r"|(?:403 )?forbidden|security check|verificacao de seguranca|captcha|human verification"
     r"|are you (?:a )?(?:human|robot)|pardon our interruption|too many requests",
-    "maintenance": r"(?:(?:site|loja|estamos) )?em manutencao|(?:site )?(?:under|down for) maintenance"
+    "maintenance": r"(?:(?:site|loja|estamos) )?em manutencao"
+    r"|(?:site )?(?:under|down for) maintenance"
     r"|maintenance mode|(?:we.ll )?be (?:right )?back(?: soon)?|voltamos (?:ja|em breve|logo)"
     r"|(?:50\d )?(?:service (?:temporarily )?unavailable|bad gateway|internal server error)"
     r"|servico (?:temporariamente )?indisponivel|database error|account suspended",
@@ -31,13 +33,15 @@ HEADINGS = {
 }
 # Anywhere in the text.
 PHRASES = {
-    "blocked": r"checking (?:your browser|if the site connection)|javascript and cookies to continue"
+    "blocked": r"checking (?:your browser|if the site connection)"
+    r"|javascript and cookies to continue"
     r"|verify(?:ing)? (?:that )?you are (?:a )?human|verificando (?:o )?seu navegador"
     r"|(?:confirme|verifique|verificando) (?:que|se) voce (?:e (?:um )?humano|nao e um robo)",
     "maintenance": r"error establishing a database connection|briefly unavailable for scheduled"
     r"|(?:site|loja) (?:esta )?(?:temporariamente )?em manutencao"
     r"|(?:site|store|we) (?:is|are) (?:currently |temporarily )?(?:down for|under\w*) maintenance",
-    "gone": r"page (?:that )?you.{0,25}(?:looking for|requested) (?:does ?n.t exist|(?:was|could) not)"
+    "gone": r"page (?:that )?you.{0,25}(?:looking for|requested) "
+    r"(?:does ?n.t exist|(?:was|could) not)"
     r"|pagina que voce (?:\w+ ){1,3}nao (?:existe|foi encontrada)|esta pagina nao existe",
     "login": r"(?:log|sign) ?in to (?:continue|(?:view|see|access) this)"
     r"|(?:login|entre) para (?:continuar|(?:ver|acessar) est[ae])",

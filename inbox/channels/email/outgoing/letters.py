@@ -8,6 +8,7 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 
 from inbox import markup
+from inbox.answers.sources import links_of, read_more
 from inbox.channels.email.body import text_of
 from inbox.models import Activity, Author, Kind, Message
 from inbox.notices import customer_language, hello
@@ -72,6 +73,8 @@ def _framed(message: Message, *, is_signed: bool) -> str:
     ]:
         listed = ", ".join(f"“{markup.as_plain_text(title)}”" for title in titles)
         paragraphs.append(_("This answer is based on %(titles)s.") % {"titles": listed})
+    if links := dict.fromkeys(link for each in told for link in links_of(each)):
+        paragraphs.append(read_more(f"<{link}>" for link in links))
     if is_unattended(message) and message.kind != Kind.NOTICE:
         paragraphs.append(
             _("Our automatic assistant wrote this e-mail. To reach a person, reply and ask.")

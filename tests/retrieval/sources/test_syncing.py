@@ -1,0 +1,140 @@
+import pytest
+
+from retrieval.actions import amend_document
+from retrieval.models import Document
+from retrieval.sources.corrections import merge
+from retrieval.sources.work import take_turn
+from tenants.access import find_member
+from tests.api import DELIVERY, RETURNS
+from tests.retrieval.helpers import as_owner, stored_files, texts
+from tests.retrieval.sources.syncing import add, documents, finish, skipped, sync
+from tests.standins.script import DROP
+from tests.standins.server import Response
+from tests.standins.website import page, redirect, served
+
+LOGIN = '<main><h1>Entrar</h1><form><input name="u"><input type="password"></form></main>'
+
+
+@pytest.fixture
+def source(acme, website, random_vectors):
+    source = add(acme, website.url)
+    random_vectors.clear()
+    return source
+
+
+def test_only_what_changed_is_embedded_and_what_was_removed_goes(
+    acme, website, source, random_vectors
+):
+    before = documents(acme, website)
+    website.pages["/trocas"] = page(*RETURNS, "/", footer="Gerado às 10:32")
+    assert sync(acme, source)["status"] == "ready"
+    assert documents(acme, website) == before and not random_vectors
+
+    website.pages["/trocas"] = page(RETURNS[0], "Agora são 60 dias.", "/")
+    del website.pages["/entrega"]
+    assert sync(acme, source)["pages"] == 2
+    assert documents(acme, website)["/trocas"]["id"] == before["/trocas"]["id"]
+    assert len(random_vectors) == 1 and "60 dias" in random_vectors[0]
+    assert not any("úteis" in text or "30 dias" in text for text in texts(acme))
+
+
+def test_outages_walls_and_challenges_remove_and_replace_nothing(acme, website, source):
+    before, sound = documents(acme, website), dict(website.pages)
+    troubles = [
+        DROP,
+        Response(b"", 503),
+        Response(b"", 403),
+        redirect("/login", 302),
+        served(LOGIN, "text/html"),
+        page("Just a moment...", "One more step.", head='<meta name="robots" content="noindex">'),
+        page("Loja Azul", "Um aviso em palavras que ninguém previu."),
+    ]
+    for trouble in troubles:
+        website.pages, website.instead = sound, trouble
+        assert sync(acme, source)["status"] == "failed", trouble
+        website.pages, website.instead = sound | {"/trocas": trouble, "/entrega": trouble}, None
+        sync(acme, source)
+        assert documents(acme, website) == before, trouble
+        assert skipped(acme, website, source).keys() == {"/trocas", "/entrega"}
+    website.pages = sound
+    assert sync(acme, source)["error"] is None and not skipped(acme, website, source)
+
+
+def test_most_pages_vanishing_is_believed_only_after_a_day(acme, website, source):
+    website.pages["/trocas"] = page(*RETURNS, "pix")
+    website.pages["/pix"] = page("Pix", "Aceitamos Pix.")
+    sync(acme, source)
+    website.pages = {"/": website.pages["/"]}
+    assert (sync(acme, source)["status"], len(documents(acme, website))) == ("failed", 4)
+    as_owner("UPDATE retrieval_source SET missing_since = missing_since - interval '1 day'")
+    assert sync(acme, source)["pages"] == 1
+
+
+def test_a_page_that_moves_keeps_its_document_and_a_deleted_one_stays_out(acme, website, source):
+    before = documents(acme, website)
+    acme.ok("DELETE", f"documents/{before['/trocas']['id']}")
+    website.pages |= {"/entrega": redirect("/frete"), "/frete": page(*DELIVERY, "/")}
+    sync(acme, source)
+    after = documents(acme, website)
+    assert after.keys() == {"/", "/frete"} and after["/frete"]["id"] == before["/entrega"]["id"]
+    acme.post(f"sources/{source['id']}/restore")
+    assert finish(acme, source["id"])["pages"] == 3
+
+
+def test_the_schedule_starts_a_sync_unless_it_is_paused(acme, website, source):
+    path = f"sources/{source['id']}"
+    assert not take_turn(0)
+    as_owner("UPDATE retrieval_source SET synced_at = now() - interval '2 hours'")
+    acme.patch(path, every_hours=1)
+    assert take_turn(0) and acme.get(path)["status"] == "syncing"
+    assert acme.patch(path, paused=True)["next_sync_at"] is None
+    assert not take_turn(0) and acme.get(path)["pages"] == 3
+
+
+def test_its_audience_and_its_deletion_reach_its_documents(acme, website, source):
+    path, (first, *_others) = f"sources/{source['id']}", documents(acme, website).values()
+    assert acme.request("POST", "sources", {"url": website.url}).status_code == 409
+    acme.patch(f"documents/{first['id']}", classification="confidential")
+    acme.patch(path, classification="internal")
+    classifications = [each["classification"] for each in documents(acme, website).values()]
+    assert classifications == ["confidential", "internal", "internal"]
+    narrow = acme.with_key("admin", classifications=["public", "internal"])
+    assert narrow.request("DELETE", path).status_code == 403
+    acme.ok("DELETE", path)
+    assert not documents(acme, website) and not stored_files(acme)
+
+
+def test_a_correction_outlives_a_change_elsewhere_on_its_page(acme, website, source):
+    id = documents(acme, website)["/trocas"]["id"]
+    with acme.scope():
+        text = Document.objects.get(id=id).text.replace("30 dias", "45 dias")
+        amend_document(find_member(acme.admin), id, RETURNS[0], text)
+    website.pages["/trocas"] = page(RETURNS[0], f"{RETURNS[1]}<p>Guarde a nota fiscal.", "/")
+    sync(acme, source)
+    text = acme.get(f"documents/{id}")["text"]
+    assert "45 dias" in text and "nota fiscal" in text
+
+
+def test_the_website_is_right_where_it_rewrote_a_corrected_paragraph():
+    assert merge(["a", "b", "c"], ["A", "B", "c", "d"], ["a", "new", "c"])[1] == "new"
+    assert merge(["a", "b", "c"], ["a", "c", "d"], ["z", "a", "b", "c"]) == ["z", "a", "c", "d"]
+
+
+def test_the_checklist_starts_an_import_whose_page_shows_progress(acme, website, random_vectors):
+    acme.configure(language="en")
+    admin, form = acme.browser(), "/admin/retrieval/source/add/"
+    assert f'action="{form}"' in admin.get("/admin/").text
+    assert "Give an http or https address" in admin.post(form, {"url": "not one"}).text
+    del website.pages["/entrega"]
+    shown = admin.post(form, {"url": website.url}).url
+    assert "Opening the website" in admin.get(shown).text
+    assert "already been added" in admin.post(form, {"url": website.url}).text
+
+    id = finish(acme, acme.get("sources")["results"][0]["id"])["id"]
+    text = admin.get(shown).text
+    assert "2 pages imported" in text and "The page does not exist." in text
+    acme.learn("Avulso", "Escrito à mão.")
+    listed = admin.get(f"/admin/retrieval/document/?website={id}").text
+    assert RETURNS[0] in listed and "Avulso" not in listed
+    admin.post(f"/admin/retrieval/source/{id}/sync/")
+    assert acme.get(f"sources/{id}")["status"] == "syncing"
