@@ -31,13 +31,14 @@ def note_sitemap(source: Source, page: SourcePage, visit: Visit) -> None:
 
 def note_page(source: Source, page: SourcePage, visit: Visit) -> None:
     rank, last_original = page.rank + 1, page.detail
-    page.new_digest, page.detail = visit.digest, visit.detail
+    page.new_digest, page.new_title, page.detail = visit.digest, visit.title, visit.detail
+    page.new_links = (visit.links or []) if page.digest else []
     if visit.outcome is None:
         page.outcome = _outcome_of_content(source, page, visit, last_original)
     else:
         page.outcome = visit.outcome
     if page.outcome == Outcome.UNCHANGED:
-        page.validators = visit.validators
+        page.validators, page.new_links = visit.validators, []
 
     # A page that cannot be trusted today still leads to where it led before.
     links = [] if page.outcome == Outcome.GONE else [*(visit.links or []), *page.links]
@@ -121,8 +122,7 @@ def _compared(page: SourcePage, visit: Visit) -> str:
     is_same = (page.digest, page.title) == (visit.digest, visit.title)
     if is_same and page.document.status != Status.FAILED:
         return Outcome.UNCHANGED
-    page.new_content, page.new_title = visit.content, visit.title
-    page.new_links, page.new_validators = visit.links or [], visit.validators
+    page.new_content, page.new_validators = visit.content, visit.validators
     return Outcome.CHANGED
 
 

@@ -6,7 +6,7 @@ Only then can a notice that we do not recognise be told from news: it shows on s
 from collections import Counter
 from datetime import timedelta
 
-from django.db.models import Q, QuerySet
+from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 
 from audit.trail import SYSTEM
@@ -17,17 +17,20 @@ from retrieval.sources.addresses import Scope
 from retrieval.sources.outcomes import IN_STEP, LEAVING, Outcome
 from retrieval.sources.pages import upload_of
 
-# When more than half of the pages vanish, and at least this many, that must last to be believed.
+# When all pages vanish, or more than half and at least this many, that must last to be believed.
 MANY_PAGES = 3
 GRACE = timedelta(days=1)
 REMOVALS_PER_STEP = 50
+# What a notice that we do not recognise looks like at first.
+MAY_BE_NOTICES = (Outcome.CHANGED, Outcome.NOINDEX, Outcome.DUPLICATE)
 
 
 def review(source: Source) -> Outcome | None:
     """Gives each page its last outcome. Returns why nothing may be applied, if so."""
     pages = source.pages.filter(document__isnull=False)
     total = pages.count()
-    notices = _doubt_shared_texts(pages)
+    notices = [*_with_shared_text(pages), *_with_shared_title(pages)]
+    pages.filter(id__in=notices).update(outcome=Outcome.SAME_NOTICE)
     _doubt_moves(source, pages)
     if not source.reached_limit:  # otherwise the page that links to one may not have been read
         answered = [*IN_STEP, Outcome.REDIRECTED, Outcome.SAME_NOTICE]
@@ -36,7 +39,7 @@ def review(source: Source) -> Outcome | None:
         return Outcome.SAME_NOTICE
 
     missing = pages.filter(outcome__in=[Outcome.GONE, Outcome.UNLINKED, Outcome.MOVED]).count()
-    if missing >= MANY_PAGES and missing > total / 2:
+    if missing >= min(MANY_PAGES, total) and missing > total / 2:
         source.missing_since = source.missing_since or timezone.now()
         if timezone.now() - source.missing_since < GRACE:
             return Outcome.MOSTLY_MISSING
@@ -47,19 +50,23 @@ def review(source: Source) -> Outcome | None:
     return None
 
 
-def _doubt_shared_texts(pages: QuerySet[SourcePage]) -> list[int]:
-    """Pages that used to differ, and now show one text, keep what they had."""
+def _with_shared_text(pages: QuerySet[SourcePage]) -> list[int]:
+    """Pages that used to differ, and now show one text."""
     rows = list(pages.values_list("id", "outcome", "digest", "new_digest"))
     shown = Counter(new or old for _id, _outcome, old, new in rows)
-    doubted = [
+    return [
         id
         for id, outcome, old, new in rows
-        if outcome in (Outcome.CHANGED, Outcome.NOINDEX, Outcome.DUPLICATE)
-        and new not in ("", old)
-        and shown[new] > 1
+        if outcome in MAY_BE_NOTICES and new not in ("", old) and shown[new] > 1
     ]
-    pages.filter(id__in=doubted).update(outcome=Outcome.SAME_NOTICE)
-    return doubted
+
+
+def _with_shared_title(pages: QuerySet[SourcePage]) -> list[int]:
+    """A challenge's text holds a new token each time. It has one title, and no menu."""
+    bare = pages.filter(outcome__in=MAY_BE_NOTICES, new_links=[]).exclude(new_title="")
+    titles = bare.values("new_title").annotate(formerly=Count("title", distinct=True))
+    shared = titles.filter(formerly__gt=1).values("new_title")
+    return list(bare.filter(new_title__in=shared).values_list("id", flat=True))
 
 
 def _doubt_moves(source: Source, pages: QuerySet[SourcePage]) -> None:

@@ -33,7 +33,7 @@ def requeue_known_pages(source: Source) -> None:
     remembered = ~Q(digest="") | is_a_waypoint
     source.pages.exclude(remembered).delete()
     fresh = {"rank": UNLINKED, "is_linked": False, "attempts": 0}
-    source.pages.update(**fresh, outcome="", new_digest="", new_content=None)
+    source.pages.update(**fresh, outcome="", new_digest="", new_title="", new_content=None)
 
 
 def end(source: Source, problem: str | None = None, detail: str = "", wait: float = 0) -> None:

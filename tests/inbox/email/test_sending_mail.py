@@ -1,3 +1,5 @@
+from html import escape
+
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
@@ -5,6 +7,7 @@ from tests.api import DELIVERY, RETURNS
 from tests.inbox.email.mails import SUPPORT, mail, plain_of, reply_to, report_on
 from tests.inbox.email.test_reading_mail import PNG
 from tests.inbox.outbox.worker import let_pass, run_outbox
+from tests.inbox.web_pages import PAGE, QUESTION, learn_page
 from tests.standins.smtp import KEEP_AND_HANG_UP
 
 
@@ -174,3 +177,10 @@ def test_a_reply_is_filed_under_sent_and_stands_if_that_fails(polled, imap, smtp
     assert imap.contents("Sent") == [(smtp.envelopes[0].content, {b"\\Seen"})]
     imap.stop()
     assert polled.reply(conversation)["delivery"] == "sent"
+
+
+def test_the_ais_letter_links_to_its_page(acme, shop):
+    learn_page(acme)
+    (sent,) = shop.answer(mail(QUESTION))
+    assert plain_of(sent).count(PAGE) == 1
+    assert f'href="{escape(PAGE)}"' in sent.get_body(["html"]).get_content()

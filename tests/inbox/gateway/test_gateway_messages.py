@@ -12,6 +12,7 @@ from tests.api import RETURNS
 from tests.cast import at_once
 from tests.inbox.gateway.caller import ANA
 from tests.inbox.outbox.worker import let_pass, run_outbox
+from tests.inbox.web_pages import PAGE, learn_page
 from tests.stack import free_port
 from tests.standins.script import HANG
 from tests.standins.server import Response
@@ -274,3 +275,13 @@ def test_trouble_in_receiving_fails_no_reply_and_calls_a_person_if_it_was_the_cu
     for kind, owner in ("outgoing", "ai"), ("incoming", "human"):
         gateway.post(chat, "⚠️ **Error receiving a message**", kind, private=True)
         assert (gateway.deliveries(chat), acme.conversation(chat)["owner"]) == (["sent"], owner)
+
+
+@pytest.mark.parametrize("classification", ["public", "internal"])
+def test_an_answer_links_only_to_a_public_page(acme, gateway, hook, classification):
+    acme.configure(agent_classifications=["public", "internal"])
+    learn_page(acme, classification=classification)
+    gateway.ask(gateway.chat(), QUESTION)
+    ((_recipient, answer),) = hook.sent
+    assert "30 dias" in answer
+    assert answer.endswith(f"\n\nSaiba mais:\n{PAGE}") == (classification == "public")

@@ -14,6 +14,7 @@ from inbox.channels.whatsapp import graph
 from inbox.models import Conversation
 from inbox.outbox import progress, publishing, queue
 from tenants.models import Member
+from tests.inbox import web_pages
 from tests.inbox.outbox.worker import finish_requests, let_pass, run_outbox
 from tests.inbox.pages import press
 from tests.inbox.whatsapp.number import ANA, OGG, PDF, PNG
@@ -297,3 +298,13 @@ def test_a_failure_reopens_a_resolved_conversation_unless_a_newer_one_is_open(
     assert number.hear(ANA.says("me again")) != id
     number.hear(status(meta.sent[1], "failed", code=131026))
     assert acme.conversation(id)["status"] == "resolved" and number.deliveries(id) == ["failed"] * 2
+
+
+def test_an_approved_draft_ends_with_the_link_to_its_page(acme, number, meta):
+    acme.configure(agent_mode="draft")
+    web_pages.learn_page(acme)
+    acme.run_agent(id := number.hear(ANA.says(web_pages.QUESTION)))
+    acme.post(f"conversations/{id}/send-draft", draft_id=acme.conversation(id)["draft"]["id"])
+    run_outbox()
+    (text,) = meta.texts
+    assert "30 dias" in text and text.endswith(f"\n{web_pages.PAGE}")

@@ -12,6 +12,7 @@ from tests.standins.script import DROP
 from tests.standins.server import Response
 from tests.standins.website import page, redirect, served
 
+NOINDEX = '<meta name="robots" content="noindex">'
 LOGIN = '<main><h1>Entrar</h1><form><input name="u"><input type="password"></form></main>'
 
 
@@ -46,8 +47,9 @@ def test_outages_walls_and_challenges_remove_and_replace_nothing(acme, website, 
         Response(b"", 403),
         redirect("/login", 302),
         served(LOGIN, "text/html"),
-        page("Just a moment...", "One more step.", head='<meta name="robots" content="noindex">'),
-        page("Loja Azul", "Um aviso em palavras que ninguém previu."),
+        page("Just a moment...", "One more step.", head=NOINDEX),
+        page("Loja Azul", "Um aviso em palavras que ninguém previu.", "/"),
+        lambda request: page("Aguarde", f"Pedido {len(website.requests)}.", head=NOINDEX),
     ]
     for trouble in troubles:
         website.pages, website.instead = sound, trouble
