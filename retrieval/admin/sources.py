@@ -5,7 +5,7 @@ from django.contrib import admin, messages
 from django.core.paginator import Paginator
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.shortcuts import get_object_or_404, redirect
 from django.template.loader import render_to_string
 from django.urls import URLPattern
 from django.utils.translation import gettext_lazy as _
@@ -16,6 +16,7 @@ from retrieval.models import Document, Source
 from retrieval.sources import actions, progress
 from retrieval.sources.outcomes import Outcome, error_of
 from tenants.admin_base import Introduced, TenantAdmin, member_of
+from tenants.errors import Refused
 from tenants.models import Grant
 
 SKIPPED_PER_PAGE = 25
@@ -35,7 +36,7 @@ class SourceAdmin(Introduced, TenantAdmin):
     change_form_outer_after_template = "admin/retrieval/source_skipped.html"
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Source]:
-        return progress.sources_for(member_of(request))
+        return progress.sources_for(member_of(request)).order_by("-id")
 
     def get_fields(self, request: HttpRequest, obj: Source | None = None) -> Any:
         fields = ["url", "classification", "site", "every_hours", "max_pages"]
@@ -50,7 +51,11 @@ class SourceAdmin(Introduced, TenantAdmin):
 
     def _button(self, name: str, action: Callable[[Grant, int], Source]) -> URLPattern:
         def view(request: HttpRequest, object_id: int) -> HttpResponse:
-            action(member_of(request), object_id)
+            source = get_object_or_404(self.get_queryset(request), id=object_id)
+            try:
+                action(member_of(request), source.pk)
+            except Refused as error:
+                messages.error(request, error.message)
             return redirect("admin:retrieval_source_change", object_id)
 
         return self.post_route(f"<int:object_id>/{name}/", view, f"retrieval_source_{name}")

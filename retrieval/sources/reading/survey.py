@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from retrieval.extraction.limits import MEGABYTE
 from tenants.lib import sandbox
 
-SECONDS = 20
+SECONDS = 30
 MEMORY_BYTES = 1024 * MEGABYTE
 
 
