@@ -113,6 +113,7 @@ def _progress_of(source: Source, request: HttpRequest) -> dict[str, Any]:
     page = Paginator(skipped, SKIPPED_PER_PAGE).get_page(request.GET.get("skipped"))
     return {
         "source": source,
+        "expected_count": progress.expected_count(source),
         "problem": error_of(source.problem),
         "has_deleted_pages": source.pages.filter(outcome=Outcome.DELETED).exists(),
         "skipped_page": page,

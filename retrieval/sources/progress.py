@@ -1,5 +1,7 @@
 """How far a source has come, and what it left out."""
 
+from typing import Any
+
 from django.db.models import Count, Q, QuerySet
 
 from retrieval.models import Document, Source, SourcePage, Status
@@ -23,6 +25,12 @@ def sources_for(grant: Grant) -> QuerySet[Source]:
             indexing_count=Count("pages", filter=Q(pages__document__status=Status.PROCESSING)),
         )
     )
+
+
+def expected_count(source: Any) -> int:
+    """How many addresses a sync will check, as far as is known. For a row of `sources_for`."""
+    room = max(source.max_pages - source.read_count, source.max_pages - source.page_count, 1)
+    return int(source.read_count + min(source.waiting_count, room))
 
 
 def skipped_pages(grant: Grant, source: Source) -> QuerySet[SourcePage]:

@@ -140,3 +140,17 @@ def test_the_checklist_starts_an_import_whose_page_shows_progress(acme, website,
     assert RETURNS[0] in listed and "Avulso" not in listed
     admin.post(f"/admin/retrieval/source/{id}/sync/")
     assert acme.get(f"sources/{id}")["status"] == "syncing"
+    values = {"url": website.url, "classification": "public", "every_hours": 6, "max_pages": 9}
+    admin.post(shown, values | {"is_paused": "on"})
+    assert acme.get(f"sources/{id}").items() >= {"every_hours": 6, "paused": True}.items()
+    admin.post(f"/admin/retrieval/source/{id}/delete/", {"post": "yes"})
+    assert [each["title"] for each in acme.get("documents")["results"]] == ["Avulso"]
+
+
+def test_a_sync_button_is_only_for_those_who_may_change_the_website(acme, rival):
+    id = acme.post("sources", url="https://loja.invalid")["id"]
+    acme.patch(f"sources/{id}", paused=True)
+    button = f"/admin/retrieval/source/{id}/sync/"
+    assert rival.browser().post(button).status_code == 404
+    shown = acme.browser("admin", sites=["default"]).post(button, follow=True)
+    assert shown.status_code == 200 and acme.get(f"sources/{id}")["status"] == "ready"
