@@ -6,6 +6,7 @@ from django.core.files.base import ContentFile
 
 from agents.models import Case, Gap, Question, Run, Tool, ToolServer
 from inbox.models import Attachment, ChannelAccount, Dispatch, Label, Message, SavedReply, Webhook
+from retrieval.models import Source
 from tenants.access import find_member
 from tenants.accounts.links import invite
 from tenants.lib.secrets import encrypt
@@ -91,6 +92,14 @@ API_ROUTES = [
     ("GET", "documents/{document}", "admin"),
     ("PATCH", "documents/{document}", "admin"),
     ("DELETE", "documents/{document}", "admin"),
+    ("GET", "sources", "admin"),
+    ("POST", "sources", "admin"),
+    ("GET", "sources/{source}", "admin"),
+    ("PATCH", "sources/{source}", "admin"),
+    ("POST", "sources/{source}/sync", "admin"),
+    ("POST", "sources/{source}/restore", "admin"),
+    ("GET", "sources/{source}/skipped", "admin"),
+    ("DELETE", "sources/{source}", "admin"),
     ("GET", "keys", "admin"),
     ("POST", "keys", "admin"),
     ("DELETE", "keys/{apikey}", "admin"),
@@ -173,6 +182,7 @@ def furnish(tenant):
             invite(f"{SITE_MARK}@example.org", rights, by=find_member(tenant.admin))[0],
             Case.objects.create(**own, site=site, name=SITE_MARK, transcript="oi"),
             *_tool_rows(site),
+            Source.objects.create(**own, site=site, url=f"https://{SITE_MARK}.invalid/"),
             Label.objects.create(**own, name=MARK),
             SavedReply.objects.create(**own, shortcut=MARK, text=MARK),
         ]
