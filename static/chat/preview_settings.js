@@ -40,7 +40,6 @@ function addPicker() {
 
 // An admin of some sites only reads the settings.
 if (colour) {
-  logo.hasChangeListener = true; // or Unfold looks for its own file widget around it
   addPicker();
   group.addEventListener("input", ({ target }) => {
     if (target === logo) removesLogo.checked = false;

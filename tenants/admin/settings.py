@@ -21,7 +21,7 @@ from tenants import actions
 from tenants.admin.model_picker import ModelPicker, every_choice
 from tenants.admin.settings_groups import groups
 from tenants.admin.weekday_hours import WeekField
-from tenants.admin_base import TenantAdmin, member_of
+from tenants.admin_base import FilePicker, TenantAdmin, member_of
 from tenants.branding.logo import TYPES, change_logo, read_logo
 from tenants.errors import Refused
 from tenants.models import Classification, Logo, Member, Organization, Provider, Team
@@ -70,7 +70,7 @@ class SettingsForm(forms.ModelForm[Organization]):
         label=_("Logo"),
         help_text=_("A PNG, JPEG, WebP or GIF picture. A square one looks best."),
         required=False,
-        widget=forms.FileInput({"accept": ",".join(TYPES), "class": "file-picker compact"}),
+        widget=FilePicker({"accept": ",".join(TYPES), "class": "file-picker compact"}),
     )
     remove_logo = forms.BooleanField(
         label=_("Remove the logo"), required=False, widget=UnfoldBooleanWidget
