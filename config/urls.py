@@ -7,6 +7,7 @@ from agents.admin.playground import playground
 from agents.api import routes as agent_routes
 from agents.copilot.views import routes as copilot_routes
 from agents.provider_keys.page import provider_keys
+from config.admin.dashboard.search_timings import search_timings
 from config.ops.metrics.view import metrics
 from config.web.error_pages import server_error
 from config.web.health import healthz
@@ -22,6 +23,7 @@ from inbox.privacy.api import routes as privacy_routes
 from inbox.reports.api import routes as report_routes
 from inbox.reports.listing import report_conversations
 from inbox.reports.page import reports
+from inbox.reports.ratings import ratings
 from inbox.routing.api import routes as routing_routes
 from inbox.webhooks.api import routes as webhook_routes
 from retrieval.admin.try_search import try_search
@@ -74,6 +76,8 @@ urlpatterns = [
         admin.site.admin_view(report_conversations),
         name="report_conversations",
     ),
+    path("admin/ratings/", admin.site.admin_view(ratings), name="ratings"),
+    path("admin/search-timings/", admin.site.admin_view(search_timings), name="search_timings"),
     path("admin/try-search/", admin.site.admin_view(try_search), name="try_search"),
     path("admin/", admin.site.urls),
     path("api/schema/", SpectacularAPIView.as_view(), name="schema"),

@@ -57,6 +57,7 @@ UNFOLD = {
                     _link(_("Inbox"), "inbox", "inbox", active=False),
                     _link(_("Dashboard"), "monitoring", "admin:index"),
                     _link(_("Reports"), "bar_chart", "reports"),
+                    _link(_("Ratings"), "star", "ratings"),
                 ]
             },
             {
@@ -66,6 +67,7 @@ UNFOLD = {
                     _link(_("Knowledge gaps"), "lightbulb", "admin:agents_gap_changelist"),
                     _link(_("Tools"), "build", "admin:agents_tool_changelist"),
                     _link(_("Try a search"), "manage_search", "try_search"),
+                    _link(_("Search timings"), "speed", "search_timings"),
                     _link(_("Playground"), "forum", "playground"),
                     _link(_("Test cases"), "checklist", "admin:agents_case_changelist"),
                     _link(_("Runs"), "route", "admin:agents_run_changelist"),
@@ -96,6 +98,7 @@ UNFOLD = {
                     ),
                     _link(_("Labels"), "label", "admin:inbox_label_changelist"),
                     _link(_("Saved replies"), "quickreply", "admin:inbox_savedreply_changelist"),
+                    _link(_("Saved views"), "bookmark", "admin:inbox_savedview_changelist"),
                 ],
             },
             {

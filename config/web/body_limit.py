@@ -27,12 +27,14 @@ BODY = "balcao.body"
 LARGER_BODIES = {
     r"/api/v1/documents/?$|/admin/retrieval/document/": MAX_FILE_BYTES,
     r"/inbox/\d+/send(-template)?/$|/chat/[^/]+/send/$": MAX_ATTACHED_BYTES,
+    r"/inbox/saved-replies/|/admin/inbox/savedreply/": MAX_ATTACHED_BYTES,
     r"/channels/email/": MAX_MAIL_BYTES,
     r"/channels/": 3 * MEGABYTE,
 }
 # JSON goes to these as well, and keeps the ordinary limit.
 LARGER_IF_MULTIPART = {
     r"/api/v1/(conversations/\d+/)?messages/?$": MAX_ATTACHED_BYTES,
+    r"/api/v1/saved-replies": MAX_ATTACHED_BYTES,
     # A gateway does not post again what is refused, so a message gets in even if its file cannot.
     r"/api/v1/accounts/\d+/conversations/\d+/messages/?$": 100 * MEGABYTE,
 }

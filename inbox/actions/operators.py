@@ -12,6 +12,7 @@ from inbox.access import teams_of
 from inbox.actions import ratings, state
 from inbox.actions.changing import changing, external_id_taken, require_seen
 from inbox.actions.intake import repeated
+from inbox.actions.saved_replies import require_filled
 from inbox.answers.titles import title_named_by
 from inbox.attachments import Upload, check_message
 from inbox.contacts.addresses import copies_in
@@ -47,6 +48,7 @@ def post_message(
                 raise external_id_taken()
             return first, False
         if not private:
+            require_filled(grant, text)
             publishing.require_sendable(conversation, files)
             if cc is not None:
                 conversation.cc = copies_in(cc)
@@ -103,6 +105,8 @@ def post_draft(
             message = _("“%(title)s” is not a public document. Take its title out of the draft.")
             raise Conflict("title_not_public", message % {"title": title}, "text")
         edited = bool(text) and text.split() != draft.text.split()
+        if edited:
+            require_filled(grant, text)
         sent = state.add_message(
             conversation,
             Author.OPERATOR if edited else Author.AI,

@@ -2,13 +2,16 @@
 
 from collections.abc import Collection
 from contextlib import suppress
+from functools import partial
 
+from django.core.files.storage import default_storage
 from django.db import IntegrityError, transaction
 from django.utils.translation import gettext as _
 
 from audit.trail import Actor, record
 from inbox.access import labels_of
-from inbox.models import Label, SavedReply
+from inbox.attachments import Upload, check_message, shown_name
+from inbox.models import Label, SavedReply, SavedReplyFile
 from inbox.models.rules import ResponseTarget, Rule
 from tenants.errors import Conflict
 from tenants.models import Grant
@@ -43,10 +46,22 @@ def delete_label(label: Label, *, actor: Actor) -> None:
     label.delete()
 
 
-def save_saved_reply(reply: SavedReply, *, actor: Actor) -> None:
+def save_saved_reply(
+    reply: SavedReply, *, actor: Actor, file: Upload | None = None, drops_file: bool = False
+) -> None:
+    """A new file takes the place of the one that it has."""
+    if file:
+        check_message(reply.text, [file])
     try:
         with transaction.atomic():
             reply.save()
+            if file or drops_file:
+                _drop_file(reply)
+            if file:
+                details = {"name": shown_name(file), "size": file.size}
+                carried = SavedReplyFile(organization_id=reply.organization_id, **details)
+                carried.reply = reply
+                carried.file.save("upload", file)
             record("saved_reply.saved", reply, actor=actor)
     except IntegrityError as error:
         message = _("There is already a saved reply with this shortcut.")
@@ -56,4 +71,11 @@ def save_saved_reply(reply: SavedReply, *, actor: Actor) -> None:
 @transaction.atomic
 def delete_saved_reply(reply: SavedReply, *, actor: Actor) -> None:
     record("saved_reply.deleted", reply, actor=actor)
+    _drop_file(reply)
     reply.delete()
+
+
+def _drop_file(reply: SavedReply) -> None:
+    for carried in SavedReplyFile.objects.filter(reply=reply):
+        transaction.on_commit(partial(default_storage.delete, carried.file.name), robust=True)
+        carried.delete()

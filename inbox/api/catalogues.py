@@ -6,8 +6,7 @@ from rest_framework.response import Response
 
 from inbox.access import colleagues_of, labels_of
 from inbox.api.requests import MemberChangeSerializer
-from inbox.api.responses import LabelSerializer, SavedReplySerializer, WorkloadSerializer
-from inbox.models import SavedReply
+from inbox.api.responses import LabelSerializer, WorkloadSerializer
 from tenants.access import require_cover
 from tenants.accounts.workload import change_workload
 from tenants.api.base import ApiView
@@ -55,19 +54,8 @@ class LabelsView(ApiView):
         return self.page(labels_of(self.key))
 
 
-class SavedRepliesView(ApiView):
-    serializer_class = SavedReplySerializer
-    read_role = Role.OPERATOR
-
-    @extend_schema(responses=SavedReplySerializer(many=True))
-    def get(self, request: Request) -> Response:
-        """With {name} and {first_name} still to be filled in."""
-        return self.page(SavedReply.objects.filter(organization_id=self.key.organization_id))
-
-
 routes = [
     ("members", MembersView.as_view()),
     ("members/<int:id>", MemberView.as_view()),
     ("labels", LabelsView.as_view()),
-    ("saved-replies", SavedRepliesView.as_view()),
 ]

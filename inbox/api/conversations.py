@@ -16,7 +16,7 @@ from tenants.errors import Forbidden
 from tenants.models import Grant, Role
 
 # Each would let a client key work out what it is not shown.
-OPERATORS_FILTERS = ("view", "assignee_id", "team_id", "label", "q")
+OPERATORS_FILTERS = ("view", "assignee_id", "team_id", "label", "q", "period", "since", "until")
 PLAIN_FILTERS = {"updated_since": "updated_at__gte", "status": "status", "assignee_id": "assignee"}
 
 
@@ -31,6 +31,7 @@ def conversations_matching(key: Grant, query: dict[str, Any]) -> QuerySet[Conver
         label=labels_named(key, [query["label"]], "label")[0].pk if "label" in query else None,
         priority=query.get("priority", ""),
         team=query.get("team_id"),
+        **{name: query[name] for name in query.keys() & {"channel", "period", "since", "until"}},
     ).narrowed()
     if "view" in query:
         found &= queue_named(query["view"]).conversations(key)

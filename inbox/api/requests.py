@@ -11,9 +11,11 @@ from inbox.actions.triage import MAX_IN_BULK
 from inbox.api.contacts import AttributesField
 from inbox.attachments import MAX_ATTACHED_MEGABYTES, MAX_FILES, check_message
 from inbox.contacts.addresses import MAX_COPIES
+from inbox.lists.days import RECENT
 from inbox.lists.queues import QUEUES
 from inbox.lists.search import MAX_SEARCH_LENGTH
 from inbox.models import (
+    Channel,
     Priority,
     Status,
 )
@@ -140,6 +142,16 @@ class ConversationQuery(serializers.Serializer[Any]):
     status = serializers.ChoiceField(Status.values, required=False)
     site = serializers.CharField(max_length=50, required=False)
     priority = serializers.ChoiceField(Priority.values, required=False)
+    channel = serializers.ChoiceField(Channel.values, required=False)
+    since = serializers.DateField(
+        required=False, help_text="Its last message is from this day or later. For operators."
+    )
+    until = serializers.DateField(
+        required=False, help_text="Its last message is from this day or earlier. For operators."
+    )
+    period = serializers.ChoiceField(
+        list(RECENT), required=False, help_text="In place of since and until. For operators."
+    )
     view = serializers.ChoiceField(
         [queue.slug for queue in QUEUES if not queue.is_personal],
         required=False,
@@ -155,6 +167,16 @@ class ConversationQuery(serializers.Serializer[Any]):
         required=False,
         help_text="Words in a contact or a message, whatever their accents. For operators.",
     )
+
+
+class TranscriptQuery(serializers.Serializer[Any]):
+    notes = serializers.BooleanField(default=False, help_text="With private notes. For operators.")
+
+
+class SendSavedReplySerializer(LeavesOutNulls):
+    saved_reply_id = id_field()
+    values = AttributesField(help_text='For its blanks, as {"pedido": "1234"}.', **OPTIONAL)
+    external_id = Identifier(max_length=255, **OPTIONAL_TEXT)
 
 
 class MessageQuery(serializers.Serializer[Any]):

@@ -15,7 +15,6 @@ from inbox.models import (
     HandoffReason,
     Label,
     Message,
-    SavedReply,
 )
 from tenants.models import Member, Role, Team
 
@@ -158,12 +157,6 @@ class LabelSerializer(serializers.ModelSerializer[Label]):
     class Meta:
         model = Label
         fields = ["id", "name", "colour"]
-
-
-class SavedReplySerializer(serializers.ModelSerializer[SavedReply]):
-    class Meta:
-        model = SavedReply
-        fields = ["id", "shortcut", "text"]
 
 
 class ConversationSerializer(serializers.ModelSerializer[Conversation]):

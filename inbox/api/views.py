@@ -1,20 +1,23 @@
 from collections.abc import Callable
 from typing import Any
 
-from django.http import FileResponse
+from django.http import FileResponse, HttpResponse
 from django.shortcuts import get_object_or_404
+from django.utils import translation
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from inbox.access import attachment_for, conversation_for
-from inbox.actions import blocking, operators, transfers, triage
+from inbox.actions import blocking, operators, saved_replies, transcripts, transfers, triage
 from inbox.api import requests, responses
 from inbox.api.catalogues import routes as catalogue_routes
 from inbox.api.conversations import change_conversation, conversations_matching
 from inbox.api.intake import IntakeView
 from inbox.api.responses import ConversationSerializer, MessageSerializer
+from inbox.api.saved_replies import routes as saved_reply_routes
+from inbox.api.saved_views import routes as saved_view_routes
 from inbox.attachments import UNKNOWN_TYPE, serve
 from inbox.lists.queues import queues_of
 from inbox.lists.selection import Selection
@@ -43,7 +46,8 @@ class ConversationsView(InboxView):
     )
     def get(self, request: Request) -> Response:
         """Conversations, newest first."""
-        found = conversations_matching(self.key, self.query(requests.ConversationQuery))
+        with self.in_own_time_zone():
+            found = conversations_matching(self.key, self.query(requests.ConversationQuery))
         return self.page(
             found.select_related("contact", "site", "assignee__user", "team").prefetch_related(
                 "contact__identities", "labels"
@@ -136,6 +140,34 @@ class SendDraftView(InboxView):
         return self.one(message, 201 if is_new else 200)
 
 
+class SendSavedReplyView(InboxView):
+    serializer_class = MessageSerializer
+
+    @extend_schema(request=requests.SendSavedReplySerializer, responses=NEW_OR_REPEATED)
+    def post(self, request: Request, id: int) -> Response:
+        """Sends a saved reply with its file. It is refused while one of its blanks has no value."""
+        conversation_for(self.key, id)
+        body = self.body(requests.SendSavedReplySerializer)
+        values = {name: each for name, each in body.pop("values", {}).items() if each is not None}
+        text, files = saved_replies.as_message(self.key, id, body.pop("saved_reply_id"), values)
+        message, is_new = operators.post_message(self.key, id, text, files=files, **body)
+        return self.one(message, 201 if is_new else 200)
+
+
+class TranscriptView(InboxView):
+    @extend_schema(
+        parameters=[requests.TranscriptQuery], responses={(200, "text/plain"): OpenApiTypes.STR}
+    )
+    def get(self, request: Request, id: int) -> HttpResponse:
+        """The conversation as plain text, in the organization's language and time zone."""
+        with_notes = self.query(requests.TranscriptQuery)["notes"]
+        with self.in_own_time_zone(), translation.override(self.key.organization.language):
+            return transcripts.download(self.key, id, with_notes=with_notes)
+
+    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
+        return super().perform_content_negotiation(request, force=True)  # Accept: text/plain
+
+
 class TransitionView(InboxView):
     serializer_class = ConversationSerializer
     transition: Callable[[Grant, int], None] | None = None
@@ -179,6 +211,8 @@ class AttachmentView(InboxView):
 
 routes = [
     *catalogue_routes,
+    *saved_reply_routes,
+    *saved_view_routes,
     ("attachments/<int:id>", AttachmentView.as_view()),
     ("contacts/<int:id>/block", BlockingView.as_view(change=blocking.block)),
     ("contacts/<int:id>/unblock", BlockingView.as_view(change=blocking.unblock)),
@@ -189,6 +223,8 @@ routes = [
     ("conversations/<int:id>", ConversationView.as_view()),
     ("conversations/<int:id>/messages", MessagesView.as_view()),
     ("conversations/<int:id>/send-draft", SendDraftView.as_view()),
+    ("conversations/<int:id>/send-saved-reply", SendSavedReplyView.as_view()),
+    ("conversations/<int:id>/transcript", TranscriptView.as_view()),
     ("conversations/<int:id>/transfer", TransferView.as_view()),
     ("conversations/<int:id>/take-over", TransitionView.as_view(transition=operators.take_over)),
     ("conversations/<int:id>/hand-back", TransitionView.as_view(transition=operators.hand_back)),

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from datetime import date
 from typing import Any
 from urllib.parse import urlencode
 
@@ -9,6 +10,7 @@ from django.db.models import IntegerField, Q, QuerySet, Subquery
 from django.db.models.expressions import RawSQL
 
 from inbox.lists import search
+from inbox.lists.days import last_message_within
 from inbox.lists.queues import ALL_OPEN, NEEDS_PERSON, SEARCH_RESULTS, Queue, Section, queues_of
 from inbox.models import Conversation
 from tenants.models import Grant, Member, Organization
@@ -41,6 +43,11 @@ class Selection:
     label: int | None = None
     priority: str = ""
     team: int | None = None
+    assignee: int | None = None
+    channel: str = ""
+    period: str = ""  # a key of `days.RECENT`, which takes the place of the two days below
+    since: date | None = None
+    until: date | None = None
 
     @property
     def queue(self) -> Queue:
@@ -55,8 +62,18 @@ class Selection:
             "label": self.label,
             "priority": self.priority,
             "team": self.team,
+            "assignee": self.assignee,
+            "channel": self.channel,
+            "period": self.period,
+            "since": self.since and self.since.isoformat(),
+            "until": self.until and self.until.isoformat(),
         }
         return {name: value for name, value in chosen.items() if value}
+
+    @property
+    def to_save(self) -> dict[str, Any]:
+        """What a saved view keeps."""
+        return {"view": self.view.slug, **self.filters}
 
     @property
     def filter_query(self) -> str:
@@ -78,6 +95,11 @@ class Selection:
             found = found.filter(labels=self.label)
         if self.team is not None:
             found = found.filter(team=self.team)
+        if self.assignee is not None:
+            found = found.filter(assignee=self.assignee)
+        if self.channel:
+            found = found.filter(channel=self.channel)
+        found = found.filter(last_message_within(self.period, self.since, self.until))
         if self.priority:
             found = found.filter(priority=self.priority)
         return search.matching(found, self.words) if self.words else found

@@ -18,7 +18,8 @@ from inbox.models.notification import (
 from inbox.models.outbox import Dispatch, EventType, Webhook
 from inbox.models.read_mark import ReadMark
 from inbox.models.rules import ResponseTarget, Rule, TargetKind, Trigger
-from inbox.models.saved_reply import SavedReply
+from inbox.models.saved_reply import SavedReply, SavedReplyFile
+from inbox.models.saved_view import SavedView
 from inbox.models.unseen_reply import UnseenReply
 
 __all__ = [
@@ -62,6 +63,8 @@ __all__ = [
     "Route",
     "Rule",
     "SavedReply",
+    "SavedReplyFile",
+    "SavedView",
     "Status",
     "TargetKind",
     "Trigger",

@@ -1,18 +1,31 @@
-import re
+from typing import Self
+from uuid import uuid4
 
 from django.db import models
+from django.db.models import Q
 from django.db.models.functions import Lower
 from django.utils.translation import gettext_lazy as _
 
-from inbox.markup import as_plain_text
+from inbox.models import blanks
 from inbox.models.contact import Contact
 from inbox.models.message import MAX_TEXT_LENGTH
-from tenants.models import TenantModel
+from tenants.models import Grant, Member, TenantModel
 
-_BLANK = re.compile(r"(?P<lead>,? ?)\{\{? ?(?P<field>name|first_name) ?\}?\}", re.IGNORECASE)
+
+def shared_or_own(grant: Grant) -> Q:
+    """For rows whose `member` is their owner. Not even an admin sees another's."""
+    whose = Q(member=None) | Q(member=grant) if isinstance(grant, Member) else Q(member=None)
+    return Q(organization_id=grant.organization_id) & whose
+
+
+class SavedReplyQuerySet(models.QuerySet["SavedReply"]):
+    def usable_by(self, grant: Grant) -> Self:
+        return self.filter(shared_or_own(grant))
 
 
 class SavedReply(TenantModel):
+    # Whose own it is. Null is the whole team's.
+    member = models.ForeignKey(Member, models.CASCADE, null=True, related_name="+", db_index=False)
     shortcut = models.SlugField(
         _("shortcut"),
         max_length=40,
@@ -23,8 +36,14 @@ class SavedReply(TenantModel):
     text = models.TextField(
         _("text"),
         max_length=MAX_TEXT_LENGTH,
-        help_text=_("{name} becomes the customer's name, and {first_name} its first word."),
+        help_text=_(
+            "{name}, {first_name}, {email} and {phone} are the customer’s, and {operator_name} and "
+            "{operator_first_name} the sender’s. Any other blank, such as {order}, takes the "
+            "contact’s attribute of that name, or must be filled in before sending."
+        ),
     )
+
+    objects = SavedReplyQuerySet.as_manager()
 
     class Meta:
         verbose_name = _("saved reply")
@@ -32,19 +51,33 @@ class SavedReply(TenantModel):
         ordering = [Lower("shortcut")]
         constraints = [
             models.UniqueConstraint(
-                "organization", Lower("shortcut"), name="one_reply_per_shortcut"
+                "organization",
+                Lower("shortcut"),
+                "member",
+                nulls_distinct=False,
+                name="one_reply_per_shortcut",
             )
         ]
 
     def __str__(self) -> str:
         return f"/{self.shortcut}"
 
-    def filled_for(self, contact: Contact) -> str:
-        names = {"name": contact.name, "first_name": "".join(contact.name.split()[:1])}
+    @property
+    def carried(self) -> "SavedReplyFile | None":
+        return getattr(self, "attachment", None)
 
-        def fill(blank: re.Match[str]) -> str:
-            # With no name, "Hi, {name}!" becomes "Hi!".
-            name = names[blank["field"].lower()]
-            return name and blank["lead"] + as_plain_text(" ".join(name.split()))
+    def filled_for(self, contact: Contact, operator: Member | None = None) -> str:
+        return blanks.fill(self.text, blanks.known_values(contact, operator))
 
-        return _BLANK.sub(fill, self.text)
+
+def stored_name(carried: "SavedReplyFile", filename: str) -> str:
+    return f"saved_replies/{carried.organization_id}/{uuid4().hex}"
+
+
+class SavedReplyFile(TenantModel):
+    """Each message that is sent with it gets a copy of its own."""
+
+    reply = models.OneToOneField(SavedReply, models.CASCADE, related_name="attachment")
+    file = models.FileField(upload_to=stored_name)
+    name = models.CharField(max_length=255)
+    size = models.PositiveIntegerField()

@@ -13,6 +13,7 @@ from rest_framework.response import Response
 
 from inbox.reports.breakdowns import BREAKDOWNS, Breakdown
 from inbox.reports.periods import USUAL, end_of, start_of, within_range
+from inbox.reports.ratings import rated
 from inbox.reports.report import Report
 from inbox.reports.results import CSV, csv_response, results_of
 from tenants.api.base import ApiView
@@ -71,6 +72,25 @@ class ReportView(ApiView):
         return response
 
 
+class RatingSerializer(serializers.Serializer[Any]):
+    conversation_id = serializers.IntegerField(source="id")
+    contact_id = serializers.IntegerField()
+    assignee_id = serializers.IntegerField(allow_null=True)
+    rating = serializers.IntegerField(help_text="From 1 to 5.")
+    comment = serializers.CharField(source="rating_comment", allow_blank=True)
+    rated_at = serializers.DateTimeField(allow_null=True)
+
+
+class RatingsView(ApiView):
+    serializer_class = RatingSerializer
+
+    @extend_schema(parameters=PARAMETERS, responses=RatingSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        """The ratings of the conversations that started in a period, with their comments."""
+        with self.in_own_time_zone():
+            return self.page(rated(self.key, *_period_of(request)))
+
+
 def _wants_csv(request: Request) -> bool:
     return request.get_preferred_type([JSON, CSV]) == CSV
 
@@ -102,6 +122,9 @@ def _limit(request: Request, name: str) -> date | datetime | None:
 
 
 routes = [
-    (f"reports/{slug}", ReportView.as_view(breakdown=breakdown))
-    for slug, breakdown in BREAKDOWNS.items()
+    ("reports/ratings", RatingsView.as_view()),
+    *(
+        (f"reports/{slug}", ReportView.as_view(breakdown=breakdown))
+        for slug, breakdown in BREAKDOWNS.items()
+    ),
 ]

@@ -1,11 +1,14 @@
 """Reading the query string. Nonsense there is ignored, as a mistyped address should be."""
 
 import re
+from collections.abc import Collection
+from datetime import date
 
+from inbox.lists.days import RECENT
 from inbox.lists.queues import queue_named
 from inbox.lists.search import MAX_SEARCH_LENGTH
 from inbox.lists.selection import Selection
-from inbox.models import Priority
+from inbox.models import Channel, Priority
 from tenants.lib.text import storable
 from tenants.middleware import MemberRequest
 
@@ -25,8 +28,20 @@ def words(request: MemberRequest, name: str) -> str:
     return storable(request.GET.get(name, "")).strip()[:MAX_SEARCH_LENGTH]
 
 
+def one_of(request: MemberRequest, name: str, known: Collection[str]) -> str:
+    value = request.GET.get(name, "")
+    return value if value in known else ""
+
+
+def day(request: MemberRequest, name: str) -> date | None:
+    try:
+        return date.fromisoformat(request.GET.get(name, ""))
+    except ValueError:
+        return None
+
+
 def selection(request: MemberRequest) -> Selection:
-    priority = request.GET.get("priority", "")
+    period = one_of(request, "period", RECENT)
     return Selection(
         request.member,
         queue_named(request.GET.get("view")),
@@ -34,5 +49,10 @@ def selection(request: MemberRequest) -> Selection:
         site=words(request, "site"),
         label=number(request, "label") or None,
         team=number(request, "team") or None,
-        priority=priority if priority in Priority.values else "",
+        priority=one_of(request, "priority", Priority.values),
+        assignee=number(request, "assignee") or None,
+        channel=one_of(request, "channel", Channel.values),
+        period=period,
+        since=None if period else day(request, "since"),
+        until=None if period else day(request, "until"),
     )

@@ -10,7 +10,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from inbox.actions import operators
-from inbox.actions.reading import mark_read
+from inbox.actions.reading import mark_read, mark_unread
 from inbox.views import address, context
 from inbox.views.forms import DraftForm, MessageForm, ReadForm, SeenForm
 from tenants.accounts.views import member_required
@@ -51,6 +51,11 @@ def resolve(request: MemberRequest, conversation_id: int) -> None:
 @command
 def read(request: MemberRequest, conversation_id: int) -> None:
     mark_read(request.member, conversation_id, **ReadForm(request.POST).cleaned_or_refused())
+
+
+@command
+def unread(request: MemberRequest, conversation_id: int) -> None:
+    mark_unread(request.member, conversation_id)
 
 
 @command

@@ -8,10 +8,12 @@ from django.db.models import QuerySet
 from inbox import attachments
 from inbox.access import colleagues_of, colleagues_on, conversation_for, labels_of, teams_of
 from inbox.actions.operators import SENT_DRAFT_PREFIX
+from inbox.actions.saved_views import may_share
 from inbox.actions.triage import MAX_IN_BULK
+from inbox.lists.days import RECENT
 from inbox.lists.queues import queues_of
 from inbox.lists.selection import COUNT_LIMIT, Selection
-from inbox.models import Conversation, Draft, Message, Priority
+from inbox.models import Channel, Conversation, Draft, Message, Priority, SavedView
 from inbox.views import address
 from inbox.views.address import number
 from inbox.views.destinations import destinations
@@ -39,6 +41,8 @@ def page(request: MemberRequest) -> Context:
         else [],
         "priorities": Priority.choices[::-1],
         "colleagues": colleagues_of(member),
+        "channels": Channel.choices,
+        "periods": [(slug, label) for slug, (label, *_days) in RECENT.items()],
         "max_in_bulk": MAX_IN_BULK,
     }
 
@@ -46,7 +50,9 @@ def page(request: MemberRequest) -> Context:
 def listing(request: MemberRequest) -> Context:
     """A page of rows from `cursor` on or, given `ids`, those of them that are in the list."""
     selection = address.selection(request)
-    counts = selection.counts()
+    views = _saved_views(request.member, selection)
+    # A saved view is a list of its own, so the others stay whole beside it.
+    counts = (Selection(request.member) if views["saved_view"] else selection).counts()
     failed = Conversation.objects.visible_to(request.member).failed_and_untouched().count()
     changed = address.numbers(request.GET.get("ids", ""))[:MAX_ROWS]
     return {
@@ -57,7 +63,19 @@ def listing(request: MemberRequest) -> Context:
         "waiting_count": counts["waiting"],
         "inbox_is_empty": not selection.filters and not any(counts.values()),
         "failed_count": failed if failed >= FAILURES_FOR_BANNER else 0,
+        **views,
         **(_changed_rows(selection, changed) if changed else _page_of_rows(request, selection)),
+    }
+
+
+def _saved_views(member: Member, selection: Selection) -> Context:
+    views = list(SavedView.objects.usable_by(member))
+    shown = [each for each in views if each.filters == selection.to_save and not selection.words]
+    own_first = sorted(shown, key=lambda view: view.member_id is None)
+    return {
+        "saved_views": views,
+        "saved_view": next(iter(own_first), None),
+        "may_share_views": may_share(member),
     }
 
 

@@ -7,6 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from inbox.models import Priority
 from inbox.models.message import MAX_TEXT_LENGTH
+from inbox.models.saved_view import MAX_NAME_LENGTH
 from tenants.api.fields import LARGEST_ID
 from tenants.errors import Refused
 from tenants.lib.text import storable
@@ -92,6 +93,16 @@ class LabelForm(CommandForm):
 
 class ReadForm(CommandForm):
     through = _id()
+
+
+class ViewNameForm(CommandForm):
+    name = forms.CharField(
+        max_length=MAX_NAME_LENGTH, error_messages={"required": _("Give the view a name.")}
+    )
+
+
+class NewViewForm(ViewNameForm):
+    is_shared = forms.BooleanField(required=False)
 
 
 class SnoozeForm(SeenForm):

@@ -5,15 +5,13 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from inbox.access import attachment_for, conversation_for
+from inbox.actions import transcripts
 from inbox.attachments import serve
 from inbox.live import open_inboxes
-from inbox.models import SavedReply
 from inbox.views import address, context
+from inbox.views.emoji_names import emoji_named
 from tenants.accounts.views import member_required
-from tenants.lib.text import fold
 from tenants.middleware import MemberRequest
-
-SAVED_REPLIES_SHOWN = 8
 
 
 @require_safe
@@ -62,15 +60,15 @@ def older_messages(request: MemberRequest, conversation_id: int) -> HttpResponse
 
 @require_safe
 @member_required
-def saved_replies(request: MemberRequest, conversation_id: int) -> HttpResponse:
-    """Those whose shortcut starts with what was typed, then those that hold it anywhere."""
-    contact = conversation_for(request.member, conversation_id).contact
-    typed = fold(address.words(request, "typed"))
-    every = SavedReply.objects.filter(organization_id=request.member.organization_id)
-    found = [reply for reply in every if typed in fold(f"{reply.shortcut} {reply.text}")]
-    found.sort(key=lambda reply: not fold(reply.shortcut).startswith(typed))
-    options = [(reply, reply.filled_for(contact)) for reply in found[:SAVED_REPLIES_SHOWN]]
-    return render(request, "inbox/saved_replies.html", {"options": options, "has_any": bool(every)})
+def transcript(request: MemberRequest, conversation_id: int) -> HttpResponse:
+    return transcripts.download(request.member, conversation_id, with_notes="notes" in request.GET)
+
+
+@require_safe
+@member_required
+def emoji(request: MemberRequest) -> HttpResponse:
+    found = emoji_named(address.words(request, "typed"))
+    return render(request, "inbox/emoji.html", {"found": found})
 
 
 @require_safe

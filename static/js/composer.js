@@ -1,6 +1,8 @@
 import { setUpAttachments } from "./attachments.js";
 import { byId } from "./dom.js";
 import { setUpDraft } from "./draft.js";
+import { setUpEmoji } from "./emoji.js";
+import { showEnterChoice } from "./enter_sends.js";
 import { addToReply, isBegun, isNote, setUpHeldReply } from "./held_reply.js";
 import { setUpSavedReplies } from "./saved_replies.js";
 import { onSend, without } from "./sending.js";
@@ -16,8 +18,11 @@ export function setUpComposer() {
   openForms.clear();
   const reply = byId("reply-form");
   if (!reply) return;
-  setUpSavedReplies(reply.elements.text);
-  setUpReply(reply);
+  const files = setUpAttachments(reply);
+  setUpSavedReplies(reply.elements.text, files);
+  setUpEmoji(reply.elements.text);
+  setUpReply(reply, files);
+  showEnterChoice();
   setUpHeldReply(reply);
   setUpSuggestions(reply);
   followChannel();
@@ -45,11 +50,10 @@ export function followChannel() {
   form.dispatchEvent(new Event("input"));
 }
 
-function setUpReply(form) {
+function setUpReply(form, files) {
   const { text, external_id: externalId, private: mode, cc } = form.elements;
   const warning = byId("not-public");
   const key = form.dataset.storageKey;
-  const files = setUpAttachments(form);
   const unsent = recall(key);
   if (unsent && !text.value) [text.value, mode.value, externalId.value, warning.hidden] = unsent;
   if (cc) cc.value = unsent?.[4] ?? cc.value;

@@ -11,7 +11,7 @@ import "./menus.js";
 import { setUpComposer } from "./composer.js";
 import { byId, on } from "./dom.js";
 import { refreshList, refreshRows } from "./list.js";
-import { openNext } from "./navigation.js";
+import { closeConversation, openNext } from "./navigation.js";
 import { hearColleague, whereabouts } from "./presence.js";
 import { clearProblem, showFailure } from "./problems.js";
 import { rememberRegions } from "./regions.js";
@@ -50,6 +50,8 @@ document.addEventListener("htmx:beforeSend", ({ detail: { xhr, target, requestCo
   xhr.addEventListener("loadend", () => {
     const succeeded = xhr.status >= 200 && xhr.status < 300;
     if (!succeeded) showFailure(xhr, target);
+    // Left open, it would count as read again.
+    if (succeeded && elt.id === "mark-unread" && conversationId === openConversationId()) closeConversation();
     if (verb === "post") refreshAll();
     if (succeeded && movesOn && conversationId === openConversationId()) {
       openNext({ toWrite: elt.id !== "resolve" });

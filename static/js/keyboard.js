@@ -12,6 +12,7 @@ const IN_A_THREAD = {
   r: () => startWriting({ isNote: false }),
   n: () => startWriting({ isNote: true }),
   x: () => byId(`pick-${openConversationId()}`)?.click(),
+  u: () => byId("mark-unread")?.click(),
   e() {
     const button = byId("resolve");
     if (!button) return;

@@ -6,6 +6,9 @@ import { clearRows, comparePlaces, currentItems, mergeRows, release } from "./ro
 
 const PAGE = 50;
 const MAX_IDS = 100;
+// Not one of the server's periods: it only shows the fields for two days.
+export const CHOSEN_DAYS = "days";
+const FILTERS = ["site", "team", "assignee", "channel", "label", "priority", "period", "since", "until", "q"];
 
 const more = byId("load-more");
 const changed = new Set();
@@ -18,9 +21,10 @@ let wantsMore = false;
 export function selectionQuery() {
   const given = new URLSearchParams(location.search);
   const query = new URLSearchParams({ view: given.get("view") || "open" });
-  for (const name of ["site", "team", "label", "priority", "q"]) {
+  for (const name of FILTERS) {
     if (given.get(name)) query.set(name, given.get(name));
   }
+  if (query.get("period") === CHOSEN_DAYS) query.delete("period");
   return query.toString();
 }
 

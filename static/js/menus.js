@@ -4,7 +4,7 @@ import { byId, on } from "./dom.js";
 import { recall, remember } from "./storage.js";
 
 const hasRoom = matchMedia("(min-width: 80rem)");
-const isWide = matchMedia("(min-width: 88rem)");
+const isWide = matchMedia("(min-width: 84rem)");
 
 export function closeMenu() {
   const menu = document.querySelector(".menu[open]");
@@ -24,7 +24,7 @@ function showPanel(isShown) {
 const resetPanel = () => showPanel(hasRoom.matches && (recall("panel") ?? isWide.matches));
 
 document.addEventListener("click", ({ target }) => {
-  if (!target.closest(".menu") || target.closest(".menu > div button:not(#transfer)")) closeMenu();
+  if (!target.closest(".menu") || target.closest(".menu > div :is(a, button:not(#transfer))")) closeMenu();
 });
 on("click", "[data-toggles-panel]", () => {
   const isShown = !document.body.classList.contains("with-panel");

@@ -35,6 +35,8 @@ export function step(direction) {
   return item && go(addressOf(item.dataset.id));
 }
 
+export const closeConversation = () => go(addressOf(null));
+
 export async function openNext({ toWrite }) {
   await (step(1) ?? step(-1) ?? go(addressOf(null)));
   if (toWrite) byId("reply-text")?.focus();

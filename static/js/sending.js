@@ -1,7 +1,9 @@
 // What the reply's form and the draft's have in common.
 
 import { tell } from "./dom.js";
+import { enterSends } from "./enter_sends.js";
 
+const COMPOSING = 229;
 const sending = new WeakMap();
 
 /** Resolves once the form has no request under way. */
@@ -10,10 +12,16 @@ export const settled = (form) => sending.get(form);
 /** Whatever was typed while the request was under way stays. */
 export const without = (sent, text) => (text.startsWith(sent) ? text.slice(sent.length).trimStart() : text);
 
+function meansSend({ key, target, ctrlKey, metaKey, shiftKey, altKey, isComposing, keyCode }) {
+  // Safari ends a composition, as of an accent, before it reports the Enter that ended it.
+  if (key !== "Enter" || isComposing || keyCode === COMPOSING) return false;
+  return ctrlKey || metaKey || (enterSends() && target.matches("textarea") && !shiftKey && !altKey);
+}
+
 /** `starting` is called as the form is sent, and returns what to do once it has arrived. */
 export function onSend(form, starting) {
   form.addEventListener("keydown", (event) => {
-    if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey) || event.isComposing) return;
+    if (!meansSend(event)) return;
     event.preventDefault();
     if (event.repeat) return;
     const resolves = event.shiftKey && form.elements.private?.value === "false";

@@ -1,5 +1,5 @@
 import { followChannel } from "./composer.js";
-import { byId, tell } from "./dom.js";
+import { byId, on, tell } from "./dom.js";
 import { followDraft } from "./draft.js";
 import { coalesced, fetchFragment, patchRegions } from "./regions.js";
 import { request } from "./requests.js";
@@ -9,6 +9,7 @@ const NEAR_BOTTOM_PX = 120;
 const SHORTEST_WAIT_MS = 1000;
 
 let dueTimer;
+let marking;
 
 export function openConversationId() {
   return Number(byId("thread")?.dataset.conversation) || null;
@@ -36,9 +37,17 @@ async function markRead() {
   const { dataset } = byId("thread");
   const through = [...byId("messages").querySelectorAll(".from-customer")].at(-1)?.dataset.message;
   if (document.hidden || !through || through === dataset.readThrough) return;
-  const response = await request(dataset.read, { fields: { through } }).catch(() => null);
-  if (response?.ok) dataset.readThrough = through;
+  dataset.readThrough = through;
+  const marked = request(dataset.read, { fields: { through } }).catch(() => null);
+  marking = Promise.all([marking, marked]);
+  if (!(await marked)?.ok) delete dataset.readThrough;
 }
+
+// A mark that is still on its way would undo it.
+on("htmx:confirm", "#mark-unread", (button, event) => {
+  event.preventDefault();
+  Promise.resolve(marking).then(() => event.detail.issueRequest(true));
+});
 
 export const refreshThread = coalesced(async () => {
   const thread = byId("thread");

@@ -7,11 +7,12 @@ from typing import Any
 from django.db import connection
 from django.db.models import Avg, Count, Q, QuerySet, Sum
 
-from agents.models import Outcome, Run
+from agents.models import Outcome, Question, Run
 from audit.models import AIInteraction, Event
 from inbox.models import Author, Conversation, HandoffReason
 from inbox.reports.measures import RESOLVED, Median
 from inbox.reports.periods import Period
+from inbox.reports.ratings import rated
 from inbox.reports.report import started
 from tenants.models import Grant
 
@@ -65,6 +66,14 @@ class Figures:
         events = Event.objects.filter(action="conversation.handed_off")
         counted = self._in_reach(events, "created_at", "target_id").values_list("data__reason")
         return dict.fromkeys(HandoffReason.values, 0) | dict(counted.annotate(Count("id")))
+
+    def commented(self) -> QuerySet[Conversation]:
+        return rated(self.viewer, self.period.start, self.period.end).exclude(rating_comment="")
+
+    def wrong_answers(self) -> int:
+        """By when the AI gave them, whenever they were marked."""
+        marked = Question.objects.filter(was_answered_wrongly=True)
+        return self._in_reach(marked, "asked_at", "conversation").count()
 
     def runs_over_time(self) -> dict[date, dict[str, Any]]:
         return self.period.by_step(

@@ -14,6 +14,8 @@ from inbox.reports.formats import duration, share
 from inbox.reports.periods import PERIODS, period_named
 from tenants.admin_base import member_of
 
+NEWEST_COMMENTS = 5
+
 
 def front_page(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
     member = member_of(request)
@@ -51,6 +53,7 @@ def _about_conversations(figures: Figures) -> dict[str, Any]:
         "handoff_count": sum(handoffs.values()),
         "error_handoffs": handoffs[HandoffReason.AI_ERROR],
         "ratings": [(f"{n} ★", totals[f"rated_{n}"]) for n in range(5, 0, -1)],
+        "commented": figures.commented()[:NEWEST_COMMENTS],
     }
 
 
@@ -63,6 +66,7 @@ def _about_the_ai(figures: Figures) -> dict[str, Any]:
     ]
     return {
         "runs": runs | {"tokens": runs["input"] + runs["output"]},
+        "wrong_answers": figures.wrong_answers(),
         "tokens_chart": bar_chart(figures.period, steps, series),
         "searches": searches,
         "fallback_share": share(searches["fallbacks"], searches["count"]),

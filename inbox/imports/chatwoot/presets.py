@@ -18,6 +18,9 @@ LONGEST_NAME = 40
 HUES = {15: Colour.RED, 70: Colour.ORANGE, 170: Colour.GREEN, 255: Colour.BLUE, 330: Colour.PURPLE}
 LEAST_SATURATION = 0.2
 NAME_VARIABLE = re.compile(r"\{\{\s*contact\.(name|first_name)\s*\}\}")
+FILLED_HERE = re.compile(
+    r"\{\{\s*(agent\.(first_)?name|contact\.(email|phone|custom_attribute\.\w+))\s*\}\}"
+)
 
 
 def import_labels(job: Job, in_use: set[str]) -> dict[str, Label]:
@@ -52,12 +55,12 @@ def _import_saved_reply(job: Job, record: LenientJson) -> Outcome:
     text = NAME_VARIABLE.sub(r"{\1}", record["content"].text(MAX_TEXT_LENGTH))
     if not shortcut or not text:
         raise Refused("empty", "the shortcut or the text is empty")
-    ours = SavedReply.objects.filter(organization=job.organization)
+    ours = SavedReply.objects.filter(organization=job.organization, member=None)
     if same := ours.filter(shortcut__iexact=shortcut).first():
         if same.text != text:
             raise Refused("shortcut_taken", "the shortcut has another text here")
         return Outcome.UNCHANGED
-    if "{{" in text:
+    if "{{" in FILLED_HERE.sub("", text):
         job.report.remark("Edit the {{variables}} out of these saved replies", shortcut)
     if not job.dry_run:
         reply = SavedReply(organization=job.organization, shortcut=shortcut, text=text)

@@ -184,10 +184,12 @@ def test_only_published_articles_become_answers(acme, chatwoot, run):
 def test_saved_replies_keep_their_blanks_and_ours_stay(acme, chatwoot, run):
     replies = {"bom dia!": "Oi, {{ contact.first_name }}!", "eu": "Sou {{agent.name}}", "x": ""}
     chatwoot.canned_responses += [{"short_code": a, "content": b} for a, b in replies.items()]
-    assert "out of these saved replies: eu" in run()
+    chatwoot.canned_responses.append({"short_code": "caixa", "content": "{{inbox.name}}"})
+    assert "out of these saved replies: caixa\n" in run()
     chatwoot.canned_responses[0]["content"] = "Outro"
     assert "has another text here: bom dia!" in run()
     ours = {each["shortcut"]: each["text"] for each in acme.get("saved-replies")["results"]}
+    assert ours.pop("caixa") == "{{inbox.name}}"
     assert ours == {"bom-dia": "Oi, {first_name}!", "eu": "Sou {{agent.name}}"}
 
 
