@@ -213,7 +213,6 @@ routes = [
     *catalogue_routes,
     *saved_reply_routes,
     *saved_view_routes,
-    ("attachments/<int:id>", AttachmentView.as_view()),
     ("contacts/<int:id>/block", BlockingView.as_view(change=blocking.block)),
     ("contacts/<int:id>/unblock", BlockingView.as_view(change=blocking.unblock)),
     ("messages", IntakeView.as_view()),
