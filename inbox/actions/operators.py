@@ -12,6 +12,7 @@ from inbox.access import teams_of
 from inbox.actions import ratings, state
 from inbox.actions.changing import changing, external_id_taken, require_seen
 from inbox.actions.intake import repeated
+from inbox.actions.quoting import quote_of
 from inbox.actions.saved_replies import require_filled
 from inbox.answers.titles import title_named_by
 from inbox.attachments import Upload, check_message
@@ -35,11 +36,13 @@ def post_message(
     files: Sequence[Upload] = (),
     seen: int | None = None,
     cc: Sequence[str] | None = None,
+    in_reply_to: int | None = None,
 ) -> tuple[Message, bool]:
     """Returns the message and whether it is new. A public one takes the conversation over.
 
     It answers what the customer wrote up to the message `seen`, or else everything.
     `cc` replaces who gets a copy of this reply and of later ones.
+    `in_reply_to` is a message to quote.
     """
     check_message(text, files)
     with changing(grant, conversation_id) as conversation:
@@ -47,6 +50,7 @@ def post_message(
             if first.conversation_id != conversation.pk:
                 raise external_id_taken()
             return first, False
+        particulars = {} if in_reply_to is None else quote_of(conversation, in_reply_to)
         if not private:
             require_filled(grant, text)
             publishing.require_sendable(conversation, files)
@@ -54,6 +58,7 @@ def post_message(
                 conversation.cc = copies_in(cc)
             if conversation.cc:
                 publishing.require_copies(conversation)
+                particulars["cc"] = conversation.cc
             take_over_locked(conversation, grant)
             read = min(seen or conversation.asked_through, conversation.asked_through)
             state.mark_answered(conversation, max(read, conversation.answered_through))
@@ -65,7 +70,7 @@ def post_message(
             private=private,
             external_id=external_id,
             member=state.member_or_none(grant),
-            particulars={"cc": conversation.cc} if conversation.cc and not private else None,
+            particulars=particulars or None,
         )
         action = "message.noted" if private else "message.replied"
         record(action, message, actor=grant.actor, conversation_id=conversation.pk)

@@ -1,6 +1,7 @@
 """A conversation as plain text, to keep or to give to its customer."""
 
 import textwrap
+from collections.abc import Container
 
 from django.http import HttpResponse
 from django.utils import timezone
@@ -10,7 +11,9 @@ from django.utils.translation import gettext as _
 
 from audit.trail import record
 from inbox.access import conversation_for
+from inbox.answers.titles import titles_kept_from, without_titles
 from inbox.models import Author, Conversation, Delivery, Kind, Message
+from inbox.models.blanks import name_for_customers
 from tenants.errors import Forbidden
 from tenants.models import Grant, Role
 
@@ -31,11 +34,14 @@ def download(grant: Grant, conversation_id: int, *, with_notes: bool = False) ->
 
 
 def _transcript(conversation: Conversation, with_notes: bool) -> str:
-    messages = conversation.messages.filter(kind__in=[Kind.TEXT, Kind.NOTICE])
+    messages = conversation.messages.filter(kind__in=[Kind.TEXT, Kind.NOTICE], is_removed=False)
     if not with_notes:
         messages = messages.filter(private=False)
     detailed = messages.select_related("member__user").prefetch_related("attachments")
-    entries = (_entry(conversation, each) for each in detailed.order_by("id").iterator(500))
+    withheld = () if with_notes else titles_kept_from(conversation.contact)
+    entries = (
+        _entry(conversation, each, withheld) for each in detailed.order_by("id").iterator(500)
+    )
     return "\n\n".join([_heading(conversation), *entries]) + "\n"
 
 
@@ -50,15 +56,18 @@ def _heading(conversation: Conversation) -> str:
     return "\n".join(_one_line(line) for line in lines if line)
 
 
-def _entry(conversation: Conversation, message: Message) -> str:
+def _entry(conversation: Conversation, message: Message, withheld: Container[str]) -> str:
     heading = [
         date_format(timezone.localtime(message.sent_at), "SHORT_DATETIME_FORMAT"),
         _author(conversation, message),
         _("Private note") if message.private else "",
         message.get_delivery_display() if message.delivery == Delivery.FAILED else "",
     ]
+    content = without_titles(
+        _content(message), () if message.author == Author.CUSTOMER else withheld
+    )
     # Indented, so that nobody's words can pass for the start of another message.
-    body = textwrap.indent("\n".join(_content(message).splitlines()), "    ")
+    body = textwrap.indent("\n".join(content.splitlines()), "    ")
     return f"{_one_line(' · '.join(filter(None, heading)))}\n{body}"
 
 
@@ -72,8 +81,7 @@ def _author(conversation: Conversation, message: Message) -> str:
         return str(conversation.contact)
     if message.author == Author.AI and message.kind == Kind.TEXT:
         return _("AI")
-    # Never a login's address, which is what someone with no name is shown as in the inbox.
-    name = message.member.user.name if message.member else (message.particulars or {}).get("author")
+    name = name_for_customers(message.member) or (message.particulars or {}).get("author")
     return str(name or conversation.organization.name)
 
 

@@ -74,6 +74,7 @@ class IncomingSerializer(CarriesFiles):
 
 class ReplySerializer(CarriesFiles):
     private = serializers.BooleanField(required=False)
+    in_reply_to = id_field(help_text="A message of this conversation to quote.", **OPTIONAL)
     cc = serializers.ListField(
         child=Text(max_length=500, allow_blank=True),
         max_length=MAX_COPIES,

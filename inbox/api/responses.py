@@ -77,7 +77,10 @@ class MessageSerializer(serializers.ModelSerializer[Message]):
         source="is_removed", help_text="Its text and files are gone."
     )
     about = serializers.SerializerMethodField(
-        help_text="The message that a customer quotes, or the ad or product that they wrote from."
+        help_text="The words that it quotes, or the ad or product that a customer wrote from."
+    )
+    in_reply_to = serializers.IntegerField(
+        allow_null=True, help_text="The id of the message that an operator quotes."
     )
 
     class Meta:
@@ -101,6 +104,7 @@ class MessageSerializer(serializers.ModelSerializer[Message]):
             "run_id",
             "delivery",
             "about",
+            "in_reply_to",
             "removed",
         ]
 

@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.http import FileResponse
-from django.utils.translation import gettext as _
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -15,10 +14,10 @@ from inbox.actions.saved_replies import saved_reply_for, serve_file
 from inbox.attachments import UNKNOWN_TYPE
 from inbox.models import SavedReply, SavedReplyFile
 from inbox.models.message import MAX_TEXT_LENGTH
+from tenants.access import require_every_site
 from tenants.api.base import ApiView
 from tenants.api.fields import OPTIONAL, RefusesUnknownFields, Text
 from tenants.api.parsers import BoundedFormParser, BoundedJSONParser
-from tenants.errors import Forbidden
 from tenants.models import Role
 
 
@@ -83,9 +82,7 @@ class SavedReplyView(Base):
 
     def _to_change(self, reply_id: int) -> SavedReply:
         reply = saved_reply_for(self.key, reply_id)
-        if self.key.site_ids is not None:
-            message = _("Every site shares this, so only an admin of every site changes it.")
-            raise Forbidden("beyond_sites", message)
+        require_every_site(self.key)
         return reply
 
 

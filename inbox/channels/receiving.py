@@ -11,10 +11,10 @@ from audit.trail import SYSTEM
 from inbox.actions.echoes import record_echo
 from inbox.actions.escalation import bring_a_person
 from inbox.actions.intake import HISTORY_AGE, Incoming, receive_message, repeated
+from inbox.actions.quoting import words_of
 from inbox.attachments import Upload
 from inbox.channels import routes
 from inbox.channels.events import Echo, Inbound
-from inbox.channels.quotes import words_of
 from inbox.channels.registry import ADAPTERS
 from inbox.channels.renumbering import free_recycled_number
 from inbox.contacts.identities import Sender

@@ -16,6 +16,8 @@ from inbox.models.contact import FORMER, PHONE_ENDING_DIGITS
 from tenants.lib.text import fold
 from tenants.models import Grant
 
+TAX_ID_MASKS = {11: "000.000.000-00", 14: "00.000.000/0000-00"}
+
 
 def with_phone(grant: Grant, phone: str) -> Q:
     numbers = [f"+{each}" for each in _readings(phone)]
@@ -47,6 +49,16 @@ def ids_with_phone(phone: str) -> list[int]:
             if any(a.endswith(b) or b.endswith(a) for a in _readings(stored) for b in wanted)
         ),
     ]
+
+
+def ids_with_tax_id(typed: str) -> list[int]:
+    """Those whose external id is this CPF or CNPJ, with or without its dots."""
+    digits = re.sub(r"[-./ ]", "", typed)
+    if not re.fullmatch(r"[0-9]+", digits) or len(digits) not in TAX_ID_MASKS:
+        return []
+    spellings = [digits, TAX_ID_MASKS[len(digits)].replace("0", "{}").format(*digits)]
+    named = Identity.objects.filter(external_id__in=spellings)
+    return list(named.values_list("contact_id", flat=True))
 
 
 def ids_shown_as(name: str) -> list[int]:

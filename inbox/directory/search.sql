@@ -6,4 +6,8 @@ SET work_mem = '64MB' SET enable_seqscan = off AS $$
     SELECT id FROM inbox_contact
     WHERE balcao_contact_words(organization_id, name, email, phone)
         @@ (SELECT balcao_query(NULLIF(current_setting('balcao.organization_id', true), '')::bigint, wanted))
+    UNION
+    SELECT id FROM inbox_contact
+    WHERE attributes <> '{}' AND balcao_words(organization_id, jsonb_path_query_array(attributes, '$.*')::text)
+        @@ (SELECT balcao_query(NULLIF(current_setting('balcao.organization_id', true), '')::bigint, wanted))
 $$;

@@ -8,7 +8,7 @@ import re
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.expressions import RawSQL
 
-from inbox.contacts.lookup import ids_shown_as, ids_with_phone
+from inbox.contacts.lookup import ids_shown_as, ids_with_phone, ids_with_tax_id
 from inbox.models import Conversation, Message
 from tenants.lib.text import fold
 
@@ -35,6 +35,7 @@ NEWEST_MATCH = """
 def matching(conversations: QuerySet[Conversation], words: str) -> QuerySet[Conversation]:
     """Notes are searched too, so this is for operators alone."""
     contacts = [*ids_with_phone(re.sub(r"[^0-9+]", "", words)), *ids_shown_as(words)]
+    contacts += ids_with_tax_id(words)
     parameters: list[object]
     ids, parameters = MATCHING, [words, words, contacts]
     if number := number_in(words):
@@ -62,6 +63,12 @@ def excerpt(text: str, words: str, length: int) -> str:
     """Starts just before the first of the words, so that a one-line preview shows it."""
     wanted = tuple(re.findall(r"[^\W_]+", fold(words)))
     found = (word for word in re.finditer(r"[^\W_]+", text) if fold(word[0]).startswith(wanted))
-    position = next((word.start() for word in found), 0)
+    position = next((word.start() for word in found), _place_of_digits(text, words))
     start = text.rfind(" ", 0, max(0, position - EXCERPT_LEAD)) + 1
     return ("…" if start else "") + " ".join(text[start : start + length].split())
+
+
+def _place_of_digits(text: str, words: str) -> int:
+    """Of a CPF that was written with other dots than the search has."""
+    found = re.search("[-./ ]?".join(re.findall("[0-9]", words)), text)
+    return found.start() if found else 0

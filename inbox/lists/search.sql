@@ -24,7 +24,7 @@ BEGIN
 END $$;
 
 -- Every word must be there. One of three letters or more may be the start of a longer one.
-CREATE OR REPLACE FUNCTION balcao_query(organization bigint, content text) RETURNS tsquery
+CREATE OR REPLACE FUNCTION balcao_every_word(organization bigint, content text) RETURNS tsquery
 LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$ BEGIN
     RETURN (
         SELECT string_agg(
@@ -32,6 +32,33 @@ LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$ BEGIN
         )::tsquery
         FROM unnest(tsvector_to_array(public.balcao_words(organization, content))) word
     );
+END $$;
+
+-- Dots split a CPF or a CNPJ into words, so one is looked for in each way that people write it:
+-- bare, in its groups, with only its check digits apart, and a CNPJ with its branch apart too.
+CREATE OR REPLACE FUNCTION balcao_query(organization bigint, content text) RETURNS tsquery
+LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$
+DECLARE
+    tax_id text := '\m(\d{2}[. ]?\d{3}[. ]?\d{3}[/. ]?\d{4}[-. ]?\d{2}|(?:\d{3}[. ]?){2}\d{3}[-/. ]?\d{2})\M';
+    wanted tsquery := public.balcao_every_word(organization, regexp_replace(content, tax_id, ' ', 'g'));
+    typed text;
+    digits text;
+    spellings tsquery;
+BEGIN
+    FOR typed IN SELECT hit[1] FROM regexp_matches(content, tax_id, 'g') hit LOOP
+        digits := regexp_replace(typed, '\D', '', 'g');
+        SELECT string_agg('(' || public.balcao_every_word(organization, spelling)::text || ')', ' | ')::tsquery
+        INTO spellings FROM unnest(ARRAY[
+            typed,
+            digits,
+            regexp_replace(digits, '(..)$', ' \1'),
+            regexp_replace(digits, '^(...)(...)(...)(..)$', '\1 \2 \3 \4'),
+            regexp_replace(digits, '^(..)(...)(...)(....)(..)$', '\1 \2 \3 \4 \5'),
+            regexp_replace(digits, '^(.{8})(....)(..)$', '\1 \2 \3')
+        ]) spelling;
+        wanted := COALESCE(wanted && spellings, spellings);
+    END LOOP;
+    RETURN wanted;
 END $$;
 
 -- Under row-level security PostgreSQL will not use a GIN index, so this runs as the owner, inside
@@ -49,5 +76,10 @@ SET work_mem = '64MB' SET enable_seqscan = off AS $$
     UNION
     SELECT c.id FROM inbox_contact p JOIN inbox_conversation c ON c.contact_id = p.id
     WHERE balcao_contact_words(p.organization_id, name, email, phone)
+        @@ (SELECT balcao_query(NULLIF(current_setting('balcao.organization_id', true), '')::bigint, wanted))
+    UNION
+    SELECT c.id FROM inbox_contact p JOIN inbox_conversation c ON c.contact_id = p.id
+    -- As in the index `attribute_words`. The values alone, or "cpf" would find everyone who has one.
+    WHERE attributes <> '{}' AND balcao_words(p.organization_id, jsonb_path_query_array(attributes, '$.*')::text)
         @@ (SELECT balcao_query(NULLIF(current_setting('balcao.organization_id', true), '')::bigint, wanted))
 $$;

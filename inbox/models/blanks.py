@@ -45,8 +45,7 @@ def fill(text: str, values: Mapping[str, str]) -> str:
 
 
 def known_values(contact: Contact, operator: Member | None) -> dict[str, str]:
-    # Not `str(operator)`, which would give customers the login of someone with no name.
-    operator_name = operator.user.name if operator else ""
+    operator_name = name_for_customers(operator)
     details = {
         "name": contact.name,
         "first name": "".join(contact.name.split()[:1]),
@@ -57,6 +56,12 @@ def known_values(contact: Contact, operator: Member | None) -> dict[str, str]:
     }
     known = {key: as_plain_text(" ".join(value.split())) for key, value in details.items() if value}
     return values_of(contact.attributes) | known
+
+
+def name_for_customers(operator: Member | None) -> str:
+    """Never their login, which the inbox shows for someone with no name."""
+    name = operator.user.name if operator else ""
+    return "" if "@" in name else name
 
 
 def values_of(given: Mapping[str, object]) -> dict[str, str]:

@@ -166,8 +166,13 @@ class Message(TenantModel):
         return bool((self.particulars or {}).get("is_automatic"))
 
     @property
+    def in_reply_to(self) -> int | None:
+        """The id of the message that an operator quotes. Its words are in `about`."""
+        return (self.particulars or {}).get("in_reply_to")
+
+    @property
     def about(self) -> str:
-        """What a customer's message points at: a message that it quotes, an ad or a product."""
+        """What it points at: a message that it quotes, an ad or a product."""
         particulars = self.particulars or {}
         return " · ".join(filter(None, [particulars.get("origin"), particulars.get("quote")]))
 

@@ -32,7 +32,7 @@ def forget(conversation: Conversation, message: Message, words: Sequence[str]) -
         conversation.rating_comment = ""
     later = _on_this_site(conversation).filter(id__gt=message.pk)
     for quoting in later.filter(Q(particulars__has_key="quote") | Q(mail__isnull=False)):
-        _forget_in(quoting, words)
+        _forget_in(quoting, message, words)
 
 
 def forget_subject(conversation: Conversation, subject: str) -> None:
@@ -52,10 +52,11 @@ def _on_this_site(conversation: Conversation) -> QuerySet[Message]:
     )
 
 
-def _forget_in(message: Message, words: Sequence[str]) -> None:
+def _forget_in(message: Message, removed: Message, words: Sequence[str]) -> None:
     particulars = dict(message.particulars or {})
-    if repeats(particulars.get("quote", ""), words):
+    if message.in_reply_to == removed.pk or repeats(particulars.get("quote", ""), words):
         del particulars["quote"]
+        particulars.pop("in_reply_to", None)
     if is_folded_there := repeats(message.quoted, words):
         message.quoted = ""
         particulars.pop("has_html", None)

@@ -51,6 +51,7 @@ class MessageForm(SeenForm):
     private = forms.BooleanField(required=False)
     external_id = forms.SlugField(max_length=255, required=False)
     resolve = forms.BooleanField(required=False)
+    in_reply_to = _id(required=False)
     cc = forms.CharField(max_length=3000, required=False)
 
     def clean_cc(self) -> list[str] | None:

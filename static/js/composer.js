@@ -4,6 +4,7 @@ import { setUpDraft } from "./draft.js";
 import { setUpEmoji } from "./emoji.js";
 import { showEnterChoice } from "./enter_sends.js";
 import { addToReply, isBegun, isNote, setUpHeldReply } from "./held_reply.js";
+import { showQuote } from "./quoting.js";
 import { setUpSavedReplies } from "./saved_replies.js";
 import { onSend, without } from "./sending.js";
 import { recall, remember } from "./storage.js";
@@ -51,48 +52,52 @@ export function followChannel() {
 }
 
 function setUpReply(form, files) {
-  const { text, external_id: externalId, private: mode, cc } = form.elements;
+  const { text, external_id: externalId, private: mode, cc, in_reply_to: quoted } = form.elements;
   const warning = byId("not-public");
   const key = form.dataset.storageKey;
   const unsent = recall(key);
   if (unsent && !text.value) [text.value, mode.value, externalId.value, warning.hidden] = unsent;
   if (cc) cc.value = unsent?.[4] ?? cc.value;
-  const content = () => JSON.stringify([text.value, mode.value, files.describe()]);
+  quoted.value ||= unsent?.[5] ?? "";
+  const content = () => JSON.stringify([text.value, mode.value, quoted.value, files.describe()]);
   let identified = content();
 
   // The id follows the content: sending the same thing twice makes one message, an edit a new one.
   function changed() {
     if (content() !== identified) externalId.value = newId();
     identified = content();
+    showQuote();
     if (!text.value) {
       warning.hidden = true;
       form.querySelector(".suggestion").replaceChildren();
     }
     // Files alone count, or a note's file would come back as a reply's.
-    const hasContent = text.value || files.chosen().length;
-    remember(key, hasContent ? [text.value, mode.value, externalId.value, warning.hidden, cc?.value] : undefined);
+    const hasContent = text.value || quoted.value || files.chosen().length;
+    remember(key, hasContent ? [text.value, mode.value, externalId.value, warning.hidden, cc?.value, quoted.value] : undefined);
   }
 
   form.addEventListener("input", changed);
+  showQuote();
   form.querySelector(".modes").addEventListener("click", ({ detail: clicks }) => {
     if (clicks) setTimeout(() => text.focus());
   });
   form.addEventListener("htmx:confirm", (event) => {
     if (!text.value.trim() && !files.chosen().length) event.preventDefault();
   });
-  openForms.set(key, (sent) => {
+  openForms.set(key, (sent, sentQuote) => {
+    if (quoted.value === sentQuote) quoted.value = "";
     text.value = without(sent, text.value);
     files.show();
     identified = null;
     changed();
   });
   onSend(form, () => {
-    const [sent, sentFiles] = [text.value, files.chosen()];
+    const [sent, sentQuote, sentFiles] = [text.value, quoted.value, files.chosen()];
     text.focus(); // on the button, the next letters typed would be shortcuts
     // By the time it arrives the operator may have left, or left and come back.
     return () => {
       files.forget(sentFiles);
-      if (openForms.has(key)) return openForms.get(key)(sent);
+      if (openForms.has(key)) return openForms.get(key)(sent, sentQuote);
       const [kept = "", keptMode, , isPublic, keptCopies] = recall(key) ?? [];
       const rest = without(sent, kept);
       remember(key, rest || files.chosen().length ? [rest, keptMode, newId(), isPublic, keptCopies] : undefined);

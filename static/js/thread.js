@@ -1,6 +1,7 @@
 import { followChannel } from "./composer.js";
 import { byId, on, tell } from "./dom.js";
 import { followDraft } from "./draft.js";
+import { showQuote } from "./quoting.js";
 import { coalesced, fetchFragment, patchRegions } from "./regions.js";
 import { request } from "./requests.js";
 import { settled } from "./sending.js";
@@ -71,6 +72,7 @@ export const refreshThread = coalesced(async () => {
     }
   });
   followChannel();
+  showQuote();
   if ("hasNewer" in arrived.dataset) refreshThread();
   else followDraft();
   markRead();

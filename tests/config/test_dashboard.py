@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from agents.models import Run
 from tests.api import DELIVERY
-from tests.inbox.pages import set_fields
+from tests.inbox.pages import ids, set_fields
 
 QUESTION = "qual o prazo de entrega?"
 
@@ -67,7 +67,9 @@ def test_it_counts_the_period_of_this_organization(acme, month):
     assert "US$ 1.50 Tokens: 1,200" in section(page, "cost")
     assert "Asked for a person 1 No answer in the documents 1" in section(page, "handoffs")
     assert "25% 1 of 4" in section(page, "fallback")
-    assert re.search(r"Exact 4 [\d.]+ ms [\d.]+ ms", section(page, "latency"))
+    timings = acme.browser().get("/admin/search-timings/").text
+    assert re.search(r"Exact 4 [\d.]+ ms [\d.]+ ms", section(timings, "latency"))
+    assert "ef_search" not in page
     chart = json.loads(html.unescape(re.search(r'data-value="(.*?)"', page)[1]))
     assert [(each["data"][-11], each["data"][-1]) for each in chart["datasets"]] == [
         (1, 1),
@@ -84,3 +86,29 @@ def test_an_admin_of_one_site_counts_only_that_site(acme, month):
     assert "0% 0 of the 1 resolved" in section(page, "ai-alone")
     assert "Asked for a person 0" in section(page, "handoffs")
     assert "US$ 0.00" in section(page, "cost") and "100% 1 of 1" in section(page, "fallback")
+
+
+def test_it_lists_ratings_with_their_comments_and_counts_wrong_answers(acme, rival):
+    acme.configure(language="en")
+    acme.post("sites", slug="outlet")
+    good, bad, silent = acme.ask("oi", "a"), acme.ask("oi", "b", site="outlet"), acme.say("oi", "c")
+    set_fields(acme, good, rating=5, rating_comment="<b>Ótimo")
+    set_fields(acme, bad, rating=1, rating_comment="Demorou", rated_at=timezone.now())
+    set_fields(acme, silent, rating=1)
+    set_fields(rival, rival.say("oi"), rating=1, rating_comment="Theirs")
+    acme.post(f"messages/{acme.messages(good, 'ai')[0]['id']}/wrong")
+    admin, outlet = acme.browser(), acme.browser("admin", sites=["outlet"])
+
+    for client, commented, wrong in [(admin, [bad, good], 1), (outlet, [bad], 0)]:
+        page = client.get("/admin/")
+        assert ids("rated", page) == commented
+        assert f"Answers marked wrong {wrong} " in section(page.text, "wrong")
+    assert "&lt;b&gt;Ótimo" in admin.get("/admin/").text
+    for query, wanted in [("page=x", [bad, silent, good]), ("rating=1&commented=1", [bad])]:
+        assert ids("rated", admin.get(f"/admin/ratings/?{query}")) == wanted
+    found = acme.get("reports/ratings")["results"]
+    assert [(each["rating"], each["comment"]) for each in found] == [
+        (1, ""),
+        (1, "Demorou"),
+        (5, "<b>Ótimo"),
+    ]

@@ -132,7 +132,8 @@ class WhatsAppStandIn(StandIn):
             self.typing.append(body["message_id"])
             return Response({"success": True})
         kind, (address,) = body["type"], {"to", "recipient"} & set(body)
-        require(set(body) <= ENVELOPE | {kind, address}, "unexpected key")
+        require(set(body) <= ENVELOPE | {kind, address, "context"}, "unexpected key")
+        require(set(body.get("context", ["message_id"])) == {"message_id"}, "malformed context")
         shape = r"\+\d{7,15}" if address == "to" else r"[A-Z]{2}\.[A-Za-z0-9]{1,128}"
         require(re.fullmatch(shape, body[address]), f"malformed {address}")
         require(len(body.get("biz_opaque_callback_data", "")) <= 512, "callback data too long")

@@ -80,7 +80,9 @@ def _event(credentials: Credentials, part: Part) -> dict[str, Any]:
         raise CallFailed(Delivery.FAILED, Problem.RECIPIENT)
     name = (message.member and message.member.user.name) or message.organization.name
     attachments = [_attachment(part["attachment"], entry)] if "attachment" in part else []
+    quotes = message.in_reply_to and part["id"] == message.pk  # only its first part does
     shown = shapes.message(message, entry) | {
+        "content_attributes": {"in_reply_to": message.in_reply_to} if quotes else {},
         "id": part["id"],
         "content": part["text"] or None,
         "attachments": attachments,

@@ -74,6 +74,12 @@ class WhatsApp(ChannelAdapter, ReceivesPosts, HasTemplates):
         media.check(file)
 
     def parts(self, message: Message) -> list[Part]:
+        parts = self._pieces(message)
+        if parts and (quoted := _id_of_quoted(message)):
+            parts[0]["quotes"] = quoted
+        return parts
+
+    def _pieces(self, message: Message) -> list[Part]:
         """As few as possible, since each is billed: a short text becomes a file's caption."""
         attachments = list(message.attachments.all())
         files: list[Part] = [{"attachment_id": attachment.pk} for attachment in attachments]
@@ -105,6 +111,13 @@ class WhatsApp(ChannelAdapter, ReceivesPosts, HasTemplates):
             kind, content = media.upload(credentials, part["attachment"], part.get("text", ""))
         else:
             kind, content = "text", {"body": part["text"], "preview_url": False}
+        if "quotes" in part:
+            try:
+                context = {"message_id": part["quotes"]}
+                return _send(credentials, recipient, kind, content, reference, context=context)
+            except CallFailed as failure:  # Meta may not know that message any more
+                if failure.outcome.problem != Problem.REFUSED:
+                    raise
         return _send(credentials, recipient, kind, content, reference)
 
     def download(self, credentials: Credentials, media_id: str) -> bytes:
@@ -121,8 +134,23 @@ class WhatsApp(ChannelAdapter, ReceivesPosts, HasTemplates):
         return templates.fetch(credentials)
 
 
+def _id_of_quoted(message: Message) -> str:
+    """Meta's id for it, if it ever passed through Meta."""
+    if message.in_reply_to is None:
+        return ""
+    quoted = Message.objects.get(id=message.in_reply_to)
+    sent = quoted.dispatches.filter(webhook=None).order_by("id")
+    ids = [*sent.values_list("external_id", flat=True), quoted.external_id]
+    return next((each for each in ids if each.startswith("wamid.")), "")
+
+
 def _send(
-    credentials: Credentials, recipient: str, kind: str, content: dict[str, Any], reference: str
+    credentials: Credentials,
+    recipient: str,
+    kind: str,
+    content: dict[str, Any],
+    reference: str,
+    **more: Any,
 ) -> str:
     body = {
         "recipient_type": "individual",
@@ -130,6 +158,7 @@ def _send(
         "type": kind,
         kind: content,
         "biz_opaque_callback_data": reference,
+        **more,
     }
     if external_id := _post_message(credentials, body)["messages"].first()["id"].id():
         return external_id

@@ -37,6 +37,13 @@ def test_a_reply_is_threaded_and_has_text_html_files_and_a_signature(acme, shop,
     assert shop.last_reply(conversation)["delivery"] == "sent"
 
 
+def test_a_quote_stands_above_the_reply(acme, shop, smtp):
+    conversation = shop.receive(mail("Is <b> *free*?"))
+    shop.reply(conversation, in_reply_to=acme.messages(conversation["id"], "customer")[0]["id"])
+    assert plain_of(smtp.mails[0]).startswith("> Is <b> *free*?\n\n")
+    assert "<blockquote>Is &lt;b&gt; *free*?<" in smtp.mails[0].get_body(["html"]).get_content()
+
+
 def test_a_note_never_leaves(shop, smtp):
     shop.reply(shop.receive(mail()), private=True)
     assert smtp.mails == []

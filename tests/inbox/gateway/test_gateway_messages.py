@@ -274,3 +274,10 @@ def test_trouble_in_receiving_fails_no_reply_and_calls_a_person_if_it_was_the_cu
     for kind, owner in ("outgoing", "ai"), ("incoming", "human"):
         gateway.post(chat, "⚠️ **Error receiving a message**", kind, private=True)
         assert (gateway.deliveries(chat), acme.conversation(chat)["owner"]) == (["sent"], owner)
+
+
+def test_a_reply_names_the_message_that_it_quotes(gateway, hook):
+    chat = gateway.chat()
+    asked = gateway.post(chat, "Order 7")["id"]
+    gateway.reply(chat, in_reply_to=asked)
+    assert hook.events[0]["content_attributes"] == {"in_reply_to": asked}

@@ -297,3 +297,17 @@ def test_a_failure_reopens_a_resolved_conversation_unless_a_newer_one_is_open(
     assert number.hear(ANA.says("me again")) != id
     number.hear(status(meta.sent[1], "failed", code=131026))
     assert acme.conversation(id)["status"] == "resolved" and number.deliveries(id) == ["failed"] * 2
+
+
+def test_a_quote_is_whatsapps_own_and_never_costs_the_reply(acme, number, meta, id):
+    (asked,) = acme.messages(id, "customer")
+    first = acme.post(f"conversations/{id}/messages", text="One", in_reply_to=asked["id"])
+    run_outbox()
+    acme.post(f"conversations/{id}/messages", text="Two", in_reply_to=first["id"])
+    run_outbox()
+    meta.script.append(GraphError(131009))
+    acme.post(f"conversations/{id}/messages", text="Three", in_reply_to=asked["id"])
+    run_outbox()
+    quoted = [sent.get("context", {}).get("message_id") for sent in meta.sent]
+    assert quoted == [asked["external_id"], meta.sent[0]["id"], None]
+    assert number.deliveries(id) == ["sent"] * 3

@@ -44,6 +44,9 @@ def letter_of(message: Message, signature: str) -> Letter:
         text = _framed(message, is_signed=bool(signature)) if is_the_ais else message.text
     html = _markdown.render(text).replace(markup.WORD_JOINER, "")
     plain = text_of(html)
+    if message.about:
+        plain = f"> {message.about}\n\n{plain}"
+        html = f"<blockquote>{escape(message.about)}</blockquote>{html}"
     if signature:
         plain += f"\n\n{SIGNATURE_RULE}\n{signature}"
         lines = "<br>".join(map(escape, [SIGNATURE_RULE, *signature.splitlines()]))
