@@ -5,7 +5,7 @@ import { go } from "./navigation.js";
 const PAUSE_IN_TYPING_MS = 300;
 
 const form = byId("filters");
-const fields = [...form.elements].filter(({ name }) => name !== "view");
+const fields = [...form.elements].filter(({ name }) => name && name !== "view");
 const { period, since, until } = form.elements;
 let timer;
 
