@@ -171,6 +171,11 @@ class Message(TenantModel):
         return (self.particulars or {}).get("in_reply_to")
 
     @property
+    def page(self) -> dict[str, str] | None:
+        """Where on the shop's website a customer wrote it."""
+        return (self.particulars or {}).get("page")
+
+    @property
     def about(self) -> str:
         """What it points at: a message that it quotes, an ad or a product."""
         particulars = self.particulars or {}
