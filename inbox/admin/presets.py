@@ -42,7 +42,7 @@ class SharedReplyForm(SavedReplyForm):
         super().__init__(*args, **kwargs)
         self.instance.organization_id = self.member.organization_id
         if "file" in self.fields:
-            self.fields["file"].widget = FilePicker()
+            self.fields["file"].widget = FilePicker({"class": "file-picker"})
             self.fields["drops_file"].widget = UnfoldBooleanWidget()
 
 

@@ -11,8 +11,8 @@ from inbox.actions.triage import MAX_IN_BULK
 from inbox.api.contacts import AttributesField
 from inbox.attachments import MAX_ATTACHED_MEGABYTES, MAX_FILES, check_message
 from inbox.contacts.addresses import MAX_COPIES
-from inbox.lists.days import RECENT
 from inbox.contacts.pages import MAX_URL_LENGTH, read_page
+from inbox.lists.days import RECENT
 from inbox.lists.queues import QUEUES
 from inbox.lists.search import MAX_SEARCH_LENGTH
 from inbox.models import (
