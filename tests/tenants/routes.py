@@ -5,7 +5,17 @@ import json
 from django.core.files.base import ContentFile
 
 from agents.models import Case, Gap, Question, Run, Tool, ToolServer
-from inbox.models import Attachment, ChannelAccount, Dispatch, Label, Message, SavedReply, Webhook
+from inbox.models import (
+    Attachment,
+    ChannelAccount,
+    Dispatch,
+    Label,
+    Message,
+    SavedReply,
+    SavedReplyFile,
+    SavedView,
+    Webhook,
+)
 from tenants.access import find_member
 from tenants.accounts.links import invite
 from tenants.lib.secrets import encrypt
@@ -49,6 +59,18 @@ API_ROUTES = [
     ("DELETE", "slas/{responsetarget}", "admin"),
     ("GET", "labels", "operator"),
     ("GET", "saved-replies", "operator"),
+    ("POST", "saved-replies", "admin"),
+    ("GET", "saved-replies/{savedreply}", "operator"),
+    ("GET", "saved-replies/{savedreply}/file", "operator"),
+    ("PATCH", "saved-replies/{savedreply}", "admin"),
+    ("DELETE", "saved-replies/{savedreply}", "admin"),
+    ("GET", "saved-views", "operator"),
+    ("POST", "saved-views", "admin"),
+    ("GET", "saved-views/{savedview}", "operator"),
+    ("PATCH", "saved-views/{savedview}", "admin"),
+    ("DELETE", "saved-views/{savedview}", "admin"),
+    ("GET", "conversations/{conversation}/transcript", "client"),
+    ("POST", "conversations/{conversation}/send-saved-reply", "operator"),
     ("GET", "conversations/counts", "operator"),
     ("POST", "conversations/bulk", "operator"),
     ("PATCH", "conversations/{conversation}", "operator"),
@@ -120,9 +142,13 @@ API_ROUTES = [
     ("DELETE", "channels/{channelaccount}", "admin"),
     ("POST", "sites", "admin"),
     *[("GET", f"reports/{by}", "admin") for by in ("operators", "teams", "labels", "channels")],
+<<<<<<< ours
     ("GET", "logo", "admin"),
     ("POST", "logo", "admin"),
     ("DELETE", "logo", "admin"),
+=======
+    ("GET", "reports/ratings", "admin"),
+>>>>>>> theirs
     ("GET", "models", "admin"),
     ("GET", "settings", "admin"),
     ("PATCH", "settings", "admin"),
@@ -179,8 +205,14 @@ def furnish(tenant):
             Case.objects.create(**own, site=site, name=SITE_MARK, transcript="oi"),
             *_tool_rows(site),
             Label.objects.create(**own, name=MARK),
+<<<<<<< ours
             Logo.objects.create(**own, content=MARK.encode(), content_type="image/png"),
             SavedReply.objects.create(**own, shortcut=MARK, text=MARK),
+=======
+            reply := SavedReply.objects.create(**own, shortcut=MARK, text=MARK),
+            SavedReplyFile.objects.create(**own, reply=reply, file=file, name="a.txt", size=1),
+            SavedView.objects.create(**own, name=MARK, filters={"view": "open"}),
+>>>>>>> theirs
         ]
     return ids | {row._meta.model_name: row.pk for row in rows}
 
