@@ -15,7 +15,6 @@ from inbox.models import (
     HandoffReason,
     Label,
     Message,
-    SavedReply,
 )
 from tenants.models import Member, Role, Team
 
@@ -81,7 +80,10 @@ class MessageSerializer(serializers.ModelSerializer[Message]):
         source="is_removed", help_text="Its text and files are gone."
     )
     about = serializers.SerializerMethodField(
-        help_text="The message that a customer quotes, or the ad or product that they wrote from."
+        help_text="The words that it quotes, or the ad or product that a customer wrote from."
+    )
+    in_reply_to = serializers.IntegerField(
+        allow_null=True, help_text="The id of the message that an operator quotes."
     )
 
     class Meta:
@@ -105,6 +107,7 @@ class MessageSerializer(serializers.ModelSerializer[Message]):
             "run_id",
             "delivery",
             "about",
+            "in_reply_to",
             "removed",
         ]
 
@@ -170,12 +173,6 @@ class LabelSerializer(serializers.ModelSerializer[Label]):
     class Meta:
         model = Label
         fields = ["id", "name", "colour"]
-
-
-class SavedReplySerializer(serializers.ModelSerializer[SavedReply]):
-    class Meta:
-        model = SavedReply
-        fields = ["id", "shortcut", "text"]
 
 
 class ConversationSerializer(serializers.ModelSerializer[Conversation]):

@@ -285,3 +285,10 @@ def test_an_answer_links_only_to_a_public_page(acme, gateway, hook, classificati
     ((_recipient, answer),) = hook.sent
     assert "30 dias" in answer
     assert answer.endswith(f"\n\nSaiba mais:\n{PAGE}") == (classification == "public")
+
+
+def test_a_reply_names_the_message_that_it_quotes(gateway, hook):
+    chat = gateway.chat()
+    asked = gateway.post(chat, "Order 7")["id"]
+    gateway.reply(chat, in_reply_to=asked)
+    assert hook.events[0]["content_attributes"] == {"in_reply_to": asked}

@@ -308,3 +308,17 @@ def test_an_approved_draft_ends_with_the_link_to_its_page(acme, number, meta):
     run_outbox()
     (text,) = meta.texts
     assert "30 dias" in text and text.endswith(f"\n{web_pages.PAGE}")
+
+
+def test_a_quote_is_whatsapps_own_and_never_costs_the_reply(acme, number, meta, id):
+    (asked,) = acme.messages(id, "customer")
+    first = acme.post(f"conversations/{id}/messages", text="One", in_reply_to=asked["id"])
+    run_outbox()
+    acme.post(f"conversations/{id}/messages", text="Two", in_reply_to=first["id"])
+    run_outbox()
+    meta.script.append(GraphError(131009))
+    acme.post(f"conversations/{id}/messages", text="Three", in_reply_to=asked["id"])
+    run_outbox()
+    quoted = [sent.get("context", {}).get("message_id") for sent in meta.sent]
+    assert quoted == [asked["external_id"], meta.sent[0]["id"], None]
+    assert number.deliveries(id) == ["sent"] * 3
