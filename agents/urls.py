@@ -18,5 +18,6 @@ def run_trace(request: MemberRequest, run_id: int) -> HttpResponse:
 urlpatterns = [
     path("wrong-answers/<int:message_id>/", include("agents.learning.urls")),
     path("<int:conversation_id>/", include("agents.tools.views")),
+    path("<int:conversation_id>/articles/", include("agents.copilot.articles")),
     path("runs/<int:run_id>/", run_trace, name="run_trace"),
 ]

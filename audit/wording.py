@@ -84,6 +84,7 @@ ACTIONS = {
     "document.published": _("Document ready for search"),
     "document.renamed": _("Document renamed"),
     "document.replaced": _("Document replaced"),
+    "document.versions_deleted": _("Document’s earlier versions deleted"),
     "draft.proposed": _("Draft proposed"),
     "draft.sent": _("Draft sent"),
     "gap.closed": _("Gap closed"),

@@ -15,6 +15,8 @@ MOVED = {
     "agents.commit": "agents.replies.commit",
     "agents.failures": "agents.replies.failures",
     "agents.history": "agents.replies.history",
+    "agents.learning.articles:MAX_TEXT_LENGTH": "retrieval.versions:LONGEST_EDITED",
+    "agents.learning.articles:TEXT_SUFFIXES": "retrieval.versions:TEXT_SUFFIXES",
     "agents.learning.hints": "agents.wakeups",
     "agents.limits": "agents.replies.limits",
     "agents.local.choice:MIN_LEAD": "compat.retired:MIN_LEAD",

@@ -60,6 +60,7 @@ urlpatterns = [
     path("healthz", healthz),
     path("metrics", metrics),
     path("", include("tenants.urls")),
+    path("help/", include("retrieval.articles.help_center")),
     path("chat/", include("inbox.chat.urls")),
     path("", include("inbox.channels.gateway.urls")),
     path("channels/", include("inbox.channels.urls")),

@@ -15,11 +15,13 @@ from retrieval.file_search import copies
 from retrieval.models import MAX_TITLE_LENGTH, Document, Revision, Status
 from retrieval.questions.storing import check_questions, set_questions
 from retrieval.revisions import retire, wake_worker
-from tenants.errors import NotFound, Refused, TooLarge
+from retrieval.versions import LONGEST_KEPT, editable_text, is_text_file, keep_version, versions_of
+from tenants.errors import Refused, TooLarge
 from tenants.lib.text import storable
 from tenants.models import Grant, Organization
 from tenants.postgres.locks import lock
 
+TEXT_FILENAME = "text.md"
 AUDIENCE_FIELDS = {"classification", "site_id", "is_published"}
 
 
@@ -34,7 +36,7 @@ class Upload:
     @classmethod
     def of_text(cls, title: str, text: str, external_id: str = "") -> "Upload":
         # The byte order mark leaves the reader nothing to guess about the encoding.
-        file = ContentFile(text.encode("utf-8-sig"), name="text.md")
+        file = ContentFile(text.encode("utf-8-sig"), name=TEXT_FILENAME)
         return cls(file, title, external_id, "text")
 
     @property
@@ -50,7 +52,12 @@ class Upload:
 
 
 def put_document_as(
-    grant: Grant, upload: Upload, *, questions: list[str] | None = None, **audience: Any
+    grant: Grant,
+    upload: Upload,
+    *,
+    questions: list[str] | None = None,
+    in_help_center: bool | None = None,
+    **audience: Any,
 ) -> Document:
     """As `put_document`, within what this member or key may see."""
     with transaction.atomic():
@@ -65,6 +72,8 @@ def put_document_as(
         document = put_document(grant.organization, upload, actor=grant.actor, **audience)
         if questions is not None:
             set_questions(document, questions, grant.actor)
+        if in_help_center is not None:
+            _choose_for_help_center(document, in_help_center, grant.actor)
         return document
 
 
@@ -86,13 +95,17 @@ def put_document(
 def change_document(
     grant: Grant, document_id: int, values: dict[str, Any], file: File[bytes] | None = None
 ) -> Document:
-    """Changes any of `title`, `questions` and AUDIENCE_FIELDS and, given a file, the content."""
+    """Changes `title`, `text`, `questions`, `in_help_center`, AUDIENCE_FIELDS or the file."""
     document = access.lock_for_change(grant, document_id)
     audience = {name: values[name] for name in AUDIENCE_FIELDS & values.keys()}
     access.check_may_move(grant, document, audience)
     if "questions" in values:
         set_questions(document, values["questions"], grant.actor)
+    if "in_help_center" in values:
+        _choose_for_help_center(document, values["in_help_center"], grant.actor)
     title = values.get("title", document.title)
+    if "text" in values and _is_an_edit(document, values["text"]):
+        return _edit(document, title, values["text"], audience, grant.actor)
     if file:
         upload = Upload(file, title if title != document.title else "")
         upload.check()
@@ -113,22 +126,16 @@ def rewrite_document(grant: Grant, document_id: int, upload: Upload, **audience:
 
 
 @transaction.atomic
-def amend_document(
-    grant: Grant, document_id: int, title: str, text: str, **audience: Any
-) -> Document:
-    """Corrects the text that was read from its file, and keeps the file and its structure."""
-    newest = access.lock_for_change(grant, document_id).newest_revision()
-    if newest is None:
-        raise NotFound
-    with newest.file.open("rb") as stored:
-        upload = Upload(File(stored.file, newest.filename), title, edited_text=text)
-        return rewrite_document(grant, document_id, upload, **audience)
-
-
-@transaction.atomic
 def delete_document(grant: Grant, document_id: int) -> None:
     document = access.lock_for_change(grant, document_id)
     remove_documents(Document.objects.filter(id=document.pk), actor=grant.actor)
+
+
+@transaction.atomic
+def delete_versions(grant: Grant, document_id: int) -> None:
+    document = access.lock_for_change(grant, document_id)
+    if count := versions_of(grant, document).delete()[0]:
+        record("document.versions_deleted", document, actor=grant.actor, count=count)
 
 
 def put_content(document: Document, upload: Upload, *, actor: Actor) -> Document:
@@ -161,6 +168,8 @@ def _put(document: Document, upload: Upload, audience: dict[str, Any], actor: Ac
         _change_audience(document, audience, actor)
         return document
 
+    if newest and newest.digest != digest:
+        keep_version(document, newest)
     at_once, waiting = _split_audience(document, audience, newest, digest)
     changes = apply_changes(document, at_once)
     if upload.title:
@@ -176,6 +185,36 @@ def _put(document: Document, upload: Upload, audience: dict[str, Any], actor: Ac
     details = {**changes, "once_ready": waiting} if waiting else changes
     record("document.added" if is_new else "document.replaced", document, actor=actor, **details)
     return document
+
+
+def _is_an_edit(document: Document, text: str) -> bool:
+    """A browser sends other line ends than a file has."""
+    newest = document.newest_revision()
+    present = editable_text(newest, LONGEST_KEPT) if newest else ""
+    return present.strip().splitlines() != text.strip().splitlines()
+
+
+def _edit(
+    document: Document, title: str, text: str, audience: dict[str, Any], actor: Actor
+) -> Document:
+    """A text file is replaced. Any other stays, with its structure, and the edit lies over it."""
+    newest = document.newest_revision()
+    if newest and not is_text_file(newest):
+        with newest.file.open("rb") as stored:
+            own_title = "" if title == document.title else title
+            upload = Upload(File(stored.file, newest.filename), own_title, edited_text=text)
+            return _put(document, upload, audience, actor)
+    upload = Upload.of_text(title, text)
+    if newest:  # plain text must not be read as Markdown from now on
+        upload.file.name = newest.filename
+    upload.check()
+    return _put(document, upload, audience, actor)
+
+
+def _choose_for_help_center(document: Document, is_chosen: bool, actor: Actor) -> None:
+    if changes := apply_changes(document, {"in_help_center": is_chosen}):
+        document.save(update_fields=["in_help_center"])
+        record("document.changed", document, actor=actor, changes=changes)
 
 
 def _change_audience(document: Document, audience: dict[str, Any], actor: Actor) -> None:

@@ -1,19 +1,24 @@
 from typing import Any
 
+from django.http import FileResponse
 from django.utils.translation import gettext as _
+from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from retrieval import actions
+from retrieval.articles.download import download_of
 from retrieval.models import (
     MAX_QUESTION_LENGTH,
     MAX_TITLE_LENGTH,
     QUESTIONS_PER_DOCUMENT,
     Document,
     Status,
+    Version,
 )
+from retrieval.versions import versions_of
 from tenants.access import site_for
 from tenants.api.base import ApiView
 from tenants.api.fields import Identifier, RefusesUnknownFields, Text
@@ -42,29 +47,36 @@ class DocumentChangeSerializer(RefusesUnknownFields):
         help_text="Other ways in which customers ask for it. The list replaces the present one.",
     )
 
+    in_help_center = serializers.BooleanField(
+        required=False,
+        allow_null=True,
+        help_text="It is shown there only while it is public and published.",
+    )
+    text = Text(required=False, trim_whitespace=False, help_text="Markdown or plain text.")
+
     def to_internal_value(self, data: Any) -> Any:
         values = super().to_internal_value(data)
-        if values.get("is_published") is None:
-            values.pop("is_published", None)
+        for name in ("is_published", "in_help_center"):
+            if values.get(name) is None:
+                values.pop(name, None)
         return values
+
+    def validate_text(self, text: str) -> str:
+        if text.isspace():
+            self.fields["text"].fail("blank")
+        return text
 
 
 class NewDocumentSerializer(DocumentChangeSerializer):
     alternatives = (("title", "text"), ("file",))
 
     file = serializers.FileField(required=False, allow_empty_file=True)
-    text = Text(required=False, trim_whitespace=False, help_text="Markdown or plain text.")
     external_id = Identifier(
         max_length=255,
         required=False,
         allow_null=True,
         help_text="Replaces the document that has it, keeping what this request leaves out.",
     )
-
-    def validate_text(self, text: str) -> str:
-        if text.isspace():
-            self.fields["text"].fail("blank")
-        return text
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         if ("file" in attrs) == ("text" in attrs):
@@ -85,7 +97,9 @@ class DocumentQuery(serializers.Serializer[Any]):
 class DocumentSerializer(serializers.ModelSerializer[Document]):
     site = serializers.CharField(source="site.slug", allow_null=True)
     published = serializers.BooleanField(source="is_published")
-    url = serializers.CharField(allow_null=True, help_text="The web page that it came from.")
+    url = serializers.CharField(
+        allow_null=True, help_text="Its page in the help centre, or the one that it came from."
+    )
     error = serializers.CharField(allow_null=True)
     warnings = serializers.ListField(source="warning_messages", child=serializers.CharField())
     passages = serializers.IntegerField(source="passage_count")
@@ -103,6 +117,7 @@ class DocumentSerializer(serializers.ModelSerializer[Document]):
             "classification",
             "site",
             "published",
+            "in_help_center",
             "questions",
             "status",
             "error",
@@ -121,7 +136,18 @@ class DocumentDetailSerializer(DocumentSerializer):
         fields = [*DocumentSerializer.Meta.fields, "text"]
 
 
+class VersionSerializer(serializers.ModelSerializer[Version]):
+    class Meta:
+        model = Version
+        fields = ["id", "title", "text", "classification", "replaced_at"]
+
+
 class KnowledgeView(ApiView):
+    def document(self, id: int) -> Document:
+        if document := Document.objects.visible_to(self.key).filter(id=id).first():
+            return document
+        raise NotFound
+
     def with_site_id(self, body: dict[str, Any]) -> dict[str, Any]:
         if "site" in body:
             slug = body.pop("site")
@@ -141,7 +167,7 @@ class DocumentsView(KnowledgeView):
     def get(self, request: Request) -> Response:
         """Documents, newest first."""
         documents = Document.objects.visible_to(self.key).filter(**self.query(DocumentQuery))
-        return self.page(documents.select_related("site"))
+        return self.page(documents.select_related("site", "organization"))
 
     @extend_schema(request=NewDocumentSerializer, responses={202: DocumentSerializer})
     def post(self, request: Request) -> Response:
@@ -160,13 +186,11 @@ class DocumentView(KnowledgeView):
 
     def get(self, request: Request, id: int) -> Response:
         """A document, with the text that search reads."""
-        if document := Document.objects.visible_to(self.key).filter(id=id).first():
-            return self.one(document)
-        raise NotFound
+        return self.one(self.document(id))
 
     @extend_schema(request=DocumentChangeSerializer)
     def patch(self, request: Request, id: int) -> Response:
-        """Holds from the next search on, but adds no readers until a replacement is ready."""
+        """Holds from the next search on. A new text adds no readers until it is ready."""
         values = self.with_site_id(self.body(DocumentChangeSerializer))
         return self.one(actions.change_document(self.key, id, values))
 
@@ -177,7 +201,33 @@ class DocumentView(KnowledgeView):
         return Response(status=204)
 
 
+class VersionsView(KnowledgeView):
+    serializer_class = VersionSerializer
+
+    @extend_schema(responses=VersionSerializer(many=True))
+    def get(self, request: Request, id: int) -> Response:
+        """Its earlier texts, newest first. To go back to one, PATCH the document with it."""
+        return self.page(versions_of(self.key, self.document(id)))
+
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, id: int) -> Response:
+        """Deletes them all, and keeps the present text."""
+        actions.delete_versions(self.key, id)
+        return Response(status=204)
+
+
+class FileView(KnowledgeView):
+    pagination_class = None
+
+    @extend_schema(responses={(200, "application/octet-stream"): OpenApiTypes.BINARY})
+    def get(self, request: Request, id: int) -> FileResponse:
+        """The file as it was uploaded or, for a text, as it was last saved."""
+        return download_of(self.document(id))
+
+
 routes = [
+    ("documents/<int:id>/versions", VersionsView.as_view()),
+    ("documents/<int:id>/file", FileView.as_view()),
     ("documents", DocumentsView.as_view()),
     ("documents/<int:id>", DocumentView.as_view()),
 ]

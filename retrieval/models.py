@@ -7,11 +7,14 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models import Q
 from django.db.models.functions import Cast, Now
+from django.urls import reverse
 from django.utils import timezone
+from django.utils.text import slugify
 from django.utils.translation import gettext_lazy as _
 from pgvector.django import HnswIndex, VectorField
 
 from retrieval.problems import describe
+from tenants.lib.mail import link_to
 from tenants.models import Classification, Grant, Site, TenantModel
 
 MAX_TITLE_LENGTH = 300
@@ -81,6 +84,13 @@ class Document(TenantModel):
     )
     # Unpublished, it keeps its text and passages, and no search reads them.
     is_published = models.BooleanField(_("published"), default=True, db_default=True)
+    # An admin's choice. Whether it is shown there is for `Document.is_on_the_web` to say.
+    in_help_center = models.BooleanField(
+        _("in the help centre"),
+        default=False,
+        db_default=False,
+        help_text=_("Anyone can read it there, as long as it is public and published."),
+    )
     status = models.CharField(
         _("status"), max_length=10, choices=Status, default=Status.PROCESSING.value
     )
@@ -128,7 +138,19 @@ class Document(TenantModel):
     @property
     def url(self) -> str | None:
         """Where it can be read on the web. It is for those who may see the document."""
-        return self.source_url or None
+        return link_to(self.help_path) if self.is_on_the_web else self.source_url or None
+
+    @property
+    def is_on_the_web(self) -> bool:
+        """In the help centre, as things stand."""
+        is_chosen = self.in_help_center and self.classification == Classification.PUBLIC
+        is_served = self.is_published and self.live_id is not None
+        return is_chosen and is_served and self.organization.help_center_enabled
+
+    @property
+    def help_path(self) -> str:
+        words = slugify(self.title)[:80].strip("-") or "article"
+        return reverse("help_article", args=[self.organization.slug, self.pk, words])
 
     @property
     def error(self) -> str | None:
@@ -181,6 +203,26 @@ class Revision(TenantModel):
                 fields=["work_due_at"], condition=Q(work_due_at__isnull=False), name="revisions_due"
             )
         ]
+
+
+class VersionQuerySet(AudienceQuerySet["Version"]):
+    pass
+
+
+class Version(TenantModel):
+    """An earlier text of a document. Only those who could read it then, and still can, see it."""
+
+    document = models.ForeignKey(Document, models.CASCADE, related_name="versions")
+    title = models.CharField(max_length=MAX_TITLE_LENGTH)
+    text = models.TextField()
+    classification = models.CharField(max_length=12, choices=Classification)
+    site = models.ForeignKey(Site, models.CASCADE, null=True)
+    replaced_at = models.DateTimeField(default=timezone.now)
+
+    objects = VersionQuerySet.as_manager()
+
+    class Meta:
+        verbose_name = _("earlier version")
 
 
 class Chunk(TenantModel):

@@ -11,7 +11,7 @@ from tenants.second_factor import owes_second_factor
 Handler = Callable[[HttpRequest], HttpResponse]
 
 # Keys, visitors and signatures name the tenant here. A session cookie must not.
-PATHS_WITHOUT_LOGIN = ("/api/v1/", "/chat/", "/channels/", "/public/api/")
+PATHS_WITHOUT_LOGIN = ("/api/v1/", "/chat/", "/help/", "/channels/", "/public/api/")
 
 
 class MemberRequest(HttpRequest):

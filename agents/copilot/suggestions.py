@@ -14,11 +14,13 @@ from agents.work import Answer, Work, citations_of
 from audit.trail import record
 from inbox.access import conversation_for
 from inbox.models import Citation
-from retrieval.search import Audience
+from retrieval.articles.finding import Found, found_in, readable_by
+from retrieval.search import Audience, SearchRequest, search
 from tenants.errors import Conflict
 from tenants.models import Classification, Grant
 
 BURSTS_TRIED = 3
+NEAREST_PASSAGES = 3
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,14 @@ class Suggestion:
     text: str
     citations: list[Citation]
     is_public: bool
+
+
+class NoSuggestion(Conflict):
+    def __init__(self, nearest: list[Found]) -> None:
+        super().__init__(
+            "no_suggestion", _("The documents that you can see have no answer to this.")
+        )
+        self.nearest = nearest
 
 
 def suggest_reply(grant: Grant, conversation_id: int) -> Suggestion:
@@ -37,13 +47,31 @@ def suggest_reply(grant: Grant, conversation_id: int) -> Suggestion:
     quotes = not grant.organization.model_profile.writes_text
     answer = work.passages and (_quoted(work) if quotes else _written(work))
     if not answer:
-        message = _("The documents that you can see have no answer to this.")
-        raise Conflict("no_suggestion", message)
+        raise NoSuggestion(_nearest(work))
     record("reply.suggested", conversation, actor=grant.actor)
     # A generative model may use a passage without citing it.
     used = answer.cited if quotes else work.passages
     is_public = all(hit.classification == Classification.PUBLIC for hit in used)
     return Suggestion(answer.text, citations_of(answer), is_public)
+
+
+def _nearest(work: Work) -> list[Found]:
+    """However poorly they score."""
+    request = SearchRequest(
+        work.searches[0].query,
+        work.audience,
+        top_k=NEAREST_PASSAGES,
+        min_score=0,
+        use_case=work.use_case,
+        conversation_id=work.conversation_id,
+    )
+    hits = search(request).hits
+    documents = readable_by(work.audience).in_bulk({hit.document_id for hit in hits})
+    return [
+        found_in(documents[hit.document_id], hit.section, hit.text)
+        for hit in hits
+        if hit.document_id in documents
+    ]
 
 
 def _latest_question(chat: Chat) -> Chat:

@@ -12,13 +12,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from agents.copilot.citations import citation_for, in_its_document
-from agents.copilot.suggestions import suggest_reply
+from agents.copilot.suggestions import NoSuggestion, suggest_reply
 from agents.copilot.traces import steps_for
 from agents.models import Run
 from inbox.api.responses import CitationSerializer
 from tenants.accounts.views import member_required
 from tenants.api.base import ApiView
-from tenants.errors import NotFound, Refused
+from tenants.errors import NotFound, Refused, error_body
 from tenants.middleware import MemberRequest
 from tenants.models import Role
 
@@ -31,6 +31,9 @@ def suggest(request: MemberRequest, conversation_id: int) -> HttpResponse:
     except NotFound:
         raise
     except Refused as refusal:
+        if isinstance(refusal, NoSuggestion) and refusal.nearest:
+            context = {"conversation_id": conversation_id, "found": refusal.nearest}
+            return render(request, "agents/nearest.html", context)
         return HttpResponse(refusal.message, "text/plain; charset=utf-8", status=refusal.status)
     return render(request, "inbox/suggestion.html", {"suggestion": suggestion})
 
@@ -49,14 +52,30 @@ class SuggestionSerializer(serializers.Serializer[Any]):
     is_public = serializers.BooleanField(help_text="False if it drew on any other document.")
 
 
+class NearPassageSerializer(serializers.Serializer[Any]):
+    document_id = serializers.IntegerField(source="document.pk")
+    title = serializers.CharField(source="document.title")
+    classification = serializers.CharField(source="document.classification")
+    url = serializers.CharField(source="document.url", allow_null=True)
+    section = serializers.CharField(allow_blank=True)
+    text = serializers.CharField(source="passage")
+
+
 class SuggestView(ApiView):
     serializer_class = SuggestionSerializer
     write_role = Role.OPERATOR
 
     @extend_schema(request=None)
     def post(self, request: Request, id: int) -> Response:
-        """Drafts a reply from the knowledge that this key may see, and sends nothing."""
-        return self.one(suggest_reply(self.key, id))
+        """Drafts a reply from the knowledge that this key may see, and sends nothing.
+
+        With no answer it is a 409, `no_suggestion`, with the `nearest` passages beside `error`.
+        """
+        try:
+            return self.one(suggest_reply(self.key, id))
+        except NoSuggestion as refusal:
+            nearest = NearPassageSerializer(refusal.nearest, many=True).data
+            return Response(error_body(refusal.code, refusal.message) | {"nearest": nearest}, 409)
 
 
 class RunSerializer(serializers.ModelSerializer[Run]):

@@ -1,20 +1,15 @@
 """An article as an admin edits it in a page."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
-from django.core.files.base import ContentFile
 from django.utils.translation import gettext as _
 
 from retrieval import actions
-from retrieval.extraction.decoding import decode
-from retrieval.models import Document, Revision
+from retrieval.models import Document
+from retrieval.versions import LONGEST_EDITED, editable_text, is_text_file
 from tenants.errors import Conflict, NotFound
-from tenants.lib.storage import on_disk
 from tenants.models import Grant
-
-MAX_TEXT_LENGTH = 100_000
-TEXT_SUFFIXES = (".md", ".markdown", ".txt")
 
 
 @dataclass(frozen=True)
@@ -35,14 +30,12 @@ class Article:
         newest = document.newest_revision()
         if newest is None:
             return None
-        is_text = newest.filename.lower().endswith(TEXT_SUFFIXES)
-        if is_text and newest.size > 4 * MAX_TEXT_LENGTH:
-            return None
-        text = _source_of(newest) if is_text else newest.edited_text or newest.text
-        if not 0 < len(text) <= MAX_TEXT_LENGTH:
+        if not (text := editable_text(newest, LONGEST_EDITED)):
             return None
         place = document.classification, document.site_id, document.pk, newest.pk
-        return cls(document.title, text, *place, from_file="" if is_text else newest.filename)
+        return cls(
+            document.title, text, *place, from_file="" if is_text_file(newest) else newest.filename
+        )
 
 
 def publish(grant: Grant, article: Article) -> Document:
@@ -62,21 +55,5 @@ def publish(grant: Grant, article: Article) -> Document:
     if newest and (present is None or newest.pk != article.revision_id):
         message = _("Someone changed this article while you were editing. Reload to see it.")
         raise Conflict("stale_article", message)
-    audience["is_published"] = True
-    if present and _as_typed(present.text) == _as_typed(article.text):
-        return actions.change_document(grant, document.pk, {"title": article.title, **audience})
-    if present and present.from_file:
-        title = "" if article.title == document.title else article.title
-        return actions.amend_document(grant, document.pk, title, article.text, **audience)
-    if newest:  # plain text must not be read as Markdown from now on
-        upload = replace(upload, file=ContentFile(upload.file.read(), name=newest.filename))
-    return actions.rewrite_document(grant, document.pk, upload, **audience)
-
-
-def _as_typed(text: str) -> list[str]:
-    return text.strip().splitlines()
-
-
-def _source_of(revision: Revision) -> str:
-    with on_disk(str(revision.file.name)) as path:
-        return decode(path)
+    values = {"title": article.title, "text": article.text, "is_published": True, **audience}
+    return actions.change_document(grant, document.pk, values)

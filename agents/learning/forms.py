@@ -5,10 +5,11 @@ from django import forms
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from agents.learning.articles import MAX_TEXT_LENGTH, Article
+from agents.learning.articles import Article
 from retrieval.access import widens
 from retrieval.actions import AUDIENCE_FIELDS
 from retrieval.models import MAX_TITLE_LENGTH, Document
+from retrieval.versions import LONGEST_EDITED
 from tenants.api.fields import LARGEST_ID
 from tenants.lib.stale_forms import KeepsOthersChanges
 from tenants.models import Grant
@@ -28,9 +29,7 @@ class LongText(forms.CharField):
 
 class ArticleForm(KeepsOthersChanges, forms.Form):
     title = forms.CharField(label=_("title"), max_length=MAX_TITLE_LENGTH)
-    text = LongText(
-        label=_("text"), max_length=MAX_TEXT_LENGTH, widget=forms.Textarea({"rows": 10})
-    )
+    text = LongText(label=_("text"), max_length=LONGEST_EDITED, widget=forms.Textarea({"rows": 10}))
     classification = forms.ChoiceField(label=_("classification"))
     site_id = forms.TypedChoiceField(label=_("site"), coerce=int, empty_value=None)
     document_id = id_field(required=False)

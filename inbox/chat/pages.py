@@ -49,7 +49,7 @@ def _for_anyone(view: Callable[[HttpRequest, Site], HttpResponseBase]) -> View:
 
 @_for_anyone
 def page(request: HttpRequest, site: Site) -> HttpResponseBase:
-    origins = _origins(site)
+    origins = [*_origins(site), *([SELF] if site.organization.help_center_enabled else [])]
     # X-Frame-Options cannot name origins, so it stays only while there are none.
     view: Any = xframe_options_exempt(_render_page) if origins else _render_page
     policy = {"frame-ancestors": origins or [NONE], "style-src": [SELF, NONCE]}
@@ -89,6 +89,7 @@ def embed_script(request: HttpRequest, site: Site) -> HttpResponse:
         "page": f"{reverse('chat', args=[organization.slug])}?site={site.slug}&embedded=1",
         "styles": static("chat/launcher.css"),
         "origins": _origins(site),
+        "hasHelpCenter": organization.help_center_enabled,
         "position": organization.chat_position,
         "shades": palette_of(organization.chat_color).get("light", {}),
         "key": f"balcao.launcher.{organization.slug}.{site.slug}",

@@ -207,7 +207,7 @@ class CitationQuerySet(models.QuerySet["Citation"]):
         return self.exclude(_IS_PUBLIC)
 
     def with_urls(self) -> Self:
-        return self.select_related("document")
+        return self.select_related("document__organization")
 
     def visible_to(self, grant: Grant) -> Self:
         present = Q(document__classification__in=grant.classifications)

@@ -6,6 +6,7 @@ from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.defaultfilters import linebreaksbr, truncatechars
+from django.urls import URLPattern
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
@@ -15,10 +16,12 @@ from retrieval import actions
 from retrieval.access import may_change
 from retrieval.admin.citations import times_cited, with_times_cited
 from retrieval.admin.document_form import DocumentForm
+from retrieval.admin.editor import editor_routes
 from retrieval.models import Chunk, Document, Source, Status
 from tenants.admin_base import Introduced, TenantAdmin, member_of
 from tenants.errors import Refused
 from tenants.lib.text import storable
+from tenants.models import Classification
 
 PREVIEW_LENGTH = 20_000
 PASSAGES_PER_PAGE = 25
@@ -74,15 +77,36 @@ class DocumentAdmin(Introduced, TenantAdmin):
         "passage_count",
         "cited",
     ]
-    list_filter = ["status", "is_published", "classification", SiteFilter, WebsiteFilter]
-    list_select_related = ["site"]
+    list_filter = [
+        "status",
+        "is_published",
+        "in_help_center",
+        "classification",
+        SiteFilter,
+        WebsiteFilter,
+    ]
+    list_select_related = ["site", "organization"]
+    actions = ["show_in_help_center", "take_out_of_help_center"]
     search_fields = ["title", "external_id", "source_url"]
     ordering = ["-id"]
     readonly_fields = ["web_page", "state", "remarks", "passage_count", "cited", "extracted_text"]
+    list_before_template = "admin/retrieval/documents_introduction.html"
+    change_form_before_template = "admin/retrieval/document_buttons.html"
     change_form_outer_after_template = "admin/retrieval/passages.html"
 
     class Media:
         js = ["retrieval/live_status.js"]
+
+    def get_urls(self) -> list[URLPattern]:
+        return [*editor_routes(), *super().get_urls()]
+
+    @admin.action(description=_("Show in the help centre"))
+    def show_in_help_center(self, request: HttpRequest, documents: QuerySet[Document]) -> None:
+        _choose_for_help_center(request, documents, True)
+
+    @admin.action(description=_("Take out of the help centre"))
+    def take_out_of_help_center(self, request: HttpRequest, documents: QuerySet[Document]) -> None:
+        _choose_for_help_center(request, documents, False)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Document]:
         member = member_of(request)
@@ -97,7 +121,19 @@ class DocumentAdmin(Introduced, TenantAdmin):
         )
         link = ["web_page"] if obj.url else []
         return [
-            (None, {"fields": ["title", "classification", "site", "questions", *editable]}),
+            (
+                None,
+                {
+                    "fields": [
+                        "title",
+                        "classification",
+                        "site",
+                        "in_help_center",
+                        "questions",
+                        *editable,
+                    ]
+                },
+            ),
             (None, {"fields": [*link, "state", "remarks", "passage_count", "cited"]}),
             (_("Whole text"), {"fields": ["extracted_text"], "classes": ["collapse"]}),
         ]
@@ -148,6 +184,8 @@ class DocumentAdmin(Introduced, TenantAdmin):
             remarks.append(str(_("It reaches its new readers once the new file is ready.")))
         if not document.is_published:
             remarks.append(str(_("Unpublished: no search reads it.")))
+        if document.in_help_center:
+            remarks.append(_place_in_help_center(document))
         if document.is_amended and not document.source_url:  # type: ignore[attr-defined]
             remarks.append(str(_("Its text was corrected here. A different file replaces that.")))
         if document.was_redacted:
@@ -185,6 +223,7 @@ class DocumentAdmin(Introduced, TenantAdmin):
             "title": data["title"],
             "is_published": not data["is_withheld"],
             "questions": data["questions"],
+            "in_help_center": data["in_help_center"],
             **_audience(data),
         }
         if not data["replacement"]:  # or an untouched field would cancel a change that is waiting
@@ -200,6 +239,28 @@ class DocumentAdmin(Introduced, TenantAdmin):
 
     def delete_model(self, request: HttpRequest, obj: Document) -> None:
         actions.delete_document(member_of(request), obj.pk)
+
+
+def _choose_for_help_center(
+    request: HttpRequest, documents: QuerySet[Document], is_chosen: bool
+) -> None:
+    count = 0
+    for id, title in documents.values_list("id", "title"):
+        try:
+            actions.change_document(member_of(request), id, {"in_help_center": is_chosen})
+            count += 1
+        except Refused as error:
+            messages.error(request, f"{title}: {error.message}")
+    text = ngettext("%d document was changed.", "%d documents were changed.", count)
+    messages.success(request, text % count)
+
+
+def _place_in_help_center(document: Document) -> str:
+    if document.classification != Classification.PUBLIC:
+        return str(_("Kept out of the help centre, since it is not public."))
+    if not document.organization.help_center_enabled:
+        return str(_("Chosen for the help centre, which is turned off in the settings."))
+    return str(_("In the help centre.")) if document.is_on_the_web else ""
 
 
 def _audience(data: dict[str, Any]) -> dict[str, Any]:

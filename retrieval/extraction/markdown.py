@@ -37,6 +37,11 @@ def read(path: Path) -> Extraction:
     return assemble(_document(without_unseen(text)), title)
 
 
+def as_seen(text: str) -> str:
+    """Without its front matter, and what it hides or strikes through."""
+    return without_unseen(_split_title(text)[1])
+
+
 def _split_title(text: str) -> tuple[str, str]:
     """Front matter that has a title is metadata; anything else between rules is text."""
     front = FRONT_MATTER.match(text)

@@ -1,5 +1,6 @@
 // The entry point: joins htmx's requests, the socket's events and the parts of the page.
 
+import "./articles.js";
 import "./bulk.js";
 import "./clock.js";
 import "./contact_editor.js";

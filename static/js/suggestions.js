@@ -21,7 +21,8 @@ export function setUpSuggestions(form) {
   function show(html) {
     byId("suggestion").innerHTML = html;
     const { text: suggested, notPublic } = byId("suggestion").firstElementChild.dataset;
-    if (addToReply(suggested, { isPublic: !notPublic })) form.elements.text.focus();
+    // With no answer, it has only the nearest passages, for the operator to choose from.
+    if (suggested && addToReply(suggested, { isPublic: !notPublic })) form.elements.text.focus();
   }
 
   button.addEventListener("click", async () => {

@@ -8,7 +8,8 @@
   const PAGE_CHECK_MS = 500;
   if (window[config.key]) return; // the tag is on the page twice
   window[config.key] = true;
-  if (!config.origins.some(isThisWebsite)) {
+  const isInHelpCenter = config.hasHelpCenter && location.origin === server;
+  if (!isInHelpCenter && !config.origins.some(isThisWebsite)) {
     console.warn(`Balcão: add ${location.origin} to the websites that may embed the chat.`);
     window.Balcao ??= { identify() {}, logout() {} }; // so that the website's own script goes on
     return;

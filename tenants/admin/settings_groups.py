@@ -52,6 +52,11 @@ def groups(
             ],
         ),
         _group(
+            _("Help centre"),
+            _("It has the chat’s colour and logo. Choose its articles under Documents."),
+            ["help_center_enabled"],
+        ),
+        _group(
             _("Teams and ratings"),
             _("Who gets a conversation that needs a person, and what is asked when it ends."),
             ["default_team_id", "routing_needs_presence", "ratings_on_channels"],

@@ -273,6 +273,12 @@ class Settings(models.Model):
         blank=True,
         help_text=_("Addresses such as https://shop.example.com, separated by commas."),
     )
+    help_center_enabled = models.BooleanField(
+        _("help centre"),
+        default=False,
+        db_default=False,
+        help_text=_("Public pages with the documents that you choose. Answers link to them."),
+    )
     chat_color = _own_words(
         _("colour"),
         7,

@@ -67,3 +67,34 @@ def test_a_key_reads_the_trace_without_passages_that_it_may_not_see(acme):
     )
     assert whole["outcome"] == "replied" and DELIVERY[1] in whole["steps"][0]["passages"][0]["text"]
     assert (limited["steps"][0]["passages"], limited["steps"][0]["hidden"]) == ([], 1)
+
+
+def test_with_no_answer_the_nearest_passages_are_offered_after_a_handoff(acme, admin):
+    document = acme.learn(*DELIVERY)
+    acme.learn("Vagas", "O estacionamento é só da diretoria.", classification="internal")
+    acme.patch("settings", rag_min_score=0.99)
+    acme.ask("Posso retirar a compra na loja no sábado?")
+    id = acme.ask("quero falar com uma pessoa")
+    assert acme.conversation(id)["owner"] == "human"
+    offered = press(acme.browser("operator"), id, "suggest").text
+    assert f'data-inserts="{DELIVERY[1]}"' in offered and "diretoria" not in offered
+    refused = acme.with_key("operator").request("POST", f"conversations/{id}/suggest").json()
+    assert refused["error"]["code"] == "no_suggestion"
+    assert [each["document_id"] for each in refused["nearest"]] == [document]
+
+
+def test_an_operator_finds_and_reads_only_what_their_rights_and_the_site_allow(acme, rival):
+    acme.post("sites", slug="outlet")
+    own = acme.learn(*DELIVERY)
+    others = [
+        acme.learn("Entrega zxqhidden", "Entrega zxqhidden.", **audience)
+        for audience in ({"classification": "internal"}, {"site": "outlet"}, {"published": False})
+    ]
+    others.append(rival.learn("Entrega zxqhidden", "Entrega zxqhidden."))
+    operator, articles = acme.browser("operator"), f"/inbox/{acme.say('oi')}/articles/"
+    for words in ("", "entrga", "entregas zxq"):
+        found = operator.get(articles, {"words": words}).text
+        assert f"{articles}{own}/" in found and "zxqhidden" not in found
+    assert DELIVERY[1] in operator.get(f"{articles}{own}/").text
+    assert {operator.get(f"{articles}{id}/").status_code for id in others} == {404}
+    assert rival.browser().get(articles).status_code == 404

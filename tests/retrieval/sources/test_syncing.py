@@ -1,10 +1,7 @@
 import pytest
 
-from retrieval.actions import amend_document
-from retrieval.models import Document
 from retrieval.sources.corrections import merge
 from retrieval.sources.work import take_turn
-from tenants.access import find_member
 from tests.api import DELIVERY, RETURNS
 from tests.retrieval.helpers import as_owner, stored_files, texts
 from tests.retrieval.sources.syncing import add, documents, finish, skipped, sync
@@ -108,9 +105,7 @@ def test_its_audience_and_its_deletion_reach_its_documents(acme, website, source
 
 def test_a_correction_outlives_a_change_elsewhere_on_its_page(acme, website, source):
     id = documents(acme, website)["/trocas"]["id"]
-    with acme.scope():
-        text = Document.objects.get(id=id).text.replace("30 dias", "45 dias")
-        amend_document(find_member(acme.admin), id, RETURNS[0], text)
+    acme.patch(f"documents/{id}", text=acme.get(f"documents/{id}")["text"].replace("30", "45"))
     website.pages["/trocas"] = page(RETURNS[0], f"{RETURNS[1]}<p>Guarde a nota fiscal.", "/")
     sync(acme, source)
     text = acme.get(f"documents/{id}")["text"]
