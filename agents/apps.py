@@ -4,7 +4,7 @@ from django.utils.translation import gettext_lazy as _
 
 class AgentsConfig(AppConfig):
     name = "agents"
-    verbose_name = _("Agent")
+    verbose_name = _("AI")
 
     def ready(self) -> None:
         from agents.replies.forgetting import forget_words

@@ -1,8 +1,5 @@
 """Events in plain words. An action that is not listed is shown by its own name."""
 
-import json
-from typing import Any
-
 from django.apps import apps
 from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
@@ -197,15 +194,3 @@ def actor_name(event: Event) -> str:
 def target_name(target_type: str, target_id: int) -> str:
     names = {model._meta.label_lower: model._meta.verbose_name for model in apps.get_models()}
     return f"{capfirst(str((names | TARGETS).get(target_type) or target_type))} #{target_id}"
-
-
-def details(event: Event) -> list[tuple[str, str]]:
-    data = dict(event.data)
-    changes = data.pop("changes", {})
-    return [(name, _describe(value)) for name, value in (changes | data).items()]
-
-
-def _describe(value: Any) -> str:
-    if isinstance(value, dict) and value.keys() == {"old", "new"}:
-        return f"{_describe(value['old'])} → {_describe(value['new'])}"
-    return json.dumps(value, ensure_ascii=False)

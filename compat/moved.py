@@ -32,6 +32,8 @@ MOVED = {
     "agents.suggestions:FOR_AN_OPERATOR": "agents.llm.prompt:FOR_AN_OPERATOR",
     "agents.traces": "agents.copilot.traces",
     "agents.trial": "agents.replies.trial",
+    # audit
+    "audit.wording:details": "audit.details:details_of",
     # config
     "config.admin:ScheduledTaskAdmin": "config.admin.schedule:ScheduledTaskAdmin",
     "config.admin_menu": "config.admin.menu",

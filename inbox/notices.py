@@ -10,6 +10,7 @@ from inbox.language import detect_language
 from inbox.models import Author, Channel, Conversation
 from inbox.models.conversation import IS_QUEUED
 from inbox.models.message import IS_AUTOMATIC
+from tenants.lib.zones import name_of_zone
 from tenants.opening_hours import next_opening
 
 MESSAGES_READ_FOR_LANGUAGE = 10
@@ -79,8 +80,8 @@ def usual_handoff_notice(channel: str = Channel.CHAT) -> str:
 def _back_at(opening: datetime) -> str:
     # Translators: a Django date format, as in "Monday, December 28".
     day = formats.date_format(opening, _("l, F j"))
-    return _("Our team is away now, and is back on %(day)s at %(time)s (%(zone)s time).") % {
+    return _("Our team is away now, and is back on %(day)s at %(time)s (%(zone)s).") % {
         "day": day.lower() if translation.get_language() == "pt-br" else day,
         "time": f"{opening:%H:%M}",
-        "zone": str(opening.tzinfo).rpartition("/")[2].replace("_", " "),
+        "zone": name_of_zone(str(opening.tzinfo)),
     }

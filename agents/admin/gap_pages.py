@@ -110,7 +110,7 @@ def _status(gap: Any) -> dict[str, str]:
         "lost": _("Lost its article"),
         "checking": _("Testing the article"),
         "failing": _("Still unanswered"),
-        "closed": _("The agent answers it"),
+        "closed": _("The AI answers it"),
         "back": _("Came back"),
         "dismissed": _("Needs no article"),
     }

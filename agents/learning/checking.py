@@ -126,7 +126,7 @@ def _obstacle(article: Document, gap: Gap) -> str:
     if not article.is_published:
         return _("The article is unpublished.")
     if article.classification not in gap.organization.agent_classifications:
-        message = _("The agent may not read articles classified as “%(classification)s”.")
+        message = _("The AI may not read articles classified as “%(classification)s”.")
         return message % {"classification": article.get_classification_display()}
     if article.site_id not in (None, gap.site_id):
         return _("The article belongs to another site.")

@@ -18,7 +18,7 @@ class Case(TenantModel):
     transcript = models.TextField(
         _("conversation so far"),
         max_length=50_000,
-        help_text=_("One message a line. Start the agent's lines with >, and end on the customer."),
+        help_text=_("One message a line. Start the AI's lines with >, and end on the customer."),
     )
     customer = models.CharField(
         _("as the customer"),

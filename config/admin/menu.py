@@ -61,7 +61,7 @@ UNFOLD = {
                 ]
             },
             {
-                "title": _("Agent"),
+                "title": _("AI"),
                 "items": [
                     _link(_("Documents"), "description", "admin:retrieval_document_changelist"),
                     _link(_("Websites"), "language", "admin:retrieval_source_changelist"),

@@ -15,6 +15,7 @@ from inbox.answers.titles import titles_kept_from, without_titles
 from inbox.models import Author, Conversation, Delivery, Kind, Message
 from inbox.models.blanks import name_for_customers
 from tenants.errors import Forbidden
+from tenants.lib.zones import name_of_zone
 from tenants.models import Grant, Role
 
 
@@ -51,7 +52,7 @@ def _heading(conversation: Conversation) -> str:
         % {"number": conversation, "name": conversation.contact},
         conversation.subject,
         f"{conversation.organization.name} · {conversation.get_channel_display()}",
-        _("Time zone: %(zone)s") % {"zone": timezone.get_current_timezone_name()},
+        _("Time zone: %(zone)s") % {"zone": name_of_zone(timezone.get_current_timezone_name())},
     ]
     return "\n".join(_one_line(line) for line in lines if line)
 

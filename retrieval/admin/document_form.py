@@ -68,7 +68,7 @@ class DocumentForm(KeepsOthersChanges, forms.ModelForm[Document]):
     questions = LinesField(
         label=_("Other ways of asking"),
         help_text=_(
-            "One question a line, in your customers’ words. The agent answers these, and near "
+            "One question a line, in your customers’ words. The AI answers these, and near "
             "wordings, from this document. It never quotes them."
         ),
         required=False,

@@ -65,7 +65,7 @@ class WebsiteFilter(admin.SimpleListFilter):
 
 @admin.register(Document)
 class DocumentAdmin(Introduced, TenantAdmin):
-    introduction = _("The agent answers from these, as far as its settings let it quote them.")
+    introduction = _("The AI answers from these, as far as its settings let it quote them.")
     add_label = _("Add documents")
     form = DocumentForm
     list_display = [

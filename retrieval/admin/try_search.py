@@ -25,7 +25,7 @@ class SearchForm(forms.Form):
         widget=forms.TextInput({"autofocus": True, "autocomplete": "off"}),
     )
     reader = forms.ChoiceField(
-        label=_("Search as"), choices=[("agent", _("The agent")), ("me", _("Myself"))]
+        label=_("Search as"), choices=[("agent", _("The AI")), ("me", _("Myself"))]
     )
     site = forms.ModelChoiceField(Site.objects.none(), label=_("Site"), empty_label=None)
 

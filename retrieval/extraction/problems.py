@@ -79,7 +79,7 @@ MESSAGES = {
     ),
     "unread_objects": _(
         "Charts, diagrams, equations or embedded files were left out. "
-        "If the agent needs what they say, add it as text."
+        "If the AI needs what they say, add it as text."
     ),
     "unknown_numbering": _(
         "Some automatic numbers could not be read as Word shows them. "

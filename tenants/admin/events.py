@@ -11,6 +11,7 @@ from django.urls import URLPattern, path
 from django.utils.translation import gettext_lazy as _
 
 from audit import spreadsheet, wording
+from audit.details import details_of
 from audit.models import Event
 from audit.trail import record
 from tenants.admin.event_filters import EventFilters, events_for, older_than
@@ -78,7 +79,7 @@ def _row(event: Event, actors: dict[str, str], targets: dict[Any, str]) -> dict[
         "what": wording.ACTIONS.get(event.action, event.action),
         "who": actors.get(f"{event.actor_kind}:{event.actor_id}") or wording.actor_name(event),
         "target": targets.get(target) or wording.target_name(*target),
-        "details": wording.details(event),
+        "details": details_of(event),
     }
 
 

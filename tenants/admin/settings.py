@@ -2,8 +2,8 @@ import hashlib
 from typing import Any
 
 from django import forms
-from django.contrib import admin
-from django.db.models import QuerySet
+from django.contrib import admin, messages
+from django.db.models import QuerySet, TimeField
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.loader import render_to_string
@@ -20,6 +20,7 @@ from unfold.widgets import (
 from tenants import actions
 from tenants.admin.model_picker import ModelPicker, every_choice
 from tenants.admin.settings_groups import groups
+from tenants.admin.time_fields import ClockField, SecondsField
 from tenants.admin.weekday_hours import WeekField
 from tenants.admin_base import FilePicker, TenantAdmin, member_of
 from tenants.branding.logo import TYPES, change_logo, read_logo
@@ -38,8 +39,8 @@ class SettingsForm(forms.ModelForm[Organization]):
         label=_("Time zone"), choices=time_zone_choices, widget=UnfoldAdminSelectWidget
     )
     agent_classifications = forms.MultipleChoiceField(
-        label=_("Documents the agent may quote"),
-        help_text=_("Customers can read whatever the agent can."),
+        label=_("Documents the AI may quote"),
+        help_text=_("Customers can read whatever the AI can."),
         choices=Classification.choices,
         required=False,
         widget=UnfoldAdminCheckboxSelectMultipleWidget,
@@ -145,6 +146,17 @@ class SettingsAdmin(TenantAdmin):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Organization]:
         return Organization.objects.filter(id=member_of(request).organization_id)
+
+    def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        if db_field.name.endswith("_ms"):
+            return SecondsField(db_field)
+        if isinstance(db_field, TimeField):
+            return db_field.formfield(form_class=ClockField)
+        return super().formfield_for_dbfield(db_field, request, **kwargs)
+
+    def response_change(self, request: HttpRequest, obj: Organization) -> HttpResponse:
+        messages.success(request, _("The settings were saved."))
+        return redirect(request.path)
 
     def get_fieldsets(self, request: HttpRequest, obj: Organization | None = None) -> Any:
         context = {"organization": member_of(request).organization}

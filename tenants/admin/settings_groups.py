@@ -25,7 +25,7 @@ def groups(
             ["name", "language", "time_zone", "require_second_factor"],
         ),
         _group(
-            _("Agent"),
+            _("AI"),
             _("The AI that answers first. When it cannot help, it calls your team."),
             [
                 "agent_mode",
@@ -63,7 +63,7 @@ def groups(
         ),
         _group(
             _("Opening hours"),
-            _("When your team is there, in the organization’s time zone. The agent never closes."),
+            _("When your team is there, in the organization’s time zone. The AI never closes."),
             [
                 "opening_days",
                 "opening_time",
@@ -76,7 +76,7 @@ def groups(
         ),
         _group(
             _("Waiting for silence"),
-            _("When the agent answers, and when a conversation ends. 1000 ms is one second."),
+            _("When the AI answers, and when a conversation ends."),
             [*_named("inbox_debounce"), "inbox_auto_resolve_hours", "inbox_return_minutes"],
         ),
         _group(
@@ -85,7 +85,7 @@ def groups(
             [*_named("inbox_retention"), "mask_card_numbers"],
         ),
         _group(
-            _("Limits of the agent"),
+            _("Limits of the AI"),
             _("They bound waiting and cost. Past any of them, the customer goes to a person."),
             [
                 "agent_timeout_ms",

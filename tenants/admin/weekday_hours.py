@@ -1,6 +1,7 @@
 """A box for each day of the week, in which its hours are typed as "09:00-12:00, 13:00-18:00"."""
 
 import re
+from contextlib import suppress
 from typing import Any
 
 from django import forms
@@ -9,11 +10,12 @@ from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 from unfold.widgets import UnfoldAdminTextInputWidget
 
+from tenants.admin.time_fields import ClockField
 from tenants.models.settings import MAX_PERIODS_A_DAY, Weekday
 
 CLOSED = "-"
-TIME = r"([01]?\d|2[0-3])(?:[:h]([0-5]\d)?)?"
-PERIOD = re.compile(rf"{TIME}[-–]{TIME}", re.ASCII)
+BETWEEN_PERIODS = re.compile(r"[,;]|\s(?:e|and)\s", re.IGNORECASE)
+BETWEEN_TIMES = re.compile(r"[-–]|\s(?:[àa]s?|at[ée]|to)\s", re.IGNORECASE)
 
 
 class WeekWidget(forms.MultiWidget):
@@ -48,9 +50,9 @@ class WeekField(forms.Field):
 def _periods(day: Weekday, text: str) -> list[list[str]]:
     if text.strip() == CLOSED:
         return []
-    found = [PERIOD.fullmatch(part) for part in re.split("[,;]", "".join(text.lower().split()))]
-    if not all(found) or len(found) > MAX_PERIODS_A_DAY:
-        message = _("%(day)s: write up to four periods, as in 09:00-12:00, 13:00-18:00.")
-        raise forms.ValidationError(message % {"day": day.label})
-    numbers = [[int(number) for number in each.groups("0")] for each in found if each]
-    return [[f"{a:02}:{b:02}", f"{c:02}:{d:02}"] for a, b, c, d in numbers]
+    typed = [BETWEEN_TIMES.split(period) for period in BETWEEN_PERIODS.split(text)]
+    if len(typed) <= MAX_PERIODS_A_DAY and all(len(period) == 2 for period in typed):
+        with suppress(forms.ValidationError):
+            return [[f"{ClockField().clean(each):%H:%M}" for each in period] for period in typed]
+    message = _("%(day)s: write up to four periods, as in 09:00-12:00, 13:00-18:00.")
+    raise forms.ValidationError(message % {"day": day.label})

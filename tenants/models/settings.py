@@ -18,6 +18,7 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from tenants.lib.cards import mask_cards
+from tenants.lib.zones import name_of_zone, place_of_zone
 from tenants.models.choices import classifications_field
 from tenants.models.model_profile import LOCAL_MODEL, ModelProfile, profile_of
 
@@ -63,7 +64,7 @@ def time_zones() -> list[str]:
 
 
 def time_zone_choices() -> list[tuple[str, str]]:
-    return [(zone, zone.replace("_", " ")) for zone in time_zones()]
+    return [(zone, place_of_zone(zone)) for zone in time_zones()]
 
 
 def validate_time_zone(value: str) -> None:
@@ -201,21 +202,21 @@ class Settings(models.Model):
     )
 
     inbox_debounce_ms = _whole_number(
-        _("silence before answering (ms)"),
+        _("silence before answering"),
         5000,
         0,
         3_600_000,
-        _("Customers write in fragments. The agent answers them all after this much silence."),
+        _("Customers write in fragments. The AI answers them all after this much silence."),
     )
     inbox_debounce_urgent_ms = _whole_number(
-        _("silence when urgent (ms)"),
+        _("silence when urgent"),
         2000,
         0,
         3_600_000,
         _("An urgent conversation waits the shorter of the two."),
     )
     inbox_debounce_max_ms = _whole_number(
-        _("longest wait (ms)"),
+        _("longest wait"),
         60_000,
         0,
         3_600_000,
@@ -341,7 +342,7 @@ class Settings(models.Model):
         help_text=_("Until a person takes over, it still answers what the documents cover."),
     )
     agent_timeout_ms = _whole_number(
-        _("time limit per attempt (ms)"),
+        _("time limit per attempt"),
         30_000,
         100,
         300_000,
@@ -365,8 +366,8 @@ class Settings(models.Model):
         _("Past this, customers go to people until midnight. Empty means no limit."),
     )
     agent_classifications = classifications_field(
-        _("documents the agent may quote"),
-        help_text=_("Customers can read whatever the agent can."),
+        _("documents the AI may quote"),
+        help_text=_("Customers can read whatever the AI can."),
     )
 
     rag_backend = models.CharField(
@@ -406,6 +407,10 @@ class Settings(models.Model):
     @property
     def model_profile(self) -> ModelProfile:
         return profile_of(self.agent_model)
+
+    @property
+    def time_zone_name(self) -> str:
+        return name_of_zone(self.time_zone)
 
     @property
     def agent_label(self) -> str:

@@ -47,7 +47,7 @@ def test_every_kind_of_notice_says_when_people_return(desk, model, monkeypatch):
     hours = {name: str(value) for name, value in OFFICE.items()}
     desk.configure(**hours, holidays=["2027-03-08"])
     model.script += [handoff(), Turn(text="Bia will help.") + handoff(), *[HttpError(500)] * 2]
-    away = "Our team is away now, and is back on Tuesday, March 9 at 09:00 (Sao Paulo time)."
+    away = "Our team is away now, and is back on Tuesday, March 9 at 09:00 (Brasilia Time)."
     for contact, words in zip("abc", [NOTICE, "Bia will help.", NOTICE], strict=True):
         assert told(desk, ask_patiently(desk, contact=contact)) == [f"{words} {away}"]
 

@@ -7,6 +7,7 @@ import pytest
 
 from audit.trail import SYSTEM, record
 from tenants.admin import events as page
+from tests.inbox.pages import hand_off
 from tests.tenants.people import events, hire, logged_in
 
 TRAIL = "/admin/audit/event/"
@@ -76,3 +77,18 @@ def test_an_admin_of_some_sites_sees_only_their_own_actions(acme):
 def test_a_bad_filter_is_explained(acme, query):
     for address in (TRAIL, f"{TRAIL}export/"):
         assert 'role="alert"' in acme.browser().get(f"{address}?{query}").text
+
+
+def test_details_are_in_words_and_not_in_codes(acme):
+    acme.configure(agent_mode="draft", inbox_debounce_max_ms=2500, chat_enabled=True)
+    acme.with_key("operator")
+    hand_off(acme, "ana")
+    rows = acme.browser().get(TRAIL).context["rows"]
+    assert {detail for row in rows for detail in row["details"]} >= {
+        ("motivo da transferência", "Sem resposta nos documentos"),
+        ("modo", "Responde aos clientes → Faz rascunhos para um atendente aprovar"),
+        ("espera máxima", "60 s → 2,5 s"),
+        ("chat do cliente", "não → sim"),
+        ("função", "Atendente"),
+        ("classificações", "Público"),
+    }

@@ -32,7 +32,7 @@ def test_a_handoff_becomes_an_article_that_answers_the_next_customer(page, shop)
     expect(page.get_by_label("Text", exact=True)).to_have_value(ANSWER)
     assert shop.get("documents")["results"] == []
     page.get_by_role("button", name="Publish and test").click()
-    expect(page.locator("#outcome")).to_contain_text("The agent answers it")
+    expect(page.locator("#outcome")).to_contain_text("The AI answers it")
     page.get_by_role("link", name="Open the test case").click()
     expect(page.get_by_label("Conversation so far")).to_have_value("Do you offer gift wrapping?")
 
@@ -54,7 +54,7 @@ def test_a_wrong_answer_is_corrected_at_its_source(page, shop):
 
     page.get_by_label("Text", exact=True).fill(ANSWER.replace("$3", "$4"))
     page.get_by_role("button", name="Publish the correction").click()
-    expect(page.locator("#outcome")).to_contain_text("The agent now answers from the article")
+    expect(page.locator("#outcome")).to_contain_text("The AI now answers from the article")
     page.get_by_role("link", name="Back to the conversation").click()
     expect(page.locator(".from-ai")).to_contain_text("Marked as wrong")
     assert "$4" in next_answer(shop, "How much is gift wrapping?", "third")["text"]

@@ -1,3 +1,4 @@
+import re
 import shutil
 import subprocess
 import sys
@@ -21,3 +22,10 @@ def test_every_string_has_its_portuguese(tmp_path, require_program):
     assert len(messages) > 200
     assert [m.id for m in messages if m.fuzzy or not m.string or "" in list(m.string)] == []
     assert list(catalog.check()) == []
+
+
+def test_the_portuguese_keeps_one_word_for_each_thing():
+    with (settings.ASSETS_DIR / CATALOG).open("rb") as file:
+        texts = [str(message.string) for message in read_po(file) if message.id]
+    avoided = re.compile(r"\b(agentes?|operador(es)?|entregas|nota privada|segundo fator)\b", re.I)
+    assert list(filter(avoided.search, texts)) == []

@@ -11,15 +11,31 @@ def settings_page(tenant):
 
 
 def form_of(tenant, **changes):
-    values = {"name": "Acme", **tenant.get("settings"), "holidays": "", **changes}
+    stored = {
+        name: value / 1000 if name.endswith("_ms") else value
+        for name, value in tenant.get("settings").items()
+    }
+    values = {"name": "Acme", **stored, "holidays": "", **changes}
     return {name: value for name, value in values.items() if value is not None}
 
 
 def test_an_admin_edits_their_own_settings(acme):
-    form = form_of(acme, inbox_debounce_ms=1234, holidays="2027-12-25")
+    form = form_of(acme, inbox_debounce_ms="1,234", holidays="2027-12-25")
     assert acme.browser().post(settings_page(acme), form).status_code == 302
     settings = acme.get("settings")
     assert (settings["inbox_debounce_ms"], settings["holidays"]) == (1234, ["2027-12-25"])
+
+
+def test_hours_and_dates_are_taken_as_a_brazilian_types_them(acme):
+    typed = {"opening_time": "9h", "closing_time": "18H30", "holidays": "25/12/2027"}
+    typed["weekday_hours_sat"] = "8h às 12h e 14h-17h30"
+    page = acme.browser().post(settings_page(acme), form_of(acme, **typed), follow=True)
+    assert "As configurações foram salvas." in page.text and "America/São Paulo" in page.text
+    assert re.search(r'name="agent_timeout_ms" value="30"', page.text)
+    saved = acme.get("settings")
+    assert (saved["opening_time"], saved["closing_time"]) == ("09:00:00", "18:30:00")
+    assert saved["weekday_hours"] == {"sat": [["08:00", "12:00"], ["14:00", "17:30"]]}
+    assert saved["holidays"] == ["2027-12-25"]
 
 
 def test_a_model_without_a_key_is_refused_on_the_form(acme):
