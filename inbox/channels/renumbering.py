@@ -103,6 +103,12 @@ def _redirect(contact: Contact, channel: str, change: Renumbering, changed_at: d
     routes.filter(last_sent_at__lt=changed_at).update(last_sent_at=changed_at)
     for conversation in conversations[-1:]:
         text = _("The customer changed their number")
-        fields = {"kind": Kind.ACTIVITY, "private": True, "external_id": change.external_id}
-        state.add_message(conversation, Author.SYSTEM, text, files=(), **fields)
+        state.add_message(
+            conversation,
+            Author.SYSTEM,
+            text,
+            kind=Kind.ACTIVITY,
+            private=True,
+            external_id=change.external_id,
+        )
         state.save_and_announce(conversation)

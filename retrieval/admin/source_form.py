@@ -38,9 +38,9 @@ class SourceForm(KeepsOthersChanges, forms.ModelForm[Source]):
         classification: Any = self.fields["classification"]
         classification.choices = self.member.classification_choices()
         if self.is_bound and self.instance.pk is None:
-            self.data = self.data.copy()  # type: ignore[attr-defined]
+            self.data = self.data.copy()
             for name in set(HAVE_DEFAULTS) - self.data.keys():
-                self.data[name] = getattr(self.instance, name)  # type: ignore[index]
+                self.data[name] = getattr(self.instance, name)
 
     def clean_url(self) -> str:
         try:
