@@ -48,7 +48,7 @@ def main() -> None:
         [[name, *vars(sync).values()] for name, sync in syncs.items()],
     )
     slower, costlier = many.seconds / few.seconds, many.processor_seconds / few.processor_seconds
-    print(f"\n{MANY} pages took {slower:.1f} times as long as {FEW}, and {costlier:.1f} the CPU.")
+    print(f"\nThe larger took {slower:.1f} times as long, and {costlier:.1f} times the CPU.")
     is_whole = (few.pages, many.pages, again.pages) == (FEW, MANY, MANY)
     sys.exit(not is_whole or slower > MOST_TIME or bool(again.texts_read or again.vectors))
 
