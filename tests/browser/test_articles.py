@@ -31,10 +31,8 @@ def test_written_here_it_reaches_the_help_centre_and_a_reply(shop, page, visit):
     page.get_by_label("Text", exact=True).fill(TEXT)
     page.get_by_label("Show in the help centre").check()
     expect(page.locator("#preview strong")).to_have_text("30 days")
-    page.screenshot(path="/tmp/shots/editor.png")
     page.get_by_role("button", name="Save").dblclick()
     expect(page.get_by_role("link", name="Edit the text")).to_be_visible()
-    page.screenshot(path="/tmp/shots/document.png")
     (document,) = shop.get("documents")["results"]
     url = eventually(lambda: shop.get(f"documents/{document['id']}")["url"])
 
@@ -42,6 +40,7 @@ def test_written_here_it_reaches_the_help_centre_and_a_reply(shop, page, visit):
     reader.get_by_role("searchbox").fill("returning products")
     reader.get_by_role("searchbox").press("Enter")
     expect(reader.get_by_role("heading", level=1)).to_contain_text("Articles about")
+    assert reader.evaluate("document.documentElement.scrollWidth") == PHONE["viewport"]["width"]
     assert_accessible(reader)
     reader.get_by_role("link", name="Returns and exchanges").click()
     expect(reader.get_by_role("cell", name="South")).to_be_visible()
