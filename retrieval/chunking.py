@@ -17,7 +17,10 @@ _LONGEST_WHOLE = 1500
 _LONGEST_LEAD = 200
 
 HEADING_SEPARATOR = " › "
-_FILE_EXTENSION = re.compile(r"\.(?:pdf|docx?|html?|md|markdown|txt|jsonl?|csv|tsv)$", re.I)
+_FILE_EXTENSION = re.compile(
+    r"\.(?:pdf|docx?|pptx|xlsx?|ods|html?|md|markdown|txt|jsonl?|csv|tsv|png|jpe?g|webp|tiff?)$",
+    re.I,
+)
 _IDENTIFIER = re.compile(r"(?:[a-z]|doc|id)?[\d\W_]*|(?=.*\d)[\da-f-]{8,}", re.I)
 # Indexing turns raised digits into plain ones, which would make 101 of "10¹".
 _RAISED = "⁰¹²³⁴-⁹₀-₉"

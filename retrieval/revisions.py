@@ -20,7 +20,9 @@ def wake_worker() -> None:
 def retire(revisions: QuerySet[Revision]) -> None:
     """Their files go now. Their passages, which search no longer reads, go in the background."""
     names = list(revisions.values_list("file", flat=True))
-    revisions.update(document=None, text="", edited_text="", work_due_at=timezone.now(), failures=0)
+    revisions.update(
+        document=None, text="", edited_text="", scans={}, work_due_at=timezone.now(), failures=0
+    )
     for name in names:
         transaction.on_commit(functools.partial(default_storage.delete, name), robust=True)
     if names:

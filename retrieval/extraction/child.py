@@ -1,6 +1,8 @@
 """The process that parses one file. It caps itself before it imports a parser."""
 
 import contextlib
+import json
+import os
 import sys
 import traceback
 from pathlib import Path
@@ -8,22 +10,29 @@ from pathlib import Path
 from retrieval.extraction import wire
 from retrieval.extraction.blocks import Extraction
 from retrieval.extraction.formats import Format
+from retrieval.extraction.ocr.scans import NeedsOcr, Scans
 from retrieval.extraction.problems import ExtractionError, Problem
 from tenants.lib import sandbox
 
 
-def main(path: str, name: str, module: str, parent: str, seconds: str, memory: str) -> None:
+def main(
+    path: str, name: str, module: str, scans: str, parent: str, seconds: str, memory: str
+) -> None:
+    # Some readers import numpy, whose threads would each reserve memory.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
     # Old pages nest a level deeper with every tag that they leave open.
     sys.setrecursionlimit(5_000)
     with sandbox.restrained(int(parent), int(seconds), int(memory)):
         with contextlib.redirect_stdout(sys.stderr):
-            result = _read(Path(path), Format(name, module))
+            result = _read(Path(path), Format(name, module), json.loads(Path(scans).read_bytes()))
         wire.dump(result, sys.stdout.buffer)
 
 
-def _read(path: Path, file_format: Format) -> Extraction | Problem:
+def _read(path: Path, file_format: Format, scans: Scans | None) -> Extraction | Problem | NeedsOcr:
     try:
-        return file_format.read(path)
+        return file_format.read(path, scans)
+    except NeedsOcr as need:
+        return need
     except ExtractionError as error:
         return error.problem
     except RecursionError:

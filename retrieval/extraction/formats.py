@@ -1,10 +1,12 @@
 """Which reader a file goes to."""
 
+import re
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path, PurePath
 
 from retrieval.extraction.blocks import Extraction
+from retrieval.extraction.ocr.scans import Scans
 from retrieval.extraction.problems import refusal
 
 
@@ -13,8 +15,9 @@ class Format:
     name: str
     module: str
 
-    def read(self, path: Path) -> Extraction:
-        return import_module(self.module, __package__).read(path)
+    def read(self, path: Path, scans: Scans | None = None) -> Extraction:
+        reader = import_module(self.module, __package__)
+        return reader.read(path, scans) if self in SCANNABLE else reader.read(path)
 
 
 PDF = Format("PDF", ".pdf.document")
@@ -24,6 +27,8 @@ MARKDOWN = Format("Markdown", ".markdown")
 TEXT = Format("TXT", ".plain")
 JSON = Format("JSON", ".json_file")
 CSV = Format("CSV", ".csv_file")
+PNG, JPEG, WEBP, TIFF = (Format(name, ".picture") for name in ("PNG", "JPEG", "WebP", "TIFF"))
+SCANNABLE = (PDF, PNG, JPEG, WEBP, TIFF)
 
 BY_SUFFIX = {
     ".pdf": PDF,
@@ -38,8 +43,21 @@ BY_SUFFIX = {
     ".ndjson": JSON,
     ".csv": CSV,
     ".tsv": CSV,
+    ".png": PNG,
+    ".jpg": JPEG,
+    ".jpeg": JPEG,
+    ".webp": WEBP,
+    ".tif": TIFF,
+    ".tiff": TIFF,
 }
 SUPPORTED_SUFFIXES = tuple(BY_SUFFIX)
+SIGNATURES = {
+    rb"%PDF-": PDF,
+    rb"\x89PNG": PNG,
+    rb"\xff\xd8\xff": JPEG,
+    rb"RIFF....WEBP": WEBP,
+    rb"II\*\x00|MM\x00\*": TIFF,
+}
 
 
 def named_format(filename: str) -> Format:
@@ -52,9 +70,10 @@ def named_format(filename: str) -> Format:
 def actual_format(path: Path, filename: str) -> Format:
     """The format that the name gives, unless the first bytes plainly tell another."""
     with path.open("rb") as file:
-        start = file.read(8)
-    if start.startswith(b"%PDF-"):
-        return PDF
+        start = file.read(12)
+    for signature, file_format in SIGNATURES.items():
+        if re.match(signature, start, re.DOTALL):
+            return file_format
     if start.startswith(b"PK\x03\x04"):
         return DOCX
     # Office keeps both its old formats and its encrypted files in this container.

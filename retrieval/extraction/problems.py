@@ -7,7 +7,8 @@ from django.utils.translation import gettext_lazy as _
 MESSAGES = {
     "unsupported": _(
         "This type of file is not supported. "
-        "Save it as PDF, DOCX, HTML, Markdown, TXT, JSON or CSV and upload it again."
+        "Save it as PDF, DOCX, PPTX, XLSX, XLS, ODS, CSV, HTML, Markdown, TXT, JSON, "
+        "PNG, JPEG, WebP or TIFF and upload it again."
     ),
     "too_large": _("The file is larger than %(megabytes)s MB. Split it into smaller files."),
     "empty": _("The file is empty or has no text. Check that it is the right file."),
@@ -24,12 +25,30 @@ MESSAGES = {
         "The file needs a password to open. Save a copy without the password and upload that."
     ),
     "scanned": _(
-        "The file is a scanned image with no text layer. "
-        "Run it through OCR (text recognition) and upload the result."
+        "Text recognition (OCR) found no readable text in the file. "
+        "If it has some, scan or photograph it again, sharp and well lit."
+    ),
+    "only_pictures": _(
+        "The file holds only pictures. Save it as PDF and upload that, so that their text is read."
+    ),
+    "ocr_unavailable": _(
+        "The file needs text recognition (OCR), which the server could not download. "
+        "Check the server's internet access and free disk space, then upload the file again."
+    ),
+    "ocr_stopped": _(
+        "Text recognition (OCR) ran out of time or memory. "
+        "Upload the file again, or scan it again with a plain background."
+    ),
+    "too_many_scans": _(
+        "The file has %(pages)s scanned pages and the limit is %(limit)s. "
+        "Split it into smaller files."
+    ),
+    "too_many_pixels": _(
+        "The picture has more than %(megapixels)s megapixels. Save it at a smaller size."
     ),
     "garbled": _(
         "The text of this PDF cannot be read because of how its fonts are stored. "
-        "Export it again or run it through OCR (text recognition)."
+        "Export it again from the program that made it."
     ),
     "corrupt": _(
         "The file is damaged or is not really %(format)s. "
@@ -63,7 +82,19 @@ MESSAGES = {
     ),
     "unreadable_pages": _(
         "Pages with no readable text were left out (%(count)s of %(total)s): %(pages)s. "
-        "If they are scans, run the file through OCR (text recognition) and upload it again."
+        "If they have text, scan them again, sharp and well lit."
+    ),
+    "pages_await_ocr": _(
+        "Scanned pages were left out (%(count)s of %(total)s): %(pages)s. The server could not "
+        "download text recognition (OCR). Check its internet access, then upload the file again."
+    ),
+    "pages_past_limit": _(
+        "Text recognition (OCR) reached its limit, and pages were left out "
+        "(%(count)s of %(total)s): %(pages)s. Upload them as a separate file."
+    ),
+    "unsure_text": _(
+        "Text recognition (OCR) was unsure of some words. "
+        "Check the text, above all prices and numbers, of these pages: %(pages)s."
     ),
     "unseen_text": _(
         "Text that is struck through, invisible or slanted like a watermark was left out. "

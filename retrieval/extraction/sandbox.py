@@ -1,5 +1,6 @@
 """Runs a reader in the sandbox, so a hostile or huge file costs only that process."""
 
+import json
 import logging
 import tempfile
 from pathlib import Path
@@ -7,22 +8,28 @@ from pathlib import Path
 from retrieval.extraction import limits, wire
 from retrieval.extraction.blocks import Extraction
 from retrieval.extraction.formats import Format
+from retrieval.extraction.ocr.scans import Scans
 from retrieval.extraction.problems import refusal
 from tenants.lib import sandbox
 
 logger = logging.getLogger(__name__)
 
 
-def read_in_child(path: Path, file_format: Format) -> Extraction:
+def read_in_child(
+    path: Path, file_format: Format, scans: Scans | None = None, seconds: int | None = None
+) -> Extraction:
+    seconds = seconds or limits.MAX_SECONDS
     arguments = [path.absolute(), file_format.name, file_format.module]
-    caps = {"seconds": limits.MAX_SECONDS, "memory": limits.MAX_MEMORY_BYTES}
+    caps = {"seconds": seconds, "memory": limits.MAX_MEMORY_BYTES}
     try:
-        with tempfile.TemporaryFile() as output:
-            sandbox.run("retrieval.extraction.child", arguments, output, **caps)
+        with tempfile.TemporaryFile() as output, tempfile.NamedTemporaryFile("w") as given:
+            json.dump(scans, given)
+            given.flush()
+            sandbox.run("retrieval.extraction.child", [*arguments, given.name], output, **caps)
             output.seek(0)
             return wire.load(output)
     except sandbox.TimedOut as error:
-        raise refusal("timeout", seconds=limits.MAX_SECONDS) from error
+        raise refusal("timeout", seconds=seconds) from error
     except sandbox.OutOfMemory as error:
         megabytes = limits.MAX_MEMORY_BYTES // limits.MEGABYTE
         raise refusal("out_of_memory", megabytes=megabytes) from error

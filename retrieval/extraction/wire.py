@@ -7,16 +7,20 @@ from itertools import groupby
 from typing import IO, Any
 
 from retrieval.extraction.blocks import Block, Extraction
+from retrieval.extraction.ocr.scans import NeedsOcr
 from retrieval.extraction.problems import ExtractionError, Problem
 
 
-def dump(result: Extraction | Problem, output: IO[bytes]) -> None:
+def dump(result: Extraction | Problem | NeedsOcr, output: IO[bytes]) -> None:
     for line in _lines(result):
         output.write(json.dumps(line, ensure_ascii=False).encode() + b"\n")
     output.flush()
 
 
-def _lines(result: Extraction | Problem) -> Iterator[Any]:
+def _lines(result: Extraction | Problem | NeedsOcr) -> Iterator[Any]:
+    if isinstance(result, NeedsOcr):
+        yield {"needs_ocr": result.pages}
+        return
     if isinstance(result, Problem):
         yield {"refusal": asdict(result)}
         return
@@ -30,6 +34,8 @@ def load(source: IO[bytes]) -> Extraction:
     summary = json.loads(source.readline())
     if "refusal" in summary:
         raise ExtractionError(Problem(**summary["refusal"]))
+    if "needs_ocr" in summary:
+        raise NeedsOcr(summary["needs_ocr"])
     blocks = []
     headings: tuple[str, ...] = ()
     for line in map(json.loads, source):

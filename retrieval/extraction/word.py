@@ -40,7 +40,7 @@ def read(path: Path) -> Extraction:
         prepared = prepare(archive)
     body = _as_html(prepared.body)
     if not body.text(strip=True) and body.css_first("img"):
-        raise refusal("scanned")
+        raise refusal("only_pictures")
     shown_title = body.css_first("h1.title")
     title = shown_title.text() if shown_title else repair(stated_title)
     margins = _margin_pieces(_as_html(prepared.margins)) if prepared.margins else []

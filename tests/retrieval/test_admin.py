@@ -16,11 +16,11 @@ def browser(acme):
 
 def test_several_files_are_added_at_once_and_a_bad_one_is_named(acme, browser):
     assert " multiple" in browser.get(f"{LIST}add/").text
-    uploads = [file("a.txt", "Primeiro."), file("photo.png", "x"), file("b.md", "Segundo.")]
+    uploads = [file("a.txt", "Primeiro."), file("clip.mp4", "x"), file("b.md", "Segundo.")]
     form = {"uploads": uploads, "classification": "internal"}
     page = browser.post(f"{LIST}add/", form, follow=True).text
     assert "2 files are being read" in page
-    assert "photo.png: This type of file is not supported" in page
+    assert "clip.mp4: This type of file is not supported" in page
     run_background()
     assert sorted(texts(acme)) == ["Primeiro.", "Segundo."]
     assert found(acme.with_key("client")) == set()
@@ -39,7 +39,7 @@ def test_a_document_is_reclassified_renamed_and_replaced(acme, browser):
     assert (found(acme), found(acme.with_key("client"))) == ({id}, set())
     run_background()
 
-    refused = browser.post(url, form | {"replacement": file("photo.png", "x")})
+    refused = browser.post(url, form | {"replacement": file("clip.mp4", "x")})
     assert list(refused.context["adminform"].form.errors) == ["replacement"]
     browser.post(url, form | {"replacement": file("new.txt", "Agora são 60 dias.")})
     run_background()

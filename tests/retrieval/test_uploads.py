@@ -56,7 +56,7 @@ def test_a_heading_leads_its_passage_and_is_cited(acme):
 def test_what_can_be_refused_at_once_is_not_stored(acme, monkeypatch):
     monkeypatch.setattr(limits, "MAX_FILE_BYTES", 100)
     for name, content, status, code in [
-        ("photo.png", "x", 400, "unsupported"),
+        ("clip.mp4", "x", 400, "unsupported"),
         ("empty.txt", "", 400, "empty"),
         ("large.txt", "x" * 101, 413, "too_large"),
     ]:
@@ -110,11 +110,11 @@ def test_only_an_admin_key_changes_knowledge_and_only_its_own(acme, rival):
 
 def test_importing_again_replaces_only_what_changed(acme, tmp_path, random_vectors):
     (tmp_path / "sub").mkdir()
-    for name in ("a.txt", "sub/b.md", ".hidden.txt", "photo.png"):
+    for name in ("a.txt", "sub/b.md", ".hidden.txt", "clip.mp4"):
         (tmp_path / name).write_text(f"Conteúdo de {name[-4:]}")
     report = run_import(tmp_path, "--classification", "internal")
     assert "2 of 2 files imported" in report
-    assert "photo.png: unsupported" in report
+    assert "clip.mp4: unsupported" in report
 
     (tmp_path / "a.txt").write_text("Texto novo.")
     random_vectors.clear()

@@ -66,7 +66,8 @@ def _bands(lines: list[Line]) -> list[list[Line]]:
         drawn = max(drawn, *(span.order for span in above))
         right = max(right, above[-1].right)
         first = line[0]
-        is_heading = first.size > 1.15 * above[0].size and first.y - above[0].y > 1.5 * first.size
+        stands_out = first.size > 1.15 * above[0].size or joined(line).is_bold > above[0].is_bold
+        is_heading = stands_out and first.y - above[0].y > 1.5 * first.size
         if is_heading and first.order > drawn and line[-1].right < right and len(phrases(line)) < 2:
             bands.append([])
         bands[-1].append(line)

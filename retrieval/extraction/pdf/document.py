@@ -1,7 +1,7 @@
 """A PDF as headings, paragraphs and table rows, in reading order."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
@@ -9,6 +9,7 @@ from pathlib import Path
 from retrieval.extraction import limits
 from retrieval.extraction.blocks import Extraction
 from retrieval.extraction.cleaning import repair
+from retrieval.extraction.ocr.scans import Scan, Scans
 from retrieval.extraction.outline import Piece, assemble
 from retrieval.extraction.pdf.aligned_tables import with_aligned_tables
 from retrieval.extraction.pdf.columns import regions
@@ -21,39 +22,61 @@ from retrieval.extraction.pdf.page_breaks import take_header, take_last_rows
 from retrieval.extraction.pdf.pages import load_pages, open_pdf
 from retrieval.extraction.pdf.paragraphs import mend_breaks, paragraphs
 from retrieval.extraction.pdf.ruled_tables import with_ruled_tables
+from retrieval.extraction.pdf.scanned import (
+    asking_for_scans,
+    is_only_stamped,
+    recognised,
+    usual_size,
+)
 from retrieval.extraction.pdf.table_names import TableReader
 from retrieval.extraction.problems import Problem, refusal
 
 MAX_LISTED_PAGES = 20
-# Scanners stamp their name or the date on a page; that is no text layer.
-MAX_STAMP_WORDS = 6
+# Why a page was not read. The first that applies is given for a file with no page left.
+FAULTS = ("ocr_unavailable", "reader_failed", "ocr_stopped", "garbled", "scanned", "corrupt")
+FAULT_WARNINGS = {"ocr_unavailable": "pages_await_ocr", "ocr_stopped": "pages_past_limit"}
 LEADER = re.compile(r"(?: ?\.){5,} ?")
 
 
-def read(path: Path) -> Extraction:
+def read(path: Path, scans: Scans | None = None) -> Extraction:
+    """Given empty `scans`, it asks for those that it needs. Given none, it does without."""
     with open_pdf(path) as pdf:
         total, stated_title = len(pdf), pdf.get_metadata_value("Title")
     if total > limits.MAX_PAGES:
         raise refusal("too_many_pages", pages=total, limit=limits.MAX_PAGES)
+    pages = load_pages(path, total)
+    if scans:
+        size = usual_size(load_pages(path, total))
+        pages = (recognised(page, scans.get(str(page.number)), size) for page in pages)
+    elif scans is not None:
+        pages = asking_for_scans(pages)
+    return read_pages(pages, total, scans or {}, "PDF", stated_title)
+
+
+def read_pages(
+    pages: Iterable[Page], total: int, scans: Scans, format_name: str, stated_title: str = ""
+) -> Extraction:
     items: list[Paragraph | Table] = []
     faults: dict[int, str] = {}
     margins: dict[str, int] = {}
-    doubts: dict[str, list[int]] = {"unseen_text": [], "marked_text": []}
+    doubts: dict[str, list[int]] = {"unseen_text": [], "marked_text": [], "unsure_text": []}
     stamped, previous = 0, Page(0)
-    for page in without_margins(load_pages(path, total), total):
-        if fault := _fault(page):
+    for page in without_margins(pages, total):
+        scan = scans.get(str(page.number)) or Scan()
+        if fault := scan.get("fault") or _fault(page):
             faults[page.number] = fault
-        else:
-            stamped += page.is_picture and len(page.words) <= MAX_STAMP_WORDS
+        if not _fault(page):
+            stamped += not fault and is_only_stamped(page)
             _add_items(items, page, previous)
         for text in page.margins:
             margins.setdefault(text, page.number)
         doubts["unseen_text"] += [page.number] * page.has_unseen_text
         doubts["marked_text"] += [page.number] * page.has_marked_text
+        doubts["unsure_text"] += [page.number] * scan.get("is_unsure", False)
         previous = page
     if (faults or stamped) and (not items or len(faults) + stamped == total):
-        cause = min(faults.values(), key=("garbled", "scanned", "corrupt").index, default="scanned")
-        raise refusal(cause, format="PDF") if cause == "corrupt" else refusal(cause)
+        cause = min(faults.values(), key=FAULTS.index, default="scanned")
+        raise refusal(cause, format=format_name) if cause == "corrupt" else refusal(cause)
     mend_breaks(items)
     headings = Headings(items)
     # Each running header or footer comes once, after the text and under none of its headings.
@@ -63,7 +86,7 @@ def read(path: Path) -> Extraction:
     return assemble(
         (replace(piece, text=repair(hyphenation.resolve(piece.text))) for piece in pieces),
         repair(hyphenation.resolve(headings.title(stated_title))),
-        _warnings(list(faults), doubts, total),
+        _warnings(faults, doubts, total),
     )
 
 
@@ -123,10 +146,14 @@ def _pieces(items: list[Paragraph | Table], headings: Headings) -> Iterator[Piec
             yield Piece(LEADER.sub(" … ", item.text), headings.level(item), item.page)
 
 
-def _warnings(unreadable: list[int], doubts: dict[str, list[int]], total: int) -> Iterator[Problem]:
-    if unreadable:
-        counts = {"count": len(unreadable), "total": total}
-        yield Problem("unreadable_pages", {**counts, "pages": _listed(unreadable)})
+def _warnings(
+    faults: dict[int, str], doubts: dict[str, list[int]], total: int
+) -> Iterator[Problem]:
+    left_out: dict[str, list[int]] = {}
+    for number, fault in faults.items():
+        left_out.setdefault(FAULT_WARNINGS.get(fault, "unreadable_pages"), []).append(number)
+    for code, pages in left_out.items():
+        yield Problem(code, {"count": len(pages), "total": total, "pages": _listed(pages)})
     for code, pages in doubts.items():
         if pages:
             yield Problem(code, {"pages": _listed(pages)})

@@ -30,11 +30,12 @@ def add_drawings(page: Page, source: pdfium.PdfPage, turns: int) -> list[Rule]:
                     horizontals.append(Rule(y0, min(x0, x1), max(x0, x1)))
                 elif abs(x1 - x0) < 1 < abs(y1 - y0):
                     verticals.append(Rule(x0, min(y0, y1), max(y0, y1)))
-    page.horizontals, page.verticals = _merged(horizontals), _merged(verticals)
+    page.horizontals, page.verticals = merged(horizontals), merged(verticals)
     width, height = source.get_size()
     # Letters that were turned into outlines are as unreadable as a scan.
     is_only_drawn = not page.words and (pictured > 0 or points > 500)
-    page.is_picture = is_only_drawn or pictured > width * height / 2
+    page.pictured = pictured / max(width * height, 1)
+    page.is_picture = is_only_drawn or page.pictured > 0.5
     return horizontals
 
 
@@ -80,16 +81,16 @@ def _shapes(path: object, matrix: pdfium.PdfMatrix, turns: int) -> list[list[Poi
     return shapes
 
 
-def _merged(rules: list[Rule]) -> list[Rule]:
+def merged(rules: list[Rule]) -> list[Rule]:
     """One rule for each that the eye sees, though it be doubled or drawn cell by cell."""
     snapped: list[Rule] = []
     for rule in sorted(rules):
         is_near = snapped and rule.at - snapped[-1].at <= THICKEST_RULE + 1
         snapped.append(Rule(snapped[-1].at, rule.start, rule.end) if is_near else rule)
-    merged: list[Rule] = []
+    whole: list[Rule] = []
     for rule in sorted(snapped):
-        if merged and merged[-1].at == rule.at and merged[-1].reaches(rule.start, THICKEST_RULE):
-            merged[-1] = Rule(rule.at, merged[-1].start, max(merged[-1].end, rule.end))
+        if whole and whole[-1].at == rule.at and whole[-1].reaches(rule.start, THICKEST_RULE):
+            whole[-1] = Rule(rule.at, whole[-1].start, max(whole[-1].end, rule.end))
         else:
-            merged.append(rule)
-    return list(islice((rule for rule in merged if rule.end - rule.start > 6), MAX_RULES))
+            whole.append(rule)
+    return list(islice((rule for rule in whole if rule.end - rule.start > 6), MAX_RULES))

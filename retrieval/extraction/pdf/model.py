@@ -71,6 +71,8 @@ class Page:
     is_picture: bool = False
     is_garbled: bool = False
     is_damaged: bool = False
+    # The share of it that pictures cover.
+    pictured: float = 0
 
 
 @dataclass(slots=True)

@@ -34,7 +34,7 @@ def test_a_bad_file_is_refused_with_its_cause(name, data, code):
 
 @pytest.mark.parametrize(
     ("name", "size", "code"),
-    [("a.xlsx", 9, "unsupported"), ("a.txt", 0, "empty"), ("a.pdf", 50 * 2**20 + 1, "too_large")],
+    [("a.mp4", 9, "unsupported"), ("a.txt", 0, "empty"), ("a.pdf", 50 * 2**20 + 1, "too_large")],
 )
 def test_name_and_size_are_enough_for_some_refusals(name, size, code):
     assert problem(check_upload, name, size).code == code
