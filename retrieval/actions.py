@@ -139,7 +139,8 @@ def _put(document: Document, upload: Upload, audience: dict[str, Any], actor: Ac
     upload = _with_correction(upload, newest)
     digest = _digest(upload)
     is_same_text = newest and newest.digest == digest and upload.title in ("", document.title)
-    if is_same_text and document.status != Status.FAILED:
+    awaits_ocr = any(warning["code"] == "pages_await_ocr" for warning in document.warnings)
+    if is_same_text and document.status != Status.FAILED and not awaits_ocr:
         _change_audience(document, audience, actor)
         return document
 

@@ -151,6 +151,8 @@ class Revision(TenantModel):
     text = models.TextField(blank=True)
     warnings = models.JSONField(default=list)
     was_redacted = models.BooleanField(default=False)
+    # The pages that OCR has read so far. Emptied once the file has been read.
+    scans = models.JSONField(default=dict, db_default={})
     passage_count = models.PositiveIntegerField(null=True)  # null until the file has been read
     indexed_count = models.PositiveIntegerField(default=0)
 

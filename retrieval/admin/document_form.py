@@ -46,7 +46,10 @@ class DocumentForm(KeepsOthersChanges, forms.ModelForm[Document]):
 
     uploads = SeveralFilesField(
         label=_("Files"),
-        help_text=_("PDF, DOCX, HTML, Markdown, TXT, JSON or CSV; up to 50 MB at a time."),
+        help_text=_(
+            "PDF, DOCX, PPTX, spreadsheets (XLSX, XLS, ODS, CSV), pictures (PNG, JPEG, WebP, "
+            "TIFF), HTML, Markdown, TXT or JSON; up to 50 MB at a time."
+        ),
         allow_empty_file=True,
         required=False,
         widget=SeveralFilesInput({**PICKER}),

@@ -15,7 +15,8 @@ from django.utils import timezone
 from audit.trail import SYSTEM, record
 from retrieval.chunking import indexed_text, split_passages
 from retrieval.encoders.choice import Embedder, embedder_named
-from retrieval.extraction import ExtractionError, extract
+from retrieval.extraction import ExtractionError, extract_in_steps
+from retrieval.extraction.ocr.scans import waiting
 from retrieval.file_search import copies
 from retrieval.ingestion import indexing
 from retrieval.ingestion.amending import amend
@@ -29,6 +30,8 @@ from tenants.postgres.locks import lock, try_lock
 # Reading a file cannot be cut into steps. So that a thread is always free for small ones, the files
 # above each of these sizes are read one at a time.
 SIZE_CLASS_BYTES = (256 * 1024, 5 * 1024 * 1024)
+# Scanned pages are the exception: a few are recognised in each step.
+SCANS_AT_ONCE = 2
 # Passages looked at in a step. Those that a replacement left unchanged cost almost nothing.
 STEP_PASSAGES = 200
 STORAGE_RETRY = timedelta(seconds=15)
@@ -48,8 +51,7 @@ def _step(revision: Revision) -> bool:
     if revision.document is None:
         _purge(revision)
     elif revision.passage_count is None:
-        size_class = bisect(SIZE_CLASS_BYTES, revision.size)
-        if size_class and not try_lock(f"reading:{size_class}"):
+        if not _may_read(revision):
             return False
         _read(revision, revision.document)
     elif revision.indexed_count < revision.passage_count:
@@ -59,12 +61,22 @@ def _step(revision: Revision) -> bool:
     return True
 
 
+def _may_read(revision: Revision) -> bool:
+    if waiting(revision.scans):
+        return any(try_lock(f"scanning:{turn}") for turn in range(SCANS_AT_ONCE))
+    size_class = bisect(SIZE_CLASS_BYTES, revision.size)
+    return not size_class or try_lock(f"reading:{size_class}")
+
+
 def _read(revision: Revision, document: Document) -> None:
     try:
         with on_disk(str(revision.file.name)) as path:
-            extraction = extract(path, revision.filename)
+            extraction = extract_in_steps(path, revision.filename, revision.scans)
     except ExtractionError as error:
         fail(revision, asdict(error.problem))
+        return
+    if extraction is None:
+        Revision.objects.filter(id=revision.pk, document=document).update(scans=revision.scans)
         return
     if revision.edited_text:
         extraction = amend(extraction, revision.edited_text)
@@ -93,6 +105,7 @@ def _read(revision: Revision, document: Document) -> None:
         warnings=[asdict(warning) for warning in extraction.warnings],
         was_redacted=was_redacted,
         passage_count=count,
+        scans={},
     )
 
 
