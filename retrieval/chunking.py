@@ -18,7 +18,7 @@ _LONGEST_LEAD = 200
 
 HEADING_SEPARATOR = " › "
 _FILE_EXTENSION = re.compile(
-    r"\.(?:pdf|docx?|pptx|xlsx?|ods|html?|md|markdown|txt|jsonl?|csv|tsv|png|jpe?g|webp|tiff?)$",
+    r"\.(?:pdf|docx?|pptx|xls[xm]?|ods|html?|md|markdown|txt|jsonl?|csv|tsv|png|jpe?g|webp|tiff?)$",
     re.I,
 )
 _IDENTIFIER = re.compile(r"(?:[a-z]|doc|id)?[\d\W_]*|(?=.*\d)[\da-f-]{8,}", re.I)

@@ -16,7 +16,7 @@ from tenants.lib import sandbox
 
 
 def main(
-    path: str, name: str, module: str, scans: str, parent: str, seconds: str, memory: str
+    path: str, name: str, module: str, given: str, parent: str, seconds: str, memory: str
 ) -> None:
     # Some readers import numpy, whose threads would each reserve memory.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
@@ -24,13 +24,16 @@ def main(
     sys.setrecursionlimit(5_000)
     with sandbox.restrained(int(parent), int(seconds), int(memory)):
         with contextlib.redirect_stdout(sys.stderr):
-            result = _read(Path(path), Format(name, module), json.loads(Path(scans).read_bytes()))
+            options = json.loads(Path(given).read_bytes())
+            result = _read(Path(path), Format(name, module), **options)
         wire.dump(result, sys.stdout.buffer)
 
 
-def _read(path: Path, file_format: Format, scans: Scans | None) -> Extraction | Problem | NeedsOcr:
+def _read(
+    path: Path, file_format: Format, scans: Scans | None, language: str
+) -> Extraction | Problem | NeedsOcr:
     try:
-        return file_format.read(path, scans)
+        return file_format.read(path, scans, language)
     except NeedsOcr as need:
         return need
     except ExtractionError as error:

@@ -14,7 +14,12 @@ from retrieval.extraction.html.flow import without_markup
 from retrieval.extraction.outline import Piece, assemble
 from retrieval.extraction.problems import Problem
 from retrieval.extraction.records import faq_entry, labelled, names_a_faq
-from retrieval.extraction.tables import MAX_NAME_CHARACTERS, looks_like_names
+from retrieval.extraction.tables import (
+    MAX_NAME_CHARACTERS,
+    holds_units,
+    looks_like_names,
+    with_unit,
+)
 
 SAMPLE_ROWS = 50
 
@@ -26,9 +31,13 @@ def read(path: Path) -> Extraction:
     preamble = [Piece(" ".join(filter(None, line.cells))) for line in sample[:start]]
     names = _names(sample[start:])
     start += bool(names)
-    if names and len(sample) > start + 1 and _holds_units(sample[start], sample[start + 1]):
+    if (
+        names
+        and len(sample) > start + 1
+        and holds_units(sample[start].cells, sample[start + 1].cells)
+    ):
         units = zip_longest(names, sample[start].cells[: len(names)], fillvalue="")
-        names = [f"{name} ({unit.strip('()[]')})" if unit else name for name, unit in units]
+        names = [with_unit(name, unit) for name, unit in units]
         start += 1
     body = chain(sample[start:], rows)
     warnings: list[Problem] = []
@@ -60,15 +69,6 @@ def _names(table: list[Line]) -> list[str]:
     if not (names_a_faq(cells) or ((len(table) > 1 or is_terse) and looks_like_names(cells))):
         return []
     return [one_line(cell)[:MAX_NAME_CHARACTERS] for cell in cells]
-
-
-def _holds_units(line: Line, following: Line) -> bool:
-    """A row such as ",kg,R$" under the header: no key, and short words above numbers."""
-    filled = [pair for pair in zip_longest(line.cells, following.cells, fillvalue="") if pair[0]]
-    return not line.cells[0] and all(
-        len(unit) <= 8 and not unit[0].isdigit() and unit != "-" and value[:1].isdigit()
-        for unit, value in filled
-    )
 
 
 def _records(

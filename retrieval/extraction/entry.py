@@ -23,17 +23,23 @@ def check_upload(filename: str, size: int) -> None:
 
 
 def extract(
-    path: Path, filename: str, *, seconds: int | None = None, max_scanned_pages: int | None = None
+    path: Path,
+    filename: str,
+    *,
+    seconds: int | None = None,
+    max_scanned_pages: int | None = None,
+    language: str = "",
 ) -> Extraction:
     """Read a stored upload under time and memory caps. Raises only ExtractionError.
 
     Scanned pages past `seconds` or `max_scanned_pages` are left out, with a warning. Putting
-    together those that were read may take a few seconds more.
+    together those that were read may take a few seconds more. A spreadsheet that does not tell its
+    own language has its numbers and dates written as in `language`.
     """
     seconds = seconds or limits.MAX_SECONDS
     deadline = time.monotonic() + seconds
     try:
-        return _read(path, filename, {}, seconds)
+        return _read(path, filename, {}, seconds, language)
     except NeedsOcr as need:
         scans: Scans = dict.fromkeys(map(str, need.pages))
     give_up(scans, waiting(scans)[max_scanned_pages or limits.MAX_SCANNED_PAGES :], "ocr_stopped")
@@ -42,7 +48,7 @@ def extract(
     return _read(path, filename, scans, max(int(deadline - time.monotonic()), LAYOUT_SECONDS))
 
 
-def extract_in_steps(path: Path, filename: str, scans: Scans) -> Extraction | None:
+def extract_in_steps(path: Path, filename: str, scans: Scans, language: str) -> Extraction | None:
     """As `extract`, but None means that there is more to do: call again with the same `scans`.
 
     They start empty, and gain a few pages with each call.
@@ -52,7 +58,7 @@ def extract_in_steps(path: Path, filename: str, scans: Scans) -> Extraction | No
         recognise(path, _format(path, filename), scans, until, finish=True)
         return None
     try:
-        return _read(path, filename, scans, limits.MAX_SECONDS)
+        return _read(path, filename, scans, limits.MAX_SECONDS, language)
     except NeedsOcr as need:
         if (count := len(need.pages)) > limits.MAX_SCANNED_PAGES:
             raise refusal("too_many_scans", pages=count, limit=limits.MAX_SCANNED_PAGES) from None
@@ -68,7 +74,7 @@ def _format(path: Path, filename: str) -> formats.Format:
         raise refusal("missing") from error
 
 
-def _read(path: Path, filename: str, scans: Scans, seconds: int) -> Extraction:
+def _read(path: Path, filename: str, scans: Scans, seconds: int, language: str = "") -> Extraction:
     file_format = _format(path, filename)
     is_text = file_format in (formats.TEXT, formats.MARKDOWN)
     try:
@@ -76,4 +82,4 @@ def _read(path: Path, filename: str, scans: Scans, seconds: int) -> Extraction:
             return file_format.read(path)
     except OSError as error:
         raise refusal("missing") from error
-    return sandbox.read_in_child(path, file_format, scans, seconds)
+    return sandbox.read_in_child(path, file_format, scans, seconds, language)

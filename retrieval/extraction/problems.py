@@ -19,7 +19,7 @@ MESSAGES = {
     ),
     "old_office": _(
         "The file needs a password to open or is in an old Office format. "
-        "Save a copy as DOCX or CSV, without a password, and upload that."
+        "Save a copy as DOCX, XLSX or PPTX, without a password, and upload that."
     ),
     "password": _(
         "The file needs a password to open. Save a copy without the password and upload that."
@@ -111,6 +111,18 @@ MESSAGES = {
     "unread_objects": _(
         "Charts, diagrams, equations or embedded files were left out. "
         "If the agent needs what they say, add it as text."
+    ),
+    "pictured_slides": _(
+        "Pictures were not read, and these slides hold little else: %(pages)s. "
+        "If their text matters, upload them as pictures."
+    ),
+    "failed_formulas": _(
+        "Formulas that show an error or have no saved result were left out (%(count)s, "
+        "first in %(cell)s). Open the file in a spreadsheet program, check them and save it again."
+    ),
+    "unseen_cells": _(
+        "Hidden or filtered rows and columns, and struck-through text, were left out. "
+        "Check that nothing current is missing from these sheets: %(sheets)s."
     ),
     "unknown_numbering": _(
         "Some automatic numbers could not be read as Word shows them. "

@@ -16,14 +16,18 @@ logger = logging.getLogger(__name__)
 
 
 def read_in_child(
-    path: Path, file_format: Format, scans: Scans | None = None, seconds: int | None = None
+    path: Path,
+    file_format: Format,
+    scans: Scans | None = None,
+    seconds: int | None = None,
+    language: str = "",
 ) -> Extraction:
     seconds = seconds or limits.MAX_SECONDS
     arguments = [path.absolute(), file_format.name, file_format.module]
     caps = {"seconds": seconds, "memory": limits.MAX_MEMORY_BYTES}
     try:
         with tempfile.TemporaryFile() as output, tempfile.NamedTemporaryFile("w") as given:
-            json.dump(scans, given)
+            json.dump({"scans": scans, "language": language}, given)
             given.flush()
             sandbox.run("retrieval.extraction.child", [*arguments, given.name], output, **caps)
             output.seek(0)

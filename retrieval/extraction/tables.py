@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from retrieval.extraction.cleaning import one_line
 from retrieval.extraction.outline import Piece
@@ -42,6 +43,19 @@ def looks_like_names(texts: Sequence[str]) -> bool:
     )
 
 
+def holds_units(cells: Sequence[str], following: Sequence[str]) -> bool:
+    """A row such as ",kg,R$" under the header: no key, and short words above numbers."""
+    filled = [pair for pair in zip_longest(cells, following, fillvalue="") if pair[0]]
+    return not cells[0] and all(
+        len(unit) <= 8 and not unit[0].isdigit() and unit != "-" and value[:1].isdigit()
+        for unit, value in filled
+    )
+
+
+def with_unit(name: str, unit: str) -> str:
+    return f"{name} ({unit.strip('()[]')})" if unit else name
+
+
 def column_names(header: Sequence[Row]) -> dict[int, str]:
     """Stacked header rows make one name, as in "Price Monthly"."""
     names: dict[int, str] = {}
@@ -62,7 +76,7 @@ def unused_names(names: dict[int, str], body: Sequence[Row]) -> Piece:
 
 def row_piece(row: Row, names: dict[int, str]) -> Piece:
     filled = [cell for cell in row if cell.text]
-    fields = [_field(cell, names) for cell in filled]
+    fields = [field(cell, names) for cell in filled]
     if entry := faq_entry(fields):
         return Piece(entry, is_record=True)
     if len(filled) == 1 and filled[0].span >= len(names) > 1:
@@ -79,7 +93,7 @@ def _indented(value: str) -> str:
     return ("\n" * value.startswith(("- ", "1. ")) + value).replace("\n", "\n  ")
 
 
-def _field(cell: Cell, names: dict[int, str]) -> Field:
+def field(cell: Cell, names: dict[int, str]) -> Field:
     spanned = (names.get(column) for column in range(cell.column, cell.column + cell.span))
     return " / ".join(dict.fromkeys(filter(None, spanned))), cell.text
 

@@ -12,7 +12,6 @@ from mammoth import documents, transforms
 from mammoth.raw_text import extract_raw_text_from_element
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from retrieval.extraction import limits
 from retrieval.extraction.blocks import Extraction
 from retrieval.extraction.cleaning import repair
 from retrieval.extraction.docx.margins import without_page_numbers
@@ -28,14 +27,12 @@ p[style-name^='toc '] => !
 p[style-name='TOC Heading'] => !
 """ + "\n".join(f"p[style-name='Título {level}'] => h{level}:fresh" for level in range(1, 7))
 PLACEHOLDER_TITLES = {"word document", "documento do word", "untitled", "sem título"}
-OTHER_OFFICE_PARTS = {"xl/workbook.xml", "ppt/presentation.xml", "content.xml"}
 PARAGRAPH_TAGS = ("p", "li", "td", "th")
 NOTE_LINK = re.compile(r"#(?:foot|end)note-(?!ref)")
 
 
 def read(path: Path) -> Extraction:
     with zipfile.ZipFile(path) as archive:
-        _check(archive)
         stated_title = _stated_title(archive)
         prepared = prepare(archive)
     body = _as_html(prepared.body)
@@ -51,15 +48,6 @@ def _margin_pieces(margins: LexborNode) -> list[Piece]:
     """Each header and footer once, after the text and under none of its headings."""
     texts = dict.fromkeys(without_page_numbers(piece.text) for piece in pieces(margins))
     return [Piece("", level=1), *map(Piece, texts)]
-
-
-def _check(archive: zipfile.ZipFile) -> None:
-    # zipfile never inflates a member beyond its declared size, so the sum can be trusted.
-    if sum(member.file_size for member in archive.infolist()) > limits.MAX_UNZIPPED_BYTES:
-        raise refusal("too_large_unzipped", megabytes=limits.MAX_UNZIPPED_BYTES // limits.MEGABYTE)
-    names = set(archive.namelist())
-    if names & OTHER_OFFICE_PARTS or not any(name.endswith(".xml") for name in names):
-        raise refusal("unsupported")
 
 
 def _stated_title(archive: zipfile.ZipFile) -> str:

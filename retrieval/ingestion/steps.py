@@ -69,9 +69,10 @@ def _may_read(revision: Revision) -> bool:
 
 
 def _read(revision: Revision, document: Document) -> None:
+    language = Organization.objects.get(id=revision.organization_id).language
     try:
         with on_disk(str(revision.file.name)) as path:
-            extraction = extract_in_steps(path, revision.filename, revision.scans)
+            extraction = extract_in_steps(path, revision.filename, revision.scans, language)
     except ExtractionError as error:
         fail(revision, asdict(error.problem))
         return

@@ -7,6 +7,7 @@ from retrieval.extraction import limits
 from tests.api import RETURNS
 from tests.cast import run_background
 from tests.retrieval.extraction import samples
+from tests.retrieval.extraction.workbooks import xlsx
 from tests.retrieval.helpers import count, file, found, retrieve, stored_files, texts
 
 pytestmark = pytest.mark.usefixtures("random_vectors")
@@ -51,6 +52,13 @@ def test_a_heading_leads_its_passage_and_is_cited(acme):
     processed(acme, "manual.docx", samples.docx("# Garantia", "Dura dois anos."))
     (hit,) = retrieve(acme, "garantia")["results"]
     assert (hit["section"], hit["text"]) == ("Garantia", "Garantia\nDura dois anos.")
+
+
+@pytest.mark.parametrize(("language", "shown"), [("pt-br", "1,25"), ("en", "1.25")])
+def test_a_sheet_that_tells_no_language_follows_the_organization(acme, language, shown):
+    acme.configure(language=language)
+    processed(acme, "a.xlsx", xlsx([["SKU", "Kg"], ["AB-1", 1.25]]))
+    assert retrieve(acme, "AB-1")["results"][0]["text"] == f"SKU: AB-1\nKg: {shown}"
 
 
 def test_what_can_be_refused_at_once_is_not_stored(acme, monkeypatch):
