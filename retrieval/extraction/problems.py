@@ -69,6 +69,9 @@ MESSAGES = {
         "The file unpacks to more than %(megabytes)s MB. Split it into smaller files."
     ),
     "too_much_text": _("The file holds too much text for one document. Split it into parts."),
+    "too_many_cells": _(
+        "The spreadsheet has more than %(limit)s filled cells. Split it into smaller files."
+    ),
     "too_deep": _("The content of the file is nested too deeply. Export a flatter version."),
     "timeout": _(
         "Reading the file took more than %(seconds)s seconds. Split it into smaller files."

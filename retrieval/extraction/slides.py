@@ -81,11 +81,7 @@ def _ordered(shapes: list[Any]) -> list[Any]:
     """Downwards, except that boxes which stand in columns are read a column at a time."""
     bands: list[list[Any]] = []
     for band in _split(shapes, "top", "height"):
-        if (
-            bands
-            and _columns(bands[-1]) == _columns(band) == _columns(bands[-1] + band) > 1
-            and _heads(bands[-1])
-        ):
+        if bands and _continues_columns(band, bands[-1]):
             bands[-1] += band
         else:
             bands.append(band)
@@ -93,15 +89,13 @@ def _ordered(shapes: list[Any]) -> list[Any]:
     return [shape for column in columns for shape in sorted(column, key=lambda s: s.top or 0)]
 
 
-def _columns(shapes: list[Any]) -> int:
-    return len(_split(shapes, "left", "width"))
-
-
-def _heads(shapes: list[Any]) -> bool:
-    """Names over columns, as "Basic" and "Plus", rather than a name with its price beside it."""
-    first = (min(each, key=lambda s: s.top or 0) for each in _split(shapes, "left", "width"))
-    texts = [shape.text_frame.text for shape in first if shape.has_text_frame]
-    return tables.looks_like_names(texts)
+def _continues_columns(band: list[Any], above: list[Any]) -> bool:
+    """Under names such as "Basic" and "Plus", rather than under a name with its price beside it."""
+    columns = _split(above, "left", "width")
+    if any(len(_split(each, "left", "width")) != len(columns) for each in (band, above + band)):
+        return False
+    heads = (min(column, key=lambda shape: shape.top or 0) for column in columns)
+    return tables.looks_like_names([each.text_frame.text for each in heads if each.has_text_frame])
 
 
 def _split(shapes: list[Any], start: str, length: str) -> list[list[Any]]:

@@ -56,7 +56,7 @@ class Sheet:
         if text := entry.text.strip():
             self.entries[place] = entry if text == entry.text else replace(entry, text=text)
         if len(self.entries) > limits.MAX_CELLS:
-            raise refusal("too_much_text")
+            raise refusal("too_many_cells", limit=limits.MAX_CELLS)
 
     def shows(self, place: Place) -> bool:
         return place[0] not in self.hidden_rows and place[1] not in self.hidden_columns

@@ -98,23 +98,29 @@ def _is_like_next(row: Row, below: Sequence[Row]) -> bool:
 def _loose(rows: list[Row], names_table: bool) -> Iterator[Piece]:
     """Rows under no header. Where a sheet has several tables, a title tells them apart."""
     for row in rows:
-        is_title = names_table and row is rows[-1] and len(row.entries) == 1
-        yield (
-            Piece(row.texts()[0], SUBTITLE_LEVEL) if is_title else tables.row_piece(_cells(row), {})
-        )
+        if names_table and row is rows[-1] and len(row.entries) == 1:
+            yield Piece(row.texts()[0], SUBTITLE_LEVEL)
+        else:
+            yield tables.row_piece(_cells(row), {})
 
 
-def _table(rows: list[Row], is_last: bool) -> Iterator[Piece]:
+def _names(rows: list[Row]) -> tuple[dict[int, str], int]:
+    """The names of a table's columns, and how many of its rows they take."""
     if len(rows) > 2:
         rows = [headers.as_if_merged(rows[0], rows[1]), *rows[1:]]
     count = headers.header_rows(rows)
     names = tables.column_names([_cells(row, own=True) for row in rows[:count]])
-    if len(rows) > count + 1 and tables.holds_units(
-        *(_texts(row, names) for row in rows[count : count + 2])
-    ):
-        for column, entry in rows[count].entries.items():
-            names[column] = tables.with_unit(names.get(column, ""), entry.text)
-        count += 1
+    first_two = [_texts(row, names) for row in rows[count : count + 2]]
+    if len(first_two) < 2 or not tables.holds_units(*first_two):
+        return names, count
+    units = rows[count].entries.items()
+    return names | {
+        at: tables.with_unit(names.get(at, ""), unit.text) for at, unit in units
+    }, count + 1
+
+
+def _table(rows: list[Row], is_last: bool) -> Iterator[Piece]:
+    names, count = _names(rows)
     repeated, body = [row.texts() for row in rows[:count]], rows[count:]
     key = min(rows[0].columns | rows[count - 1].columns)
     for row, following in zip(body, [*body[1:], None], strict=False):

@@ -1,5 +1,7 @@
 """XLSX, through openpyxl."""
 
+import io
+import re
 import warnings
 import zipfile
 from collections.abc import Iterable, Iterator
@@ -11,57 +13,69 @@ from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.styles.numbers import BUILTIN_FORMATS
 from openpyxl.utils.escape import unescape
 
+from retrieval.extraction import limits
 from retrieval.extraction.blocks import Extraction
 from retrieval.extraction.cleaning import with_address
+from retrieval.extraction.problems import refusal
 from retrieval.extraction.sheets.display import Display
 from retrieval.extraction.sheets.grid import Entry, Place, Sheet
 from retrieval.extraction.sheets.workbook import assemble_sheets
 
+STRICT, USUAL = b"http://purl.oclc.org/ooxml/", rb"http://schemas.openxmlformats.org/\1/2006/"
 # openpyxl's copy of the accounting format lacks the semicolons between its sections.
 MENDED = {BUILTIN_FORMATS[44]: BUILTIN_FORMATS[44].replace("_)_(", "_);_(").replace(")_(", ");_(")}
 
 
 def read(path: Path, language: str) -> Extraction:
-    formulas, sources = _load(path)
+    with zipfile.ZipFile(path) as archive:
+        _check_size(archive)
+        settings = archive.read("xl/workbook.xml")
+        data = _as_usual(archive) if STRICT in settings else path.read_bytes()
+    formulas, sources = _load(data)
     cells = [cell for source in sources for cell in _cells(source) if cell.value is not None]
     display = Display.of(
         {cell.number_format for cell in cells},
         (str(cell.value) for cell in cells if cell.data_type == "s"),
         language,
     )
-    has_results = not _awaits_calculation(path) or any(
-        cell.value
-        for source, places in zip(sources, formulas, strict=True)
-        for cell in _cells(source)
-        if _place(cell) in places
-    )
-    return assemble_sheets(
-        _sheet(source, places, has_results, display)
-        for source, places in zip(sources, formulas, strict=True)
-    )
+    pairs = list(zip(sources, formulas, strict=True))
+    results = (c.value for source, places in pairs for c in _cells(source) if _place(c) in places)
+    # Programs that export formulas save 0 as their result, and ask Excel to work them out.
+    has_results = b'fullCalcOnLoad="1"' not in settings or any(results)
+    return assemble_sheets(_sheet(source, places, has_results, display) for source, places in pairs)
 
 
-def _load(path: Path) -> tuple[list[set[Place]], list[Any]]:
+def _as_usual(archive: zipfile.ZipFile) -> bytes:
+    """A file saved as "Strict Open XML" has the same parts under names that openpyxl ignores."""
+    output = io.BytesIO()
+    with zipfile.ZipFile(output, "w") as copy:
+        for name in archive.namelist():
+            copy.writestr(name, re.sub(STRICT + rb"(\w+)/", USUAL, archive.read(name)))
+    return output.getvalue()
+
+
+def _check_size(archive: zipfile.ZipFile) -> None:
+    """Counted in the raw XML, because loading that many cells would take minutes."""
+    parts = (archive.read(name) for name in archive.namelist() if "worksheets/" in name)
+    if sum(part.count(b"</v>") + part.count(b"</is>") for part in parts) > limits.MAX_CELLS:
+        raise refusal("too_many_cells", limit=limits.MAX_CELLS)
+
+
+def _load(data: bytes) -> tuple[list[set[Place]], list[Any]]:
     """Where each sheet has formulas, and the sheets. One reading gives formulas or results."""
-    sources = _shown_sheets(path, data_only=False)
+    sources = _shown_sheets(data, data_only=False)
     formulas = [{_place(c) for c in _cells(each) if c.data_type == "f"} for each in sources]
     if any(formulas):
         sources.clear()
-        sources = _shown_sheets(path, data_only=True)
+        sources = _shown_sheets(data, data_only=True)
     return formulas, sources
 
 
-def _shown_sheets(path: Path, data_only: bool) -> list[Any]:
+def _shown_sheets(data: bytes, data_only: bool) -> list[Any]:
     # It warns of each feature that it would lose on saving.
-    with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
+    with io.BytesIO(data) as file, warnings.catch_warnings(action="ignore"):
         book = openpyxl.load_workbook(file, data_only=data_only, keep_links=False, rich_text=True)
     return [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-
-
-def _awaits_calculation(path: Path) -> bool:
-    """Programs that export formulas save 0 as their result, and ask Excel to work them out."""
-    with zipfile.ZipFile(path) as archive:
-        return b'fullCalcOnLoad="1"' in archive.read("xl/workbook.xml")
 
 
 def _cells(source: Any) -> Iterable[Any]:

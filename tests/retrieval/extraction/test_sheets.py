@@ -1,3 +1,6 @@
+import io
+import re
+import zipfile
 from datetime import date, datetime, time, timedelta
 from pathlib import Path
 
@@ -160,6 +163,15 @@ def test_a_value_in_the_last_cell_of_a_sheet_costs_no_more_than_another():
     assert texts("a.xlsx", saved(book)) == [RECORDS[0], "Fim"]
 
 
+def test_strict_open_xml_reads_alike():
+    usual, strict = zipfile.ZipFile(io.BytesIO(xlsx([HEADER, MUG, POT]))), io.BytesIO()
+    namespace = rb"schemas.openxmlformats.org/(spreadsheetml|officeDocument)/2006"
+    with zipfile.ZipFile(strict, "w") as copy:
+        for name in usual.namelist():
+            copy.writestr(name, re.sub(namespace, rb"purl.oclc.org/ooxml/\1", usual.read(name)))
+    assert records(strict.getvalue()) == RECORDS
+
+
 @pytest.mark.parametrize(
     "data",
     [
@@ -173,6 +185,7 @@ def test_what_other_systems_export_as_xls_is_read(data):
     assert read("a.xls", data).text.replace(" | ", "\n") == RECORDS[0]
 
 
-def test_too_many_cells_are_refused(monkeypatch):
+@pytest.mark.parametrize("name", ["precos.xlsx", "precos.xls", "precos.ods"])
+def test_too_many_cells_are_refused(monkeypatch, name):
     monkeypatch.setattr(limits, "MAX_CELLS", 8)
-    assert problem(read, "a.xlsx", xlsx([HEADER, MUG, POT])).code == "too_much_text"
+    assert problem(read, name, (FILES / name).read_bytes()).code == "too_many_cells"
