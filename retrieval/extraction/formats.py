@@ -31,8 +31,9 @@ MARKDOWN = Format("Markdown", ".markdown")
 TEXT = Format("TXT", ".plain")
 JSON = Format("JSON", ".json_file")
 CSV = Format("CSV", ".csv_file")
-PNG, JPEG, WEBP, TIFF = (Format(name, ".picture") for name in ("PNG", "JPEG", "WebP", "TIFF"))
-SCANNABLE = (PDF, PNG, JPEG, WEBP, TIFF)
+PICTURES = tuple(Format(name, ".picture") for name in ("PNG", "JPEG", "WebP", "TIFF"))
+PNG, JPEG, WEBP, TIFF = PICTURES
+SCANNABLE = (PDF, *PICTURES)
 
 BY_SUFFIX = {
     ".pdf": PDF,

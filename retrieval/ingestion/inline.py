@@ -3,9 +3,9 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from django.db import connection
+from django.db import connection, transaction
 
-from audit.trail import SYSTEM
+from audit.trail import SYSTEM, record
 from retrieval.actions import Upload, put_document
 from retrieval.ingestion.steps import advance
 from retrieval.ingestion.work import work_on
@@ -32,6 +32,13 @@ def ingest_now(organization: Organization, upload: Upload, **audience: Any) -> D
     Document.objects.filter(id=document.pk).update(external_id=upload.external_id)
     _finish(document, advance)
     return document
+
+
+@transaction.atomic
+def discard_unread(document: Document) -> None:
+    """Takes back a new document whose file failed, and so has no revision left."""
+    record("document.deleted", document, actor=SYSTEM)
+    document.delete()
 
 
 def _finish(document: Document, take_step: Callable[[Revision], bool]) -> None:

@@ -5,13 +5,14 @@ import pytest
 from PIL import Image, ImageFilter
 
 from retrieval.extraction import extract, fetch_ocr, limits
+from retrieval.extraction.ocr import program
 from tenants.lib import conda
 from tests.retrieval.extraction import samples
 from tests.retrieval.extraction.paper import bound, saved, scan
 from tests.retrieval.extraction.pdf_pages import row, rule, text
 from tests.retrieval.extraction.reading import problem
 from tests.retrieval.helpers import retrieve
-from tests.retrieval.test_uploads import processed
+from tests.retrieval.test_uploads import processed, run_import
 
 RETURNS = "A devolução é gratuita até sete dias após a entrega. O reembolso de R$ 49,90 não demora."
 WARRANTY = "The warranty lasts two years and covers faults in manufacture."
@@ -65,14 +66,18 @@ def test_a_blurred_line_brings_a_warning(stored):
     ]
 
 
-def test_no_words_are_invented_for_a_picture_that_has_none(stored):
+def test_a_folders_picture_with_no_words_is_skipped(acme, random_vectors, tmp_path):
     grain = np.random.default_rng(1).integers(0, 255, (40, 40), np.uint8)
-    picture = Image.fromarray(grain).resize((240, 240), Image.Resampling.BICUBIC)
-    assert problem(extract, stored(saved(picture, "WEBP")), "a.webp").code == "scanned"
+    Image.fromarray(grain).resize((240, 240), Image.Resampling.BICUBIC).save(tmp_path / "a.webp")
+    (tmp_path / "b.txt").write_text(WARRANTY)
+    report = run_import(tmp_path)
+    assert "a.webp: a picture with no text" in report
+    assert "1 of 1 files imported" in report
+    assert len(acme.get("documents")["results"]) == 1
 
 
 def test_without_tesseract_the_text_pages_are_kept_and_the_same_file_is_read_again(
-    acme, random_vectors, monkeypatch, settings, tmp_path
+    acme, random_vectors, monkeypatch, tmp_path
 ):
     def offline(*arguments):
         raise conda.NotInstalled
@@ -80,7 +85,7 @@ def test_without_tesseract_the_text_pages_are_kept_and_the_same_file_is_read_aga
     acme.configure(language="en")
     data = bound(samples.text_pdf("Shipping is free."), scan(text(WARRANTY)))
     with monkeypatch.context() as patch:
-        patch.setattr(settings, "PROGRAMS_DIR", tmp_path)
+        patch.setattr(program, "folder", lambda: tmp_path)
         patch.setattr(conda, "install", offline)
         document = processed(acme, "terms.pdf", data, external_id="terms")
         assert document["text"] == "Shipping is free."

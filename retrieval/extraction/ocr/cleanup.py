@@ -6,7 +6,7 @@ from PIL import Image, ImageFilter, ImageOps, ImageStat
 Ruling = list[tuple[float, float, float]]
 
 MAX_SKEW_DEGREES = 12
-INK = 170
+INK, FAINT_INK = 170, 220
 
 
 def on_white(image: Image.Image) -> Image.Image:
@@ -32,6 +32,11 @@ def _evenly_lit(image: Image.Image) -> Image.Image:
     # What is much darker than the paper is no shadow, and may carry light letters.
     paper = np.maximum(paper, max(0.45 * paper.max(), 1))
     return Image.fromarray((np.asarray(image) * (255 / paper)).clip(0, 255).astype(np.uint8))
+
+
+def is_blank(image: Image.Image) -> bool:
+    """As the back of a sheet. It has less ink, however faint, than one letter takes."""
+    return sum(image.histogram()[:FAINT_INK]) < 50
 
 
 def levelled(image: Image.Image) -> Image.Image:

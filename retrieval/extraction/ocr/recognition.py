@@ -42,7 +42,10 @@ class _Attempt:
 
 
 def scan(image: Image.Image, program: Path) -> Scan:
-    image = cleanup.levelled(cleanup.on_white(image))
+    image = cleanup.on_white(image)
+    if cleanup.is_blank(image):
+        return Scan()
+    image = cleanup.levelled(image)
     likeliest, confidence = tesseract.orientation(image, program)
     turns = [likeliest] if confidence >= SURE_ORIENTATION else [0, likeliest, 90, 270, 180]
     # Its search for a layout can miss a few short lines, as on a sign or a label.

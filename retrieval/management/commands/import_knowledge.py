@@ -10,7 +10,8 @@ from django.core.management import BaseCommand, CommandError
 from audit.trail import SYSTEM
 from retrieval.actions import Upload, put_document
 from retrieval.extraction import SUPPORTED_SUFFIXES
-from retrieval.ingestion.inline import finish_now
+from retrieval.extraction.formats import PICTURES, named_format
+from retrieval.ingestion.inline import discard_unread, finish_now
 from retrieval.management.progress import progress_bar
 from retrieval.models import Document
 from tenants.access import command_tenant
@@ -36,11 +37,12 @@ class Command(BaseCommand):
         with command_tenant(slug) as organization, progress_bar() as progress:
             audience = self._audience(organization, options)
             outcomes = [
-                self._import(organization, file, audience)
+                self._import(organization, file, audience, was_named=file in paths)
                 for file in progress.track(files, description="Importing")
             ]
-        self.stdout.write(f"{sum(outcomes)} of {len(files)} files imported.")
-        if not all(outcomes):
+        counted = [outcome for outcome in outcomes if outcome is not None]
+        self.stdout.write(f"{sum(counted)} of {len(counted)} files imported.")
+        if not all(counted):
             raise CommandError(f"{outcomes.count(False)} could not be read; see above.")
 
     def _files(self, paths: list[Path]) -> Iterator[Path]:
@@ -67,7 +69,10 @@ class Command(BaseCommand):
             audience["site_id"] = site.pk
         return {name: value for name, value in audience.items() if value}
 
-    def _import(self, organization: Organization, path: Path, audience: dict[str, Any]) -> bool:
+    def _import(
+        self, organization: Organization, path: Path, audience: dict[str, Any], was_named: bool
+    ) -> bool | None:
+        """None for a folder's logos and photos, which are no documents and no failure."""
         external_id = "file:" + hashlib.sha256(bytes(path.resolve())).hexdigest()[:32]
         try:
             with path.open("rb") as stream:
@@ -77,6 +82,15 @@ class Command(BaseCommand):
             self.stderr.write(storable(f"{path}: {error}"))
             return False
         finish_now(document)
+        is_picture = not was_named and named_format(path.name) in PICTURES
+        if (
+            is_picture
+            and not document.live_id
+            and (document.problem or {}).get("code") == "scanned"
+        ):
+            discard_unread(document)
+            self.stderr.write(storable(f"Skipped {path}: a picture with no text."))
+            return None
         for remark in filter(None, [document.error, *document.warning_messages]):
             self.stderr.write(storable(f"{path}: {remark}"))
         return document.error is None
