@@ -43,7 +43,7 @@ def extract(
     except NeedsOcr as need:
         scans: Scans = dict.fromkeys(map(str, need.pages))
     give_up(scans, waiting(scans)[max_scanned_pages or limits.MAX_SCANNED_PAGES :], "ocr_stopped")
-    recognise(path, _format(path, filename), scans, deadline, finish=False)
+    recognise(path, _format(path, filename).name, scans, deadline, finish=False)
     give_up(scans, waiting(scans), "ocr_stopped")
     return _read(path, filename, scans, max(int(deadline - time.monotonic()), LAYOUT_SECONDS))
 
@@ -55,7 +55,7 @@ def extract_in_steps(path: Path, filename: str, scans: Scans, language: str) -> 
     """
     if waiting(scans):
         until = time.monotonic() + STEP_SECONDS
-        recognise(path, _format(path, filename), scans, until, finish=True)
+        recognise(path, _format(path, filename).name, scans, until, finish=True)
         return None
     try:
         return _read(path, filename, scans, limits.MAX_SECONDS, language)

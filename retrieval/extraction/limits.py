@@ -14,7 +14,8 @@ MAX_BLOCKS = 500_000
 MAX_HEADING_CHARACTERS = 200
 
 MAX_SECONDS = 300
-MAX_SCAN_SECONDS = 90
+# A page takes ten, but it runs at low priority, and a busy server must not lose it.
+MAX_SCAN_SECONDS = 300
 MAX_MEMORY_BYTES = 2048 * MEGABYTE
 # Text and Markdown are read in linear time, so up to this size they need no child process.
 MAX_IN_PROCESS_BYTES = 64 * 1024

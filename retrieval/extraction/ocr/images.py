@@ -25,7 +25,7 @@ def pdf_page(path: Path, number: int) -> Image.Image:
     with pdfium.PdfDocument(path) as pdf:
         pdf.init_forms()
         page = pdf[number - 1]
-        scale = _scale(*page.get_size(), most=8)
+        scale = _scale(page.get_width(), page.get_height(), most=8)
         return page.render(scale, grayscale=True).to_pil().convert("L")
 
 

@@ -8,7 +8,6 @@ import time
 from pathlib import Path
 
 from retrieval.extraction import limits
-from retrieval.extraction.formats import Format
 from retrieval.extraction.ocr import program
 from retrieval.extraction.ocr.scans import Scan, Scans, waiting
 from tenants.lib import conda, sandbox
@@ -16,7 +15,7 @@ from tenants.lib import conda, sandbox
 logger = logging.getLogger(__name__)
 
 
-def recognise(path: Path, file_format: Format, scans: Scans, until: float, finish: bool) -> None:
+def recognise(path: Path, format_name: str, scans: Scans, until: float, finish: bool) -> None:
     """Starts no page after `until`. With `finish`, the page under way may go on past it."""
     try:
         is_ready = program.is_ready(within=until - time.monotonic())
@@ -26,7 +25,7 @@ def recognise(path: Path, file_format: Format, scans: Scans, until: float, finis
     for number in waiting(scans) if is_ready else []:
         left = math.inf if finish else until - time.monotonic()
         seconds = max(math.ceil(min(left, limits.MAX_SCAN_SECONDS)), 1)
-        scans[str(number)] = _scan(path, file_format, number, seconds)
+        scans[str(number)] = _scan(path, format_name, number, seconds)
         if time.monotonic() >= until:
             return
 
@@ -35,8 +34,8 @@ def give_up(scans: Scans, pages: list[int], fault: str) -> None:
     scans.update({str(number): Scan(fault=fault) for number in pages})
 
 
-def _scan(path: Path, file_format: Format, number: int, seconds: int) -> Scan:
-    arguments = [path.absolute(), file_format.name, number, program.folder()]
+def _scan(path: Path, format_name: str, number: int, seconds: int) -> Scan:
+    arguments = [path.absolute(), format_name, number, program.folder()]
     caps = {"seconds": seconds, "memory": limits.MAX_MEMORY_BYTES}
     try:
         with tempfile.TemporaryFile() as output:
