@@ -163,8 +163,12 @@ MOVED = {
         "retrieval.extraction.html.appearance:COLLAPSIBLE"
     ),
     "retrieval.extraction.markdown:COMMENT": "retrieval.extraction.markdown_unseen:COMMENT",
+    "retrieval.extraction.pdf.document:MAX_STAMP_WORDS": (
+        "retrieval.extraction.pdf.scanned:MAX_STAMP_WORDS"
+    ),
     "retrieval.extraction.sandbox:INHERITED_VARIABLES": "tenants.lib.sandbox:INHERITED_VARIABLES",
     "retrieval.extraction.wire:OUT_OF_MEMORY": "tenants.lib.sandbox:OUT_OF_MEMORY",
+    "retrieval.extraction.word:OTHER_OFFICE_PARTS": "retrieval.extraction.office:UNSUPPORTED_PARTS",
     "retrieval.ingestion.revisions": "retrieval.revisions",
     "retrieval.ingestion.steps:LANE_BYTES": "retrieval.ingestion.steps:SIZE_CLASS_BYTES",
     "retrieval.management.beir": "retrieval.checks.beir",
