@@ -36,7 +36,9 @@ def test_written_here_it_reaches_the_help_centre_and_a_reply(shop, page, visit):
     (document,) = shop.get("documents")["results"]
     url = eventually(lambda: shop.get(f"documents/{document['id']}")["url"])
 
-    reader = visit(f"/help/{shop.slug}/", **PHONE)
+    # The page's policy refuses the styles that axe adds. The shop's own must get through.
+    reader = visit(f"/help/{shop.slug}/", expected=["inline style"], **PHONE)
+    expect(reader.get_by_role("banner")).to_have_css("background-color", "rgb(123, 44, 191)")
     reader.get_by_role("searchbox").fill("returning products")
     reader.get_by_role("searchbox").press("Enter")
     expect(reader.get_by_role("heading", level=1)).to_contain_text("Articles about")

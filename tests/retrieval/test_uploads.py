@@ -7,6 +7,7 @@ from retrieval.extraction import limits
 from tests.api import RETURNS
 from tests.cast import run_background
 from tests.retrieval.extraction import samples
+from tests.retrieval.extraction.workbooks import xlsx
 from tests.retrieval.helpers import count, file, found, retrieve, stored_files, texts
 
 pytestmark = pytest.mark.usefixtures("random_vectors")
@@ -53,10 +54,17 @@ def test_a_heading_leads_its_passage_and_is_cited(acme):
     assert (hit["section"], hit["text"]) == ("Garantia", "Garantia\nDura dois anos.")
 
 
+@pytest.mark.parametrize(("language", "shown"), [("pt-br", "1,25"), ("en", "1.25")])
+def test_a_sheet_that_tells_no_language_follows_the_organization(acme, language, shown):
+    acme.configure(language=language)
+    processed(acme, "a.xlsx", xlsx([["SKU", "Kg"], ["AB-1", 1.25]]))
+    assert retrieve(acme, "AB-1")["results"][0]["text"] == f"SKU: AB-1\nKg: {shown}"
+
+
 def test_what_can_be_refused_at_once_is_not_stored(acme, monkeypatch):
     monkeypatch.setattr(limits, "MAX_FILE_BYTES", 100)
     for name, content, status, code in [
-        ("photo.png", "x", 400, "unsupported"),
+        ("clip.mp4", "x", 400, "unsupported"),
         ("empty.txt", "", 400, "empty"),
         ("large.txt", "x" * 101, 413, "too_large"),
     ]:
@@ -110,11 +118,11 @@ def test_only_an_admin_key_changes_knowledge_and_only_its_own(acme, rival):
 
 def test_importing_again_replaces_only_what_changed(acme, tmp_path, random_vectors):
     (tmp_path / "sub").mkdir()
-    for name in ("a.txt", "sub/b.md", ".hidden.txt", "photo.png"):
+    for name in ("a.txt", "sub/b.md", ".hidden.txt", "clip.mp4"):
         (tmp_path / name).write_text(f"Conteúdo de {name[-4:]}")
     report = run_import(tmp_path, "--classification", "internal")
     assert "2 of 2 files imported" in report
-    assert "photo.png: unsupported" in report
+    assert "clip.mp4: unsupported" in report
 
     (tmp_path / "a.txt").write_text("Texto novo.")
     random_vectors.clear()
