@@ -49,7 +49,7 @@ class SavedViewSerializer(RefusesUnknownFields):
 def _checked(key: Grant, filters: dict[str, Any]) -> dict[str, Any]:
     known = {"team": teams_of(key), "assignee": colleagues_of(key), "label": labels_of(key)}
     for name in known.keys() & filters:
-        if not known[name].filter(id=filters[name]).exists():
+        if not known[name].filter(pk=filters[name]).exists():
             raise Refused("invalid", _("Nothing has this id."), f"filters.{name}_id")
     if "site" in filters:
         filters["site"] = site_for(key, filters["site"]).slug

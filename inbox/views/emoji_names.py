@@ -28,7 +28,7 @@ def emoji_named(typed: str) -> list[tuple[str, str]]:
     wanted = [f" {word}" for word in fold(typed).split()]
     found = [each for each, words in _words().items() if all(word in words for word in wanted)]
     shown = found[: MOST_FOUND if wanted else len(USUAL)]
-    return [(each, _name(each, get_language())) for each in shown]
+    return [(each, _name(each, get_language() or "en")) for each in shown]
 
 
 @functools.cache
