@@ -45,8 +45,13 @@ def offer(request: MemberRequest, conversation_id: int) -> HttpResponse:
         )
     )
     filled = [(reply, reply.filled_for(contact, request.member)) for reply in found[:OFFERED]]
-    options = [(reply, text, json.dumps(blanks.blanks_in(text))) for reply, text in filled]
+    options = [(reply, text, json.dumps(_left_blank(reply, text))) for reply, text in filled]
     return render(request, "inbox/saved_replies.html", {"options": options, "has_any": bool(every)})
+
+
+def _left_blank(reply: SavedReply, filled: str) -> list[str]:
+    """Braces that came with a value, as in a customer's name, are not the reply's blanks."""
+    return [blank for blank in blanks.blanks_in(reply.text) if blank in filled]
 
 
 @require_safe
