@@ -61,7 +61,9 @@ MOVED = {
     "inbox.actions.identities": "inbox.contacts.identities",
     "inbox.actions.retention": "inbox.privacy.retention",
     "inbox.actions.retention:loose_rows": "inbox.privacy.retention:collect_expired_rows",
+    "inbox.api.catalogues:SavedRepliesView": "inbox.api.saved_replies:SavedRepliesView",
     "inbox.api.intake:describe_usual": "compat.retired:describe_usual",
+    "inbox.api.responses:SavedReplySerializer": "inbox.api.saved_replies:SavedReplySerializer",
     "inbox.api.serializers": "inbox.api.responses",
     "inbox.api.serializers:BulkChangeSerializer": "inbox.api.requests:BulkChangeSerializer",
     "inbox.api.serializers:CarriesFiles": "inbox.api.requests:CarriesFiles",
@@ -76,6 +78,7 @@ MOVED = {
     "inbox.api.serializers:OPTIONAL": "tenants.api.fields:OPTIONAL",
     "inbox.api.serializers:OPTIONAL_TEXT": "tenants.api.fields:OPTIONAL_TEXT",
     "inbox.api.serializers:ReplySerializer": "inbox.api.requests:ReplySerializer",
+    "inbox.api.serializers:SavedReplySerializer": "inbox.api.saved_replies:SavedReplySerializer",
     "inbox.api.serializers:SendDraftSerializer": "inbox.api.requests:SendDraftSerializer",
     "inbox.api.serializers:SenderSerializer": "inbox.api.requests:SenderSerializer",
     "inbox.channels.adapter:Adapter": "compat.retired:Adapter",
@@ -98,7 +101,7 @@ MOVED = {
     "inbox.channels.serializers:NewChannelSerializer": (
         "inbox.channels.whatsapp.serializers:NewChannelSerializer"
     ),
-    "inbox.channels.storing:QUOTE_LENGTH": "inbox.channels.quotes:QUOTE_LENGTH",
+    "inbox.channels.storing:QUOTE_LENGTH": "inbox.actions.quoting:QUOTE_LENGTH",
     "agents.local.templates:MAX_NAME_LENGTH": "inbox.notices:MAX_NAME_LENGTH",
     "inbox.channels.whatsapp.graph:LONGEST_DETAILS": "inbox.outbox.outcomes:LONGEST_DETAILS",
     "inbox.channels.views:MAX_BODY_BYTES": "inbox.channels.adapter:MAX_BODY_BYTES",
@@ -154,6 +157,8 @@ MOVED = {
     ),
     "inbox.templatetags.inbox_format:channel_icon": "inbox.templatetags.channel_tags:channel_icon",
     "inbox.views.context:FRESH_HANDOFF": "compat.retired:FRESH_HANDOFF",
+    "inbox.views.pages:SAVED_REPLIES_SHOWN": "inbox.views.saved_replies:OFFERED",
+    "inbox.views.pages:saved_replies": "inbox.views.saved_replies:offer",
     # retrieval
     "retrieval.audit": "retrieval.checks.audit",
     "retrieval.chunking:MAX_PASSAGE_LENGTH": "compat.retired:MAX_PASSAGE_LENGTH",
