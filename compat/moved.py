@@ -105,7 +105,7 @@ MOVED = {
     "inbox.channels.serializers:NewChannelSerializer": (
         "inbox.channels.whatsapp.serializers:NewChannelSerializer"
     ),
-    "inbox.channels.storing:QUOTE_LENGTH": "inbox.channels.quotes:QUOTE_LENGTH",
+    "inbox.channels.storing:QUOTE_LENGTH": "inbox.actions.quoting:QUOTE_LENGTH",
     "agents.local.templates:MAX_NAME_LENGTH": "inbox.notices:MAX_NAME_LENGTH",
     "inbox.channels.whatsapp.graph:LONGEST_DETAILS": "inbox.outbox.outcomes:LONGEST_DETAILS",
     "inbox.channels.views:MAX_BODY_BYTES": "inbox.channels.adapter:MAX_BODY_BYTES",
