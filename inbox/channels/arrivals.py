@@ -62,13 +62,14 @@ def _without_cards(account: ChannelAccount, event: Event) -> Event:
     if not isinstance(event, Inbound):
         return event
     masked = account.organization.without_cards
-    words = {name: masked(getattr(event, name)) for name in ("text", "quoted", "subject")}
-    details = dict(event.details)
-    if "html" in details:
-        # Tags and entities can split a number, so a mail that had one keeps no HTML.
-        had_one = any(getattr(event, name) != text for name, text in words.items())
-        details["html"] = "" if had_one else masked(details["html"])
-    return replace(event, details=details, **words)
+    clean = replace(
+        event, text=masked(event.text), quoted=masked(event.quoted), subject=masked(event.subject)
+    )
+    if "html" not in event.details:
+        return clean
+    # Tags and entities can split a number, so a mail that had one keeps no HTML.
+    html = masked(event.details["html"]) if clean == event else ""
+    return replace(clean, details={**event.details, "html": html})
 
 
 @transaction.atomic

@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.browser.operating import open_conversation, serious_findings
-from tests.browser.test_chat import bubbles, type_in, visit, website
+from tests.browser.test_chat import bubbles, type_in
 from tests.inbox.contacts.people import ANA, contact_of, token_for
 
 __all__ = ["visit", "website"]
