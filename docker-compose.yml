@@ -73,7 +73,7 @@ services:
   # Creates the app's role, migrates, downloads the models and prints the first login.
   migrate:
     <<: *balcao
-    command: ["balcao", "prepare", "--url", "${BALCAO_URL:-http://127.0.0.1:8000}"]
+    command: ["balcao", "prepare", "--quick", "--url", "${BALCAO_URL:-http://127.0.0.1:8000}"]
     environment:
       <<: *environment
       DATABASE_ADMIN_URL: postgresql://balcao_owner:${OWNER_PASSWORD}@postgres/balcao

@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from agents.models import Case, Question, Run
 from agents.tools.placeholders import CONTACT_DETAILS
 from audit.models import AIInteraction
-from inbox.models import Author, Contact, Conversation, Message
+from inbox.models import Attachment, Author, Contact, Conversation, Message
 from tenants.lib.text import fold
 from tenants.models import Organization
 
@@ -66,7 +66,9 @@ def _erase_trials_as(contact: Contact) -> None:
 def _recogniser(conversations: list[Conversation]) -> Callable[[str], bool]:
     """A query is theirs if it is mostly their words, or holds a message or a detail of theirs."""
     said = Message.objects.filter(conversation__in=conversations, author=Author.CUSTOMER)
-    messages = [_words(text) for text in said.values_list("text", flat=True)]
+    read = Attachment.objects.filter(message__in=said).exclude(text=None)
+    texts = [*said.values_list("text", flat=True), *read.values_list("text", flat=True)]
+    messages = [_words(text) for text in texts if text]
     everything = set().union(*messages)
     contact = conversations[0].contact
     wholes = [words for words in messages if len(words) >= FEWEST_WORDS]

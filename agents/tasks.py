@@ -3,7 +3,9 @@ from datetime import UTC, datetime, timedelta
 from celery import shared_task
 from django.utils import timezone
 
+from agents.attachments.queue import due_attachments
 from agents.wakeups import ACTION_TASK, LEARN_TASK
+from inbox.actions.attachment_text import READ_TASK
 from inbox.actions.state import DISTANT, HEAD_START, REPLY_TASK
 from tenants.lib.after_commit import enqueue
 from tenants.postgres.functions import across_tenants
@@ -25,7 +27,7 @@ def reply(organization_id: int, conversation_id: int) -> None:
 
 @shared_task
 def sweep_replies() -> None:
-    """Finds replies and actions whose task was lost or is not yet sent, or whose worker died."""
+    """Finds replies, actions and files whose task was lost or not yet sent, or whose worker died."""
     now = timezone.now()
     for organization_id, conversation_id in across_tenants("overdue_replies", now):
         enqueue(REPLY_TASK, organization_id, conversation_id)
@@ -35,6 +37,18 @@ def sweep_replies() -> None:
         enqueue(REPLY_TASK, organization_id, conversation_id, at=early)
     for organization_id, call_id in across_tenants("due_tool_calls", now):
         enqueue(ACTION_TASK, organization_id, call_id)
+    for speech in (True, False):
+        if due_attachments(speech=speech):
+            enqueue(READ_TASK, speech)
+
+
+@shared_task
+def read_attachment(speech: bool) -> None:
+    """The next voice note that is due, or the next picture. Safe to send at any time."""
+    from agents.attachments.reading import read_next
+
+    if read_next(speech=speech):
+        enqueue(READ_TASK, speech)
 
 
 @shared_task

@@ -11,11 +11,14 @@ class Turn:
     """One public message. A "handoff" turn is the notice of a handoff that is now over."""
 
     author: Literal["customer", "ai", "operator", "handoff"]
-    text: str  # Empty for a voice note or an image.
+    text: str  # With the words of its voice notes. Empty for a picture.
     pending: bool = False  # A customer message that has not been answered yet.
     about: str = ""  # The message that it quotes, or the ad or product that it came from.
-    files: tuple[str, ...] = ()  # Their names.
+    files: tuple[str, ...] = ()  # The names of those that are not in `text`.
     choices: tuple[Choice, ...] = ()  # What the AI offered in it.
+    is_spoken: bool = False  # Some of its text is a transcript.
+    unheard: tuple[str, ...] = ()  # The `TextStatus` of each voice note that gave no words.
+    file_texts: tuple[str, ...] = ()  # Of its pictures and PDFs, if the model may have them.
 
 
 @dataclass(frozen=True)

@@ -36,6 +36,12 @@ class Answer:
 Decision = Answer | Handoff
 
 
+@dataclass(frozen=True)
+class ShownFile:
+    content: bytes = field(repr=False)
+    content_type: str
+
+
 class NeedsAPerson(Exception):
     """Ends the loop at a call that no model may talk its way past."""
 
@@ -52,6 +58,7 @@ class Work:
     conversation_id: int | None = None
     rerank: bool | None = None
     toolbox: Toolbox = field(default_factory=Toolbox)
+    shown_files: list[ShownFile] = field(default_factory=list)
 
     calls: list[Call] = field(default_factory=list)
     passages: list[Hit] = field(default_factory=list)  # passage number n is passages[n - 1]

@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 
 from inbox.language import detect_language
 from inbox.models import Author, Channel, Conversation
+from inbox.models.attachment import words_of_message
 from inbox.models.conversation import IS_QUEUED
 from inbox.models.message import IS_AUTOMATIC
 from tenants.opening_hours import next_opening
@@ -19,7 +20,8 @@ MAX_NAME_LENGTH = 20
 def customer_language(conversation: Conversation) -> str:
     relevant = conversation.messages.filter(Q(author=Author.CUSTOMER) | ~Q(choices=[]))
     relevant = relevant.exclude(IS_AUTOMATIC)
-    newest = relevant.order_by("-id").values_list("text", "choices")[:MESSAGES_READ_FOR_LANGUAGE]
+    newest = relevant.order_by("-id").values_list(words_of_message(), "choices")
+    newest = newest[:MESSAGES_READ_FOR_LANGUAGE]
     # A picked label is in its document's language, which may not be theirs.
     labels = {choice["label"] for _text, choices in newest for choice in choices}
     texts = [text for text, choices in newest if not choices and text not in labels]

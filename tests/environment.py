@@ -5,6 +5,7 @@ import os
 SERVICES = ("DATABASE_", "REDIS_", "GEMINI_", "GOOGLE_", "OPENAI_", "AWS_", "EMAIL_")
 SETTINGS = ("BALCAO_", "RAG_", "USE_EMBEDDING_")
 DOWNLOADS = ("BALCAO_CACHE", "BALCAO_CONDA_CHANNEL")
+SMALLEST_WHISPER = "openai/whisper-tiny"
 
 
 def isolated():
@@ -15,7 +16,7 @@ def isolated():
     }
     # The default is Meta's own server. This address has no host, so nothing can be sent to it
     # until a stand-in is named.
-    return kept | {"WHATSAPP_API_BASE_URL": "nowhere:"}
+    return kept | {"WHATSAPP_API_BASE_URL": "nowhere:", "BALCAO_SPEECH_MODEL": SMALLEST_WHISPER}
 
 
 def isolate(**variables):

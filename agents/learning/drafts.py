@@ -70,11 +70,11 @@ def _replies(question: Question, person: Person) -> Iterator[str]:
     for message in _public_messages_after(question):
         if message.activity in ENDINGS and has_answer:
             return
-        if message.author == Author.CUSTOMER and _says_something(message.text):
+        if message.author == Author.CUSTOMER and _says_something(words := message.words):
             if has_answer and not was_asked:
                 return
-            if has_answer or "?" in message.text:  # or else it adds to the question
-                others |= _subjects(message.text) - subjects
+            if has_answer or "?" in words:  # or else it adds to the question
+                others |= _subjects(words) - subjects
         elif message.author == Author.OPERATOR:
             was_asked = "?" in without_courtesies(person.mark(message.text))
             signer = message.member.user.name if message.member else ""
@@ -91,7 +91,8 @@ def _public_messages_after(question: Question) -> Iterator[Message]:
     later = question.conversation.messages.filter(id__gt=question.message_id, is_history=False)
     # After a wrong answer or an offer, a handoff is likely to be about that very question.
     ends_at_handoff = not (question.was_answered_wrongly or question.was_offered_choices)
-    for message in later.select_related("member__user").order_by("id")[:MESSAGES_READ]:
+    later = later.select_related("member__user").prefetch_related("attachments")
+    for message in later.order_by("id")[:MESSAGES_READ]:
         if message.kind == Kind.NOTICE and ends_at_handoff:
             return
         if not message.private or message.kind == Kind.ACTIVITY:

@@ -25,7 +25,7 @@ def asked_through(question: Question) -> int:
         if offer is None or not offer.choices:
             return through
         choices = tuple(Choice(each["label"], each["document_id"]) for each in offer.choices)
-        if not (through in picks or any(answers_offer(each.text, choices) for each in burst)):
+        if not (through in picks or any(answers_offer(each.words, choices) for each in burst)):
             return through
         read_then = runs.filter(id=offer.run_id or 0).values_list("through", flat=True).first()
         if read_then is None:

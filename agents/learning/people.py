@@ -7,6 +7,7 @@ from django.db.models.functions import Left, RowNumber
 from agents.learning.names.cued import asks_for_a_name
 from agents.learning.redaction import Person
 from inbox.models import Author, Contact, Conversation, Message
+from inbox.models.attachment import words_of_message
 
 MESSAGES_READ = 100
 CHARACTERS_READ = 2000
@@ -23,7 +24,7 @@ def people_in(conversations: Iterable[Conversation]) -> dict[int, Person]:
     for id, author, text in (
         messages.filter(place__lte=MESSAGES_READ)
         .order_by("id")
-        .values_list("conversation", "author", Left("text", CHARACTERS_READ))
+        .values_list("conversation", "author", Left(words_of_message(), CHARACTERS_READ))
     ):
         said[id].append((author, text))
     return {id: person_in(contact, said[id]) for id, contact in contacts.items()}

@@ -15,6 +15,7 @@ from agents.learning.forms import ArticleForm
 from agents.learning.sources import Source, sources_of
 from agents.models import Gap, GapState, Question
 from inbox.models import Author, Message, Status
+from inbox.models.attachment import words_of_message
 from retrieval.access import may_change
 from tenants.accounts.repeats import once
 from tenants.accounts.views import member_required
@@ -113,7 +114,8 @@ def _page(
     context = {
         "answer": answer,
         "conversation": conversation,
-        "asked": question.text or asked.order_by("id").values_list("text", flat=True).last(),
+        "asked": question.text
+        or asked.order_by("id").values_list(words_of_message(), flat=True).last(),
         "is_taken_over": conversation.taken_over_at and conversation.status != Status.RESOLVED,
         "sources": [_shown(source, member, typed) for source in sources_of(answer, member)],
         "problem": problem,

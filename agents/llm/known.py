@@ -36,7 +36,7 @@ def _said_by_people(chat: Chat) -> Iterator[str]:
     by_people = [turn for turn in chat.turns if turn.author in ("customer", "operator")]
     by_the_ai = _letters(" ".join(turn.text for turn in chat.turns if turn not in by_people))
     for turn in by_people:
-        yield from (turn.text, *turn.files)
+        yield from (turn.text, *turn.files, *turn.file_texts)
         yield from (part for part in turn.about.split(" · ") if _letters(part) not in by_the_ai)
 
 

@@ -15,6 +15,7 @@ class Outcome(models.TextChoices):
     DRAFTED = "drafted", _("Drafted a reply")
     HANDED_OFF = "handed_off", _("Handed off")
     LEFT = "left", _("Left to the team")
+    READ_FILE = "read_file", _("Read a file")
     SUPERSEDED = "superseded", _("Superseded")
     FAILED = "failed", _("Failed")
 
@@ -26,7 +27,7 @@ class RunQuerySet(models.QuerySet["Run"]):
 
 
 class Run(TenantModel):
-    """One attempt at answering. With no conversation, it was a trial or a query."""
+    """One attempt at answering. With no conversation, it was a trial, a query or a file's reading."""
 
     conversation = models.ForeignKey(
         Conversation, models.CASCADE, null=True, verbose_name=_("conversation")

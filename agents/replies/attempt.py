@@ -7,8 +7,7 @@ from contextlib import AbstractContextManager, ExitStack, nullcontext
 from datetime import timedelta
 
 import structlog
-from django.utils import timezone, translation
-from django.utils.translation import gettext as _
+from django.utils import timezone
 
 from agents.llm.providers import warm_up_providers
 from agents.local import model as local
@@ -16,11 +15,11 @@ from agents.models import Outcome, Run
 from agents.replies import failures, loop
 from agents.replies.claims import Claim, claim
 from agents.replies.commit import commit
+from agents.replies.files import decision_for_files, files_to_show
 from agents.replies.history import chat_of
 from agents.tools.toolbox import ConversationToolbox, Overtaken, Toolbox
 from agents.work import Decision, Work
-from inbox.actions.ai import Handoff
-from inbox.models import Conversation, HandoffReason, Priority
+from inbox.models import Conversation, Priority
 from retrieval.search import Audience
 from tenants.models.model_profile import profile_of
 from tenants.postgres.pool import outlasting_a_restart, release_connection
@@ -114,20 +113,10 @@ def _run(held: Claim, work: Work) -> Decision | None:
     time.sleep(max(0, (held.due_at - timezone.now()).total_seconds()))
     if not _is_still_wanted(held):
         return None
-    return _handoff_for_files(held, work) or loop.decide(work, seconds)
-
-
-def _handoff_for_files(held: Claim, work: Work) -> Handoff | None:
-    """No model here reads a picture or hears a voice note, so a person must."""
-    # After a handoff, a person has seen these files and handed them back.
-    if any(work.chat.pending) or work.chat.turns[-1].author == "handoff":
-        return None
-    if not held.conversation.unanswered().filter(attachments__isnull=False).exists():
-        release_connection()
-        return None
-    with translation.override(held.conversation.organization.language):
-        summary = _("The customer sent files and no text. The AI cannot read them.")
-    return Handoff(HandoffReason.NEEDS_ACTION, summary)
+    if decision := decision_for_files(work):
+        return decision
+    work.shown_files = files_to_show(held.conversation, held.run.through)
+    return loop.decide(work, seconds)
 
 
 def _is_still_wanted(held: Claim) -> bool:

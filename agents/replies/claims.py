@@ -14,6 +14,7 @@ from django.utils.translation import gettext as _
 
 from agents.models import Outcome, Run
 from agents.replies.failures import note_failure
+from agents.replies.files import end_of_wait
 from agents.replies.limits import limit_reached
 from audit.trail import SYSTEM, current_request_id
 from inbox.actions import ai, state
@@ -91,6 +92,9 @@ def claim(conversation_id: int) -> Claim | None:
     # The sweep comes back for one that had an echo, if the AI still has it once that is stored.
     if conversation is None or has_unstored_echo(conversation) or not _may_run(conversation):
         return None
+    if until := end_of_wait(conversation):
+        _put_off(conversation, until)
+        return None
     organization = conversation.organization
     assert conversation.reply_due_at
     conversation.lease_token = uuid.uuid4()
@@ -108,6 +112,13 @@ def claim(conversation_id: int) -> Claim | None:
         request_id=current_request_id(),
     )
     return Claim(conversation, conversation.lease_token, conversation.reply_due_at, run)
+
+
+def _put_off(conversation: Conversation, until: datetime) -> None:
+    """A file's text brings the reply forward again. If none comes, the sweep finds it then."""
+    state.release_lease(conversation)
+    conversation.reply_due_at = until
+    state.save_and_announce(conversation)
 
 
 def _may_run(conversation: Conversation) -> bool:

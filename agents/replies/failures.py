@@ -13,6 +13,7 @@ from pydantic_ai import exceptions
 from agents.llm.screening import UnfitOutput
 from inbox.actions import ai
 from inbox.models import Conversation, HandoffReason, Priority
+from inbox.models.attachment import words_of_message
 from retrieval.providers import body_of, cause_of, delay_asked, with_causes
 from tenants.errors import Refused
 from tenants.lib.text import storable
@@ -45,7 +46,7 @@ def note_failure(conversation: Conversation, error: str, run_id: int | None) -> 
         return True
     cause = error.partition(BEFORE_QUOTE)[0]
     log.error("ai_error_handoff", conversation_id=conversation.pk, run_id=run_id, cause=cause)
-    waiting = " ".join(conversation.unanswered().values_list("text", flat=True)[:5])
+    waiting = " ".join(conversation.unanswered().values_list(words_of_message(), flat=True)[:5])
     with translation.override(conversation.organization.language):
         summary = _("Both attempts failed. Last error: %(error)s. The customer wrote: “%(text)s”")
     summary %= {"error": error.rstrip("."), "text": waiting[:QUOTE_LENGTH]}

@@ -1,10 +1,12 @@
+from functools import partial
+
 from django.db.models import QuerySet
 
 from agents.replies.subjects import with_subject
 from agents.turns import Chat, Turn
 from inbox.actions.ai import Choice
 from inbox.channels.registry import reply_style_of
-from inbox.models import Activity, Author, Conversation, Message
+from inbox.models import Activity, Attachment, Author, Conversation, Message
 from inbox.models.message import ABOUT_RATING, IS_AUTOMATIC
 from inbox.notices import customer_language
 
@@ -27,10 +29,11 @@ def chat_of(conversation: Conversation, through: int, *, in_the_queue: bool = Fa
     )
     # A channel may deliver a burst's fragments out of order.
     as_written = iter(sorted(newest_pending, key=lambda message: (message.sent_at, message.pk)))
+    turn = partial(_turn, with_file_texts=conversation.organization.shares_files)
     turns = [
-        _turn(next(as_written), pending=True)
+        turn(next(as_written), pending=True)
         if message in newest_pending
-        else _turn(message, pending=False)
+        else turn(message, pending=False)
         for message in sorted([*earlier, *newest_pending], key=lambda message: message.pk)
     ]
     style = reply_style_of(conversation.channel)
@@ -51,10 +54,24 @@ def _spoken(conversation: Conversation) -> QuerySet[Message]:
     return public.exclude(activity__in=[Activity.AI_GAVE_UP, *ABOUT_RATING]).exclude(IS_AUTOMATIC)
 
 
-def _turn(message: Message, *, pending: bool) -> Turn:
+def _turn(message: Message, *, pending: bool, with_file_texts: bool = False) -> Turn:
     # A public system message is the notice of a handoff, or of what came of one.
     author = "handoff" if message.author == Author.SYSTEM else message.author
-    files = tuple(each.name for each in message.attachments.all() if not each.is_decoration)
-    choices = tuple(Choice(each["label"], each["document_id"]) for each in message.choices)
-    text = with_subject(message.subject, message.text)
-    return Turn(author, text, pending, message.about, files, choices)  # type: ignore[arg-type]
+    files = [each for each in message.attachments.all() if not each.is_decoration]
+    heard = [each for each in files if each.is_audio and each.text]
+    others = [each for each in files if each not in heard]
+    return Turn(
+        author,  # type: ignore[arg-type]
+        with_subject(message.subject, message.words),
+        pending,
+        message.about,
+        files=tuple(each.name for each in others),
+        choices=tuple(Choice(each["label"], each["document_id"]) for each in message.choices),
+        is_spoken=bool(heard),
+        unheard=tuple(each.text_status for each in others if _was_listened_to(each)),
+        file_texts=tuple(each.text for each in others if each.text and with_file_texts),
+    )
+
+
+def _was_listened_to(attachment: Attachment) -> bool:
+    return bool(attachment.text_status) and (attachment.is_audio or attachment.may_be_speech)

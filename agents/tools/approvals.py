@@ -17,6 +17,7 @@ from inbox.actions import ai, state
 from inbox.actions.changing import changing, require_seen
 from inbox.actions.operators import take_over_locked
 from inbox.models import Activity, Author, Conversation, Kind, Status
+from inbox.models.attachment import words_of_message
 from inbox.notices import customer_language
 from tenants.errors import Conflict
 from tenants.lib.after_commit import enqueue
@@ -88,7 +89,7 @@ def _was_the_whole_burst(row: ToolCall) -> bool:
     asked = row.conversation.messages.filter(
         author=Author.CUSTOMER, id__gt=row.after, id__lte=row.through
     )
-    texts = list(asked.values_list("text", flat=True))
+    texts = list(asked.values_list(words_of_message(), flat=True))
     text = " ".join(texts)
     is_one_sentence = len(texts) == 1 and not re.search(r"[.,!?]\s+\S", text)
     has_a_question = "?" in text and not is_one_sentence

@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from audit.trail import Actor, record
 from inbox.actions import ratings, state
+from inbox.actions.attachment_text import ask_for_text
 from inbox.actions.openings import awaits_answer_to_opening
 from inbox.attachments import Upload, is_decoration
 from inbox.contacts.identities import Sender as Sender
@@ -108,6 +109,8 @@ def _store(organization: Organization, site: Site, incoming: Incoming, actor: Ac
         is_history=is_old if incoming.wants_answer is None else not incoming.wants_answer,
         activity=Activity.RATED.value if rating and rating.is_only_a_rating else "",
     )
+    if incoming.files and not _needs_nobody(contact, site, incoming):
+        ask_for_text(conversation, message)
     if rating:
         ratings.take_answer(conversation, rating)
     if incoming.priority and conversation.owner == Owner.AI:

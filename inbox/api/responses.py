@@ -17,6 +17,7 @@ from inbox.models import (
     Message,
     SavedReply,
 )
+from inbox.models.attachment import TextStatus
 from tenants.models import Member, Role, Team
 
 
@@ -54,10 +55,19 @@ class ChoiceSerializer(serializers.Serializer[Any]):
 
 class AttachmentSerializer(serializers.ModelSerializer[Attachment]):
     url = serializers.SerializerMethodField(help_text="A path on this server. It needs a key.")
+    text = serializers.CharField(
+        allow_null=True, help_text="What was heard or read in a customer's file. It comes later."
+    )
+    text_status = serializers.SerializerMethodField(
+        help_text=f"Null for a file that is not read, or one of: {', '.join(TextStatus.values)}."
+    )
 
     class Meta:
         model = Attachment
-        fields = ["id", "name", "content_type", "size", "url"]
+        fields = ["id", "name", "content_type", "size", "url", "text", "text_status"]
+
+    def get_text_status(self, attachment: Attachment) -> str | None:
+        return attachment.text_status or None
 
     def get_url(self, attachment: Attachment) -> str:
         return f"/api/v1/attachments/{attachment.pk}"

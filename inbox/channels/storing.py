@@ -10,6 +10,7 @@ from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 from inbox.actions import state
+from inbox.actions.attachment_text import ask_for_text
 from inbox.actions.escalation import bring_a_person
 from inbox.attachments import Upload, attach
 from inbox.channels.arrivals import event_of, is_behind, postpone
@@ -23,6 +24,7 @@ from inbox.channels.renumbering import renumber
 from inbox.models import (
     Activity,
     Arrival,
+    Author,
     ChannelAccount,
     Conversation,
 )
@@ -146,6 +148,9 @@ def _attach_late(arrival: Arrival, text: str, files: Sequence[Upload]) -> None:
         and (message := conversation.messages.filter(arrivals=arrival).first())
     ):
         attach(message, files)
+        is_blocked = conversation.contact.is_blocked_on(conversation.site_id)
+        if message.author == Author.CUSTOMER and not is_blocked:
+            ask_for_text(conversation, message)
         message.text, message.changed_at = text, timezone.now()
         message.save(update_fields=["text", "changed_at"])
         publishing.message_updated(conversation, message)

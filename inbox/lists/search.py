@@ -1,6 +1,6 @@
-"""Finding conversations by a contact's details, a subject or a message, whatever the accents.
+"""Finding conversations by a contact's details, a subject, a message or a file's text.
 
-The `balcao_` functions are in `search.sql`. Their indexes are made by migrations.
+Accents do not matter. The `balcao_` functions are in `search.sql`, and their indexes in migrations.
 """
 
 import re
@@ -26,7 +26,10 @@ MATCHING = """
 # Bounded, since every message that it reads is split into words again.
 NEWEST_MATCH = """
     SELECT text FROM (
-        SELECT organization_id, text FROM inbox_message
+        SELECT organization_id, concat_ws(' ', NULLIF(text, ''), (
+            SELECT string_agg(a.text, ' ' ORDER BY a.id) FROM inbox_attachment a
+            WHERE a.message_id = inbox_message.id
+        )) AS text FROM inbox_message
         WHERE conversation_id = inbox_conversation.id AND kind = 'text' ORDER BY id DESC LIMIT 50
     ) recent WHERE balcao_words(organization_id, text) @@ (SELECT balcao_query(%s, %s)) LIMIT 1
 """

@@ -1,5 +1,5 @@
 -- Indexes are built on the first two functions. Changing what they return takes a migration that
--- rebuilds `message_words`, `contact_words` and `subject_words`.
+-- rebuilds `message_words`, `attachment_words`, `contact_words` and `subject_words`.
 
 -- Each word starts with its organization's id, so one's common word costs the others nothing.
 CREATE OR REPLACE FUNCTION balcao_words(organization bigint, content text) RETURNS tsvector
@@ -43,6 +43,10 @@ LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, public, pg_te
 SET work_mem = '64MB' SET enable_seqscan = off AS $$
     SELECT conversation_id FROM inbox_message WHERE kind = 'text'
     AND balcao_words(organization_id, text) @@ (SELECT balcao_query(NULLIF(current_setting('balcao.organization_id', true), '')::bigint, wanted))
+    UNION
+    SELECT m.conversation_id FROM inbox_attachment a JOIN inbox_message m ON m.id = a.message_id
+    WHERE a.text IS NOT NULL
+    AND balcao_words(a.organization_id, a.text) @@ (SELECT balcao_query(NULLIF(current_setting('balcao.organization_id', true), '')::bigint, wanted))
     UNION
     SELECT id FROM inbox_conversation WHERE subject <> ''
     AND balcao_words(organization_id, subject) @@ (SELECT balcao_query(NULLIF(current_setting('balcao.organization_id', true), '')::bigint, wanted))

@@ -70,6 +70,7 @@ class News:
 
     question: "Message | None" = None
     is_first_question: bool = False
+    transcribed: "Message | None" = None  # an earlier question, whose voice note now has words
     was_passed_to_people: bool = False
     former_team_id: int | None = None
 
@@ -295,6 +296,10 @@ class Conversation(TenantModel):
     @property
     def ai_is_writing(self) -> bool:
         return bool(self.lease_token and self.reply_due_at and self.reply_due_at <= timezone.now())
+
+    @property
+    def awaits_a_file(self) -> bool:
+        return self.unanswered().filter(attachments__text_due_at__isnull=False).exists()
 
     @property
     def thread_key(self) -> dict[str, Any]:

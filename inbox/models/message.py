@@ -137,6 +137,12 @@ class Message(TenantModel):
         indexes = [models.Index(fields=["conversation", "id"])]
 
     @property
+    def words(self) -> str:
+        """What was typed, and what was said in its voice notes. A picture's text is neither."""
+        heard = (each.text for each in self.attachments.all() if each.is_audio)
+        return "\n".join(filter(None, [self.text, *heard]))
+
+    @property
     def is_an_answer(self) -> bool:
         """Choices only ask what was meant, and a handoff's policy leaves the case to a person."""
         is_a_reply = self.author in (Author.AI, Author.OPERATOR) and not self.private

@@ -149,7 +149,8 @@ def _attachment(attachment: Attachment) -> dict[str, Any]:
     content = None
     with suppress(FileNotFoundError), attachment.file.open("rb") as file:  # half deleted
         content = base64.b64encode(file.read()).decode()
-    return {**_fields(attachment, ["name", "content_type", "size"]), "content_base64": content}
+    fields = _fields(attachment, ["name", "content_type", "size", "text"])
+    return {**fields, "content_base64": content}
 
 
 def _fields(row: models.Model, names: list[str]) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 from functools import cached_property
 
 from inbox.models import Author, Conversation, Labelling, Message
+from inbox.models.attachment import words_of_message
 from inbox.models.rules import Conditional
 from tenants.lib.text import fold
 
@@ -14,6 +15,8 @@ class Facts:
 
     def __init__(self, conversation: Conversation, question: Message | None = None) -> None:
         self.conversation, self.question = conversation, question
+        # A message that is just arriving has no transcript, so intake is spared the query.
+        self._heard = question.words if question and question.changed_at else ""
 
     def meet(self, wanted: Conditional) -> bool:
         conversation = self.conversation
@@ -34,8 +37,8 @@ class Facts:
     def _text(self) -> str:
         """The message at hand, or else the customer's latest ones. An e-mail's subject too."""
         theirs = self.conversation.messages.filter(author=Author.CUSTOMER).order_by("-id")
-        latest = theirs.values_list("text", flat=True)[:MESSAGES_READ]
-        texts = [self.question.text] if self.question else latest
+        latest = theirs.values_list(words_of_message(), flat=True)[:MESSAGES_READ]
+        texts = [self.question.text, self._heard] if self.question else latest
         return "\n".join(map(_plain, [self.conversation.subject, *texts]))
 
 

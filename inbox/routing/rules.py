@@ -8,7 +8,7 @@ from django.db.models import Q, QuerySet
 from audit.trail import SYSTEM, record
 from inbox.access import colleagues_on
 from inbox.actions import state, transfers, triage
-from inbox.models import Activity, Conversation, Kind, Label, Labelling, Message
+from inbox.models import Activity, Author, Conversation, Kind, Label, Labelling, Message
 from inbox.models.rules import Rule, Trigger
 from inbox.routing.conditions import Facts
 from tenants.postgres.precompiled import Precompiled
@@ -19,15 +19,25 @@ FRESH_STARTS = (Activity.HANDED_BACK, Activity.RESOLVED, Activity.AUTO_RESOLVED)
 
 def run(conversation: Conversation) -> None:
     news = conversation.news
-    if not news.question and not news.was_passed_to_people:
+    if not news.question and not news.transcribed and not news.was_passed_to_people:
         return
     rules = _active_rules(conversation.organization_id)
     if news.question:
         triggers = [Trigger.CREATED] if news.is_first_question else []
         for_it = [*triggers, Trigger.CUSTOMER_MESSAGE]
         _apply([rule for rule in rules if rule.when in for_it], conversation, news.question)
+    if news.transcribed:
+        _apply(_about_words(rules, news.transcribed), conversation, news.transcribed)
     if news.was_passed_to_people and conversation.taken_over_at is None:
         _apply([rule for rule in rules if rule.when == Trigger.HANDED_OFF], conversation, None)
+
+
+def _about_words(rules: list[Rule], message: Message) -> list[Rule]:
+    """Those that could not match a voice note when it came. The others have had their turn."""
+    earlier = Message.objects.filter(conversation=message.conversation_id, id__lt=message.pk)
+    is_first = not earlier.filter(author=Author.CUSTOMER, is_history=False).exists()
+    triggers = [Trigger.CUSTOMER_MESSAGE, *([Trigger.CREATED] if is_first else [])]
+    return [rule for rule in rules if rule.text_contains and rule.when in triggers]
 
 
 @Precompiled

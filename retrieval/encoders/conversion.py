@@ -4,6 +4,8 @@ import hashlib
 import os
 import re
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from django.conf import settings
@@ -12,7 +14,7 @@ from filelock import FileLock
 from retrieval.encoders.manifest import MANIFEST_FILE
 from retrieval.providers import ModelUnavailable
 
-__all__ = ["ModelUnavailable", "install", "is_installed", "model_folder"]
+__all__ = ["ModelUnavailable", "built_in_place", "install", "is_installed", "model_folder"]
 
 
 def model_folder(name: str) -> Path:
@@ -40,16 +42,23 @@ def _build(name: str, folder: Path) -> None:
     from retrieval.encoders.checkpoint import convert
     from retrieval.encoders.hub import download
 
+    with built_in_place(folder) as (downloads, converted):
+        source = Path(name).expanduser()
+        if not source.is_dir():
+            source = download(name, downloads)
+        convert(name, source, converted)
+
+
+@contextmanager
+def built_in_place(folder: Path) -> Iterator[tuple[Path, Path]]:
+    """Gives a folder for downloads, and one that becomes `folder` if the block ends well."""
     # The name is fixed so that the next attempt clears what a killed one left.
     workspace = folder.with_suffix(".partial")
     shutil.rmtree(workspace, ignore_errors=True)
     converted = workspace / "converted"
     try:
         converted.mkdir(parents=True)
-        source = Path(name).expanduser()
-        if not source.is_dir():
-            source = download(name, workspace / "download")
-        convert(name, source, converted)
+        yield workspace / "download", converted
         _flush(converted)
         shutil.rmtree(folder, ignore_errors=True)
         converted.rename(folder)

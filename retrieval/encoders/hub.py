@@ -2,6 +2,8 @@
 
 import errno
 import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from huggingface_hub import errors, hf_hub_download, list_repo_files, logging
@@ -21,11 +23,8 @@ _LOCAL_DISK_ERRORS = {errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EACCES}
 
 
 def download(name: str, folder: Path) -> Path:
-    # A failure is reported once, by the caller, rather than for each retry and each file.
-    logging.set_verbosity_error()
-    warnings.filterwarnings("ignore", "Not enough free disk space")
     revision = REVISIONS.get(name)
-    try:
+    with _explained(name):
         offered = set(list_repo_files(name, revision=revision))
         checkpoint.require_files(name, offered)
         for filename in sorted(offered & checkpoint.SETTINGS_FILES):
@@ -35,13 +34,30 @@ def download(name: str, folder: Path) -> Path:
         for filename in sorted(offered & checkpoint.LARGE_FILES):
             # The hub's own bar hides when output is not a terminal, as in a container's log.
             hf_hub_download(name, filename, revision=revision, local_dir=folder, tqdm_class=_Bar)
+    return folder
+
+
+def download_files(name: str, filenames: Iterable[str], folder: Path) -> Path:
+    with _explained(name):
+        for filename in filenames:
+            bar = _Bar if filename in checkpoint.LARGE_FILES else _NoBar
+            hf_hub_download(name, filename, local_dir=folder, tqdm_class=bar)
+    return folder
+
+
+@contextmanager
+def _explained(name: str) -> Iterator[None]:
+    # A failure is reported once, by the caller, rather than for each retry and each file.
+    logging.set_verbosity_error()
+    warnings.filterwarnings("ignore", "Not enough free disk space")
+    try:
+        yield
     except ModelUnavailable:
         raise
     except Exception as error:
         if isinstance(error, OSError) and error.errno in _LOCAL_DISK_ERRORS:
             raise
         raise ModelUnavailable(_explain(name, error)) from error
-    return folder
 
 
 def _explain(name: str, error: Exception) -> str:

@@ -18,7 +18,7 @@ ACTIVATIONS = {
 }
 
 
-class _Tensors:
+class Tensors:
     """A checkpoint's tensors, named without the prefix that a task head gives the encoder."""
 
     def __init__(self, path: Path) -> None:
@@ -41,7 +41,7 @@ def first_position(config: dict[str, Any]) -> int:
 
 
 def convert_weights(path: Path, config: dict[str, Any], target: Path) -> None:
-    tensors = _Tensors(path)
+    tensors = Tensors(path)
     encoder = transformer_spec.TransformerEncoderSpec(
         config["num_hidden_layers"],
         config["num_attention_heads"],
@@ -66,7 +66,7 @@ def convert_weights(path: Path, config: dict[str, Any], target: Path) -> None:
     _save_classifier(tensors, target)
 
 
-def _set_embeddings(encoder: Any, tensors: _Tensors, first_row: int) -> None:
+def _set_embeddings(encoder: Any, tensors: Tensors, first_row: int) -> None:
     encoder.scale_embeddings = False
     encoder.embeddings[0].weight = tensors["embeddings.word_embeddings.weight"]
     encoder.embeddings[1].weight = tensors["embeddings.token_type_embeddings.weight"]
@@ -75,7 +75,7 @@ def _set_embeddings(encoder: Any, tensors: _Tensors, first_row: int) -> None:
     _set_norm(encoder.layernorm_embedding, tensors, "embeddings.LayerNorm")
 
 
-def _set_layer(layer: Any, tensors: _Tensors, prefix: str) -> None:
+def _set_layer(layer: Any, tensors: Tensors, prefix: str) -> None:
     attention = layer.self_attention
     projections = [f"{prefix}.attention.self.{part}" for part in ("query", "key", "value")]
     _set_linear(attention.linear[0], tensors, *projections)
@@ -86,17 +86,17 @@ def _set_layer(layer: Any, tensors: _Tensors, prefix: str) -> None:
     _set_norm(layer.ffn.layer_norm, tensors, f"{prefix}.output.LayerNorm")
 
 
-def _set_linear(linear: Any, tensors: _Tensors, *names: str) -> None:
+def _set_linear(linear: Any, tensors: Tensors, *names: str) -> None:
     linear.weight = np.concatenate([tensors[f"{name}.weight"] for name in names])
     linear.bias = np.concatenate([tensors[f"{name}.bias"] for name in names])
 
 
-def _set_norm(norm: Any, tensors: _Tensors, name: str) -> None:
+def _set_norm(norm: Any, tensors: Tensors, name: str) -> None:
     norm.gamma = tensors[f"{name}.weight"]
     norm.beta = tensors[f"{name}.bias"]
 
 
-def _save_classifier(tensors: _Tensors, target: Path) -> None:
+def _save_classifier(tensors: Tensors, target: Path) -> None:
     """Keep a cross-encoder's head: both families apply dense, tanh, dense to the first token."""
     if "classifier.out_proj.weight" in tensors:
         hidden, output = "classifier.dense", "classifier.out_proj"

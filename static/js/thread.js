@@ -68,10 +68,13 @@ export const refreshThread = coalesced(async () => {
   refreshWhenReplyIsDue();
 });
 
-/** One that is drawn as it now stands is left alone, and so a sound that is playing in it. */
+/** One that is drawn as it now stands is left alone. A sound goes on playing in either case. */
 function redraw(message) {
   const drawn = byId(message.id);
   if (!drawn || drawn.dataset.changed === message.dataset.changed) return;
+  for (const player of drawn.querySelectorAll("audio")) {
+    message.querySelector(`audio[src="${player.getAttribute("src")}"]`)?.replaceWith(player);
+  }
   drawn.replaceWith(message);
   htmx.process(message);
 }

@@ -34,6 +34,11 @@ def groups(chat_help: str) -> list[tuple[Any, dict[str, Any]]]:
                 "agent_classifications",
             ],
         ),
+        _group(
+            _("Voice notes and pictures"),
+            _("What customers say or show in a file appears under it, and the inbox searches it."),
+            ["agent_transcriber", "agent_sees_files"],
+        ),
         _group(_("Customer chat"), chat_help, _named("chat_")),
         _group(
             _("Teams and ratings"),

@@ -1,8 +1,11 @@
 """What each kind of model can do. Code asks this, and never which model it has."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 
 LOCAL_MODEL = "local"
+PICTURES = frozenset({"image/jpeg", "image/png", "image/webp"})
+PICTURES_AND_PDF = PICTURES | {"application/pdf"}
 
 
 @dataclass(frozen=True)
@@ -15,6 +18,10 @@ class ModelProfile:
     uses_tokens: bool
     # It runs on the worker's own processor, so only a few runs fit at once.
     runs_in_process: bool
+    # The types of file that it can look at.
+    sees: frozenset[str] = frozenset()
+    # It takes a recording in an ordinary request.
+    hears: bool = False
 
 
 QUOTING = ModelProfile(
@@ -23,7 +30,17 @@ QUOTING = ModelProfile(
 GENERATIVE = ModelProfile(
     writes_text=True, judges_passages=True, uses_tokens=True, runs_in_process=False
 )
+# Known by name, since a server may drop a picture without a word and let its model make one up.
+_FAMILIES = {
+    r"gemini:(models/)?gemini-": replace(GENERATIVE, sees=PICTURES_AND_PDF, hears=True),
+    r"openai:gpt-(4o|4\.1|[5-9])": replace(GENERATIVE, sees=PICTURES_AND_PDF),
+    r".*gemma-?[3-9](?!.*\b(1b|270m))": replace(GENERATIVE, sees=PICTURES),
+    r".*(llava|pixtral|vision|vl\b|gemini-|claude-|/gpt-[5-9])": replace(GENERATIVE, sees=PICTURES),
+}
 
 
 def profile_of(agent_model: str) -> ModelProfile:
-    return QUOTING if agent_model == LOCAL_MODEL else GENERATIVE
+    if agent_model == LOCAL_MODEL:
+        return QUOTING
+    known = (each for names, each in _FAMILIES.items() if re.match(names, agent_model, re.I))
+    return next(known, GENERATIVE)

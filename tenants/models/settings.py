@@ -22,6 +22,12 @@ class AgentMode(models.TextChoices):
     OFF = "off", _("Off: people answer everything")
 
 
+class Transcriber(models.TextChoices):
+    LOCAL = "local", _("Transcribed on this server")
+    PROVIDER = "provider", _("Transcribed by the model’s provider")
+    OFF = "off", _("Not transcribed")
+
+
 class RagBackend(models.TextChoices):
     PGVECTOR = "pgvector", _("This installation's database")
     GOOGLE_FILE_SEARCH = "google_file_search", _("Google File Search")
@@ -259,6 +265,23 @@ class Settings(models.Model):
         db_default=False,
         help_text=_("Until a person takes over, it still answers what the documents cover."),
     )
+    agent_transcriber = models.CharField(
+        _("voice notes"),
+        max_length=8,
+        choices=Transcriber,
+        default=Transcriber.LOCAL.value,
+        db_default=Transcriber.LOCAL.value,
+        help_text=_("A provider is sent the recording. With the local model, none leaves."),
+    )
+    agent_sees_files = models.BooleanField(
+        _("send customers’ pictures and PDFs to the model"),
+        default=False,
+        db_default=False,
+        help_text=_(
+            "A generative model then answers from them too. Without this, its provider gets "
+            "only their names."
+        ),
+    )
     agent_timeout_ms = _whole_number(
         _("time limit per attempt (ms)"),
         30_000,
@@ -325,6 +348,11 @@ class Settings(models.Model):
     @property
     def model_profile(self) -> ModelProfile:
         return profile_of(self.agent_model)
+
+    @property
+    def shares_files(self) -> bool:
+        """Whether the model gets customers' pictures and PDFs: their text, if it cannot see."""
+        return self.agent_sees_files and self.model_profile.writes_text
 
 
 SETTING_NAMES = [field.name for field in Settings._meta.fields]

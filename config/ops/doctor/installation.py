@@ -11,18 +11,22 @@ from uuid import uuid4
 from django.conf import settings
 from django.core.files.base import ContentFile
 from django.core.files.storage import FileSystemStorage, default_storage
+from retrieval.extraction.ocr import program as ocr
 
+from agents.attachments.speech import installation as speech
 from config.home import cache_folder
 from config.ops.doctor.findings import Findings, first_line, ok, problem, warning
 from retrieval.encoders.conversion import is_installed
 from retrieval.encoders.gemini import GEMINI_PREFIX
 from retrieval.search.tuning import EF_SEARCH_RANGE
+from tenants.lib import conda
 
 GIGABYTE = 10**9
 TOO_LITTLE_SPACE = GIGABYTE // 5
 LITTLE_SPACE = 2 * GIGABYTE
 SHORTEST_KEY = 32
 FETCH = "`balcao up` or `balcao prepare` downloads it."
+ON_FIRST_NEED = "is downloaded when first needed, or now by `balcao prepare`"
 
 
 def settings_() -> Findings:
@@ -87,3 +91,8 @@ def models() -> Findings:
             yield ok("models", name)
         elif not name.startswith(GEMINI_PREFIX):
             yield problem("models", f"{name} is not in {settings.MODELS_DIR}. {FETCH}")
+    for name, is_here in [
+        (settings.SPEECH_MODEL, speech.is_installed()),
+        ("Tesseract (OCR)", conda.is_installed(ocr.folder())),
+    ]:
+        yield ok("models", name if is_here else f"{name} {ON_FIRST_NEED}")

@@ -98,7 +98,7 @@ def _start(home: Home, supervisor: Supervisor, options: argparse.Namespace) -> N
 
 def _prepare(url: str, *, demo: bool) -> str:
     """Progress bars and errors go straight to the terminal; what it prints is the welcome."""
-    command = [*BALCAO, "prepare", "--url", url, *(["--demo"] if demo else [])]
+    command = [*BALCAO, "prepare", "--quick", "--url", url, *(["--demo"] if demo else [])]
     result = subprocess.run(command, stdout=subprocess.PIPE, text=True, start_new_session=True)
     if result.returncode < 0:
         raise CannotStart(f"set-up was ended by signal {-result.returncode}")

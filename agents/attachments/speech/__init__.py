@@ -1,0 +1,1 @@
+"""Speech to text. All but `transcribing` and `installation` runs in a child process."""
