@@ -11,13 +11,13 @@ from uuid import uuid4
 from django.conf import settings
 from django.core.files.base import ContentFile
 from django.core.files.storage import FileSystemStorage, default_storage
-from retrieval.extraction.ocr import program as ocr
 
 from agents.attachments.speech import installation as speech
 from config.home import cache_folder
 from config.ops.doctor.findings import Findings, first_line, ok, problem, warning
 from retrieval.encoders.conversion import is_installed
 from retrieval.encoders.gemini import GEMINI_PREFIX
+from retrieval.extraction.ocr import program as ocr
 from retrieval.search.tuning import EF_SEARCH_RANGE
 from tenants.lib import conda
 
