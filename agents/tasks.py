@@ -27,7 +27,7 @@ def reply(organization_id: int, conversation_id: int) -> None:
 
 @shared_task
 def sweep_replies() -> None:
-    """Finds replies, actions and files whose task was lost or not yet sent, or whose worker died."""
+    """Finds replies, actions and files whose task is lost or unsent, or whose worker died."""
     now = timezone.now()
     for organization_id, conversation_id in across_tenants("overdue_replies", now):
         enqueue(REPLY_TASK, organization_id, conversation_id)
@@ -44,11 +44,10 @@ def sweep_replies() -> None:
 
 @shared_task
 def read_attachment(speech: bool) -> None:
-    """The next voice note that is due, or the next picture. Safe to send at any time."""
-    from agents.attachments.reading import read_next
+    """Starts on the voice notes that are due, or on the pictures. Safe to send at any time."""
+    from agents.attachments.reading import start_reading
 
-    if read_next(speech=speech):
-        enqueue(READ_TASK, speech)
+    start_reading(speech=speech)
 
 
 @shared_task

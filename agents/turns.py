@@ -40,6 +40,11 @@ class Chat:
     def has_unread_files(self) -> bool:
         return any(turn.files for turn in self.turns if turn.pending)
 
+    @property
+    def may_be_misread(self) -> bool:
+        """Part of what awaits an answer was not typed, but heard or read by a machine."""
+        return any(turn.is_spoken or turn.file_texts for turn in self.turns if turn.pending)
+
 
 @dataclass(frozen=True)
 class Source:

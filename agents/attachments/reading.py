@@ -21,24 +21,37 @@ log = structlog.get_logger(__name__)
 AT_ONCE = 2
 # Only a worker's death leads to another attempt, and it may be this file that kills them.
 MAX_ATTEMPTS = 3
+WAS_OPENED = (TextStatus.READY, TextStatus.EMPTY, TextStatus.UNCLEAR, TextStatus.TOO_LONG)
 
-# So that most of a reply worker's threads stay free, and no picture waits for a voice note.
+# Each kind has its own, so that no picture waits for a voice note.
 _slots = {speech: threading.Semaphore(AT_ONCE) for speech in (True, False)}
 
 
-def read_next(*, speech: bool) -> bool:
-    """False if nothing is due, or this process is reading all that it may at once."""
-    if not _slots[speech].acquire(blocking=False):
-        return False
+def start_reading(*, speech: bool) -> None:
+    """On a thread of its own, so that it takes none from the replies and delays no shutdown."""
+    if _slots[speech].acquire(blocking=False):
+        threading.Thread(target=_read_all, args=[speech], daemon=True).start()
+
+
+def _read_all(speech: bool) -> None:
     try:
-        for organization_id, attachment_id in queue.due_attachments(speech=speech):
-            with tenant(organization_id):
-                if attachment := queue.claim(attachment_id):
-                    _read_and_store(attachment)
-                    return True
-        return False
+        while read_next(speech=speech):
+            pass
+    except Exception:
+        log.exception("reading_stopped")
     finally:
         _slots[speech].release()
+        release_connection()
+
+
+def read_next(*, speech: bool) -> bool:
+    """False if nothing is due."""
+    for organization_id, attachment_id in queue.due_attachments(speech=speech):
+        with tenant(organization_id):
+            if attachment := queue.claim(attachment_id):
+                _read_and_store(attachment)
+                return True
+    return False
 
 
 def _read_and_store(attachment: Attachment) -> None:
@@ -48,7 +61,7 @@ def _read_and_store(attachment: Attachment) -> None:
     attachment.text_status, attachment.text = result.status, result.text
     attachment.was_seen = result.was_seen
     # WebM and MP4 look alike with and without a picture, until they are opened.
-    if result.status in (TextStatus.READY, TextStatus.EMPTY, TextStatus.TOO_LONG):
+    if result.status in WAS_OPENED:
         attachment.content_type = attachment.content_type.replace("video/", "audio/")
     outlasting_a_restart(lambda: store_text(attachment))
 

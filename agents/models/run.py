@@ -27,7 +27,7 @@ class RunQuerySet(models.QuerySet["Run"]):
 
 
 class Run(TenantModel):
-    """One attempt at answering. With no conversation, it was a trial, a query or a file's reading."""
+    """One attempt at answering. With no conversation, it was a trial, a query or a file read."""
 
     conversation = models.ForeignKey(
         Conversation, models.CASCADE, null=True, verbose_name=_("conversation")

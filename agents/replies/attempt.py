@@ -89,14 +89,17 @@ def _attempt(conversation_id: int, give_up_turn: Callable[[], None]) -> Outcome 
 
 def _work_for(held: Claim) -> Work:
     conversation = held.conversation
+    chat = chat_of(conversation, held.run.through, in_the_queue=conversation.is_attended)
     # In the queue, it answers only from the documents.
     toolbox = (
         Toolbox()
         if conversation.is_attended
-        else ConversationToolbox(conversation, held.lock_if_wanted)
+        else ConversationToolbox(
+            conversation, held.lock_if_wanted, may_be_misread=chat.may_be_misread
+        )
     )
     return Work(
-        chat_of(conversation, held.run.through, in_the_queue=conversation.is_attended),
+        chat,
         Audience.of_agent(conversation.organization, conversation.site_id),
         priority=SEARCH_PRIORITY[Priority(conversation.priority)],
         conversation_id=conversation.pk,

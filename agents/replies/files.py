@@ -14,23 +14,28 @@ from inbox.models import Attachment, Conversation, HandoffReason
 from inbox.models.attachment import TextStatus
 from tenants.postgres.pool import release_connection
 
-# From a file's arrival. After that the reply goes on without its text.
+# From the arrival of the oldest unread file of its kind. After that the reply goes on without it.
 SPEECH_PATIENCE = timedelta(minutes=3)
 PICTURE_PATIENCE = timedelta(minutes=1)
+WORDLESS = (TextStatus.EMPTY, TextStatus.UNCLEAR)
 MOST_SHOWN = 5
 MOST_SHOWN_BYTES = 12 * 1024 * 1024  # Gemini takes 20 MB in a request, after base64
 
 
 def end_of_wait(conversation: Conversation) -> datetime | None:
     """When the reply stops waiting for the text of the burst's files. None if it need not wait."""
-    ends = []
-    for file in _files_of_burst(conversation).filter(text_status=TextStatus.PENDING):
-        assert file.text_asked_at
-        if file.may_be_speech:
-            ends.append(file.text_asked_at + SPEECH_PATIENCE)
-        elif conversation.organization.shares_files:
-            ends.append(file.text_asked_at + PICTURE_PATIENCE)
-    return min(ends) if ends and min(ends) > timezone.now() else None
+    pending = list(_files_of_burst(conversation).filter(text_status=TextStatus.PENDING))
+    speech = [file for file in pending if file.may_be_speech]
+    pictures = [file for file in pending if file.may_show_text]
+    ends = [
+        files[0].text_asked_at + patience
+        for files, patience, is_needed in [
+            (speech, SPEECH_PATIENCE, True),
+            (pictures, PICTURE_PATIENCE, conversation.organization.shares_files),
+        ]
+        if is_needed and files and files[0].text_asked_at
+    ]
+    return max((end for end in ends if end > timezone.now()), default=None)
 
 
 def files_to_show(conversation: Conversation, through: int) -> list[ShownFile]:
@@ -59,11 +64,11 @@ def decision_for_files(work: Work) -> Decision | None:
     unseen = takewhile(lambda turn: turn.author != "handoff", reversed(turns))
     burst = [turn for turn in unseen if turn.pending]
     unheard = [status for turn in burst for status in turn.unheard]
-    # It may hold the real question, so an answer to the rest would lose that.
-    if lost := [status for status in unheard if status != TextStatus.EMPTY]:
+    if lost := [status for status in unheard if status not in WORDLESS]:
         return _to_a_person(work, lost[0])
     if any(work.chat.pending) or any(turn.file_texts for turn in burst):
-        return None
+        # It may hold the real question, so an answer to the rest would lose that.
+        return _to_a_person(work, TextStatus.UNCLEAR) if TextStatus.UNCLEAR in unheard else None
     files = sum(len(turn.files) for turn in burst)
     if files > len(unheard):
         return _to_a_person(work, "")
@@ -97,6 +102,7 @@ def _to_a_person(work: Work, status: str) -> Handoff:
         summaries = {
             "": _("The customer sent files and no text. The AI cannot read them."),
             TextStatus.EMPTY: _("The AI could not make out the customer’s voice notes, twice."),
+            TextStatus.UNCLEAR: _("The AI could not make out one of the customer’s voice notes."),
             TextStatus.TOO_LONG: _("The customer’s voice note is too long to be transcribed."),
             TextStatus.PENDING: _("The customer’s voice note was not transcribed in time."),
         }

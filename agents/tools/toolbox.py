@@ -102,10 +102,15 @@ class ConversationToolbox(Toolbox):
     """`lock_if_wanted` locks the conversation, if this attempt may still act for it."""
 
     def __init__(
-        self, conversation: Conversation, lock_if_wanted: Callable[[], Conversation | None]
+        self,
+        conversation: Conversation,
+        lock_if_wanted: Callable[[], Conversation | None],
+        *,
+        may_be_misread: bool = False,
     ) -> None:
         super().__init__(tools_of(conversation.organization_id, conversation.site_id))
         self._conversation, self._lock_if_wanted = conversation, lock_if_wanted
+        self._may_be_misread = may_be_misread
         if self.tools:
             self.known = vouched_details(conversation)
             self.can_sign_in = conversation.channel == Channel.CHAT and ChatSecret.objects.exists()
@@ -131,7 +136,8 @@ class ConversationToolbox(Toolbox):
         # A model may word the same request differently. Only a person can tell.
         may_be_a_repeat = any(each.name == tool.name for each in made)
         is_supervised = self._conversation.organization.agent_mode != AgentMode.AUTO
-        if tool.approval or may_be_a_repeat or is_supervised or not self.known:
+        is_doubtful = may_be_a_repeat or self._may_be_misread or not self.known
+        if tool.approval or is_supervised or is_doubtful:
             return Result(CallStatus.AWAITING)
         with slot_for(tool):
             self._start(row)

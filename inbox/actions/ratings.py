@@ -94,7 +94,7 @@ def _is_worth_asking(conversation: Conversation) -> bool:
 def _was_answered(conversation: Conversation) -> bool:
     """They said more than hello, and a reply to that reached them or is on its way."""
     theirs = _spoken(conversation).filter(author=Author.CUSTOMER).order_by("id")[:MESSAGES_READ]
-    question = next((each for each in theirs if not remarks.is_courtesy(each.text)), None)
+    question = next((each for each in theirs if not remarks.is_courtesy(each.words)), None)
     if question is None:
         return False
     replies = _spoken(conversation).filter(id__gt=question.pk).exclude(delivery=Delivery.FAILED)
@@ -106,7 +106,7 @@ def _has_moved_on(conversation: Conversation) -> bool:
     """Since the request, the team has written, or the customer has said more than thanks."""
     since = _since_the_request(conversation).filter(~Q(author=Author.AI) | ~Q(choices=[]))
     return any(
-        each.author != Author.CUSTOMER or not remarks.is_courtesy(each.text)
+        each.author != Author.CUSTOMER or not remarks.is_courtesy(each.words)
         for each in since.order_by("-id")[:MESSAGES_READ]
     )
 

@@ -12,5 +12,5 @@ def note_quote(message: Message, quoted: Message | None) -> None:
 
 
 def words_of(quoted: Message | None) -> str:
-    words = quoted and (quoted.text or ", ".join(file.name for file in quoted.attachments.all()))
+    words = quoted and (quoted.words or ", ".join(file.name for file in quoted.attachments.all()))
     return " ".join((words or "").split())[:QUOTE_LENGTH]

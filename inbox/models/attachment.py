@@ -22,7 +22,8 @@ LARGEST_DECORATION_BYTES = 30_000
 class TextStatus(models.TextChoices):
     PENDING = "pending"
     READY = "ready"
-    EMPTY = "empty"  # no words could be made out
+    EMPTY = "empty"  # nobody speaks in it, or it shows no text
+    UNCLEAR = "unclear"  # somebody speaks, but the words could not be made out
     TOO_LONG = "too_long"
     DAMAGED = "damaged"
     FAILED = "failed"

@@ -12,12 +12,15 @@ from tqdm import tqdm
 from retrieval.encoders import checkpoint
 from retrieval.providers import ModelUnavailable
 
-# The default models, as they were when search was measured. Others come from their main branch.
+# The default models, as they were when they were measured. Others come from their main branch.
 REVISIONS = {
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": (
         "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
     ),
     "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1": "1427fd652930e4ba29e8149678df786c240d8825",
+    "openai/whisper-tiny": "169d4a4341b33bc18d8881c4b69c2e104e1cc0af",
+    "openai/whisper-base": "e37978b90ca9030d5170a5c07aadb050351a65bb",
+    "openai/whisper-small": "973afd24965f72e36ca33b3055d56a652f456b4d",
 }
 _LOCAL_DISK_ERRORS = {errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EACCES}
 
@@ -38,10 +41,11 @@ def download(name: str, folder: Path) -> Path:
 
 
 def download_files(name: str, filenames: Iterable[str], folder: Path) -> Path:
+    revision = REVISIONS.get(name)
     with _explained(name):
         for filename in filenames:
             bar = _Bar if filename in checkpoint.LARGE_FILES else _NoBar
-            hf_hub_download(name, filename, local_dir=folder, tqdm_class=bar)
+            hf_hub_download(name, filename, revision=revision, local_dir=folder, tqdm_class=bar)
     return folder
 
 

@@ -72,10 +72,11 @@ export const refreshThread = coalesced(async () => {
 function redraw(message) {
   const drawn = byId(message.id);
   if (!drawn || drawn.dataset.changed === message.dataset.changed) return;
+  drawn.after(message); // first, since a player that moves to another document starts again
   for (const player of drawn.querySelectorAll("audio")) {
     message.querySelector(`audio[src="${player.getAttribute("src")}"]`)?.replaceWith(player);
   }
-  drawn.replaceWith(message);
+  drawn.remove();
   htmx.process(message);
 }
 

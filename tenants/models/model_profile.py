@@ -22,6 +22,8 @@ class ModelProfile:
     sees: frozenset[str] = frozenset()
     # It takes a recording in an ordinary request.
     hears: bool = False
+    # Its server may have OpenAI's route for transcriptions.
+    has_transcription_route: bool = False
 
 
 QUOTING = ModelProfile(
@@ -43,4 +45,5 @@ def profile_of(agent_model: str) -> ModelProfile:
     if agent_model == LOCAL_MODEL:
         return QUOTING
     known = (each for names, each in _FAMILIES.items() if re.match(names, agent_model, re.I))
-    return next(known, GENERATIVE)
+    is_openai = agent_model.startswith("openai:")
+    return replace(next(known, GENERATIVE), has_transcription_route=is_openai)

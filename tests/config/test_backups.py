@@ -196,13 +196,13 @@ def test_an_upgrade_is_backed_up_first_and_the_copy_fills_a_new_home(acme, behin
     folder = settings.HOME.path / "backups"
     folder.touch()
     with pytest.raises(CommandError, match="nothing was migrated"):
-        said("prepare")
+        said("prepare", "--quick")
     assert "django_session" not in owner.tables()
     folder.unlink()
-    said("prepare")
+    said("prepare", "--quick")
     (copy,) = folder.iterdir()
     copy = copy.rename(copy.with_name("kept.tar.gz"))
-    said("prepare")
+    said("prepare", "--quick")
     assert list(folder.iterdir()) == [copy]
     assert b"TABLE public.django_session" not in unpacked(copy)["database.sql"]
 

@@ -1,5 +1,6 @@
 """Chat completions, as strict as the strictest of OpenAI, Ollama, llama.cpp and vLLM."""
 
+import email
 import itertools
 import json
 import uuid
@@ -29,16 +30,28 @@ class OpenAIStandIn(StandIn):
                 for message in request.body["messages"]
             ]
             for request in self.requests
+            if request.path == self.path
         ]
 
     def route(self, request):
         expected = f"Bearer {self.key}"
         require(not self.key or request.headers.get("authorization") == expected, "Bad key", 401)
+        if request.path == "/v1/audio/transcriptions":
+            return self._transcribe(request)
         require((request.method, request.path) == ("POST", self.path), "No path", 404)
         self.check(request.body)
         self.closing.wait(self.delay)
         turn = self.next_of(self.script, reply())
         return Response(self.completion(Turn(finish="SAFETY") if turn == BLOCKED else turn))
+
+    def _transcribe(self, request):
+        head = f"Content-Type: {request.headers['content-type']}\n\n".encode()
+        parts = email.message_from_bytes(head + request.content).get_payload()
+        form = {part.get_param("name", header="content-disposition"): part for part in parts}
+        require(form["model"].get_payload(), "A model is required")
+        require(form["file"].get_filename().endswith(".wav"), "Unsupported file format")
+        require(form["file"].get_payload(decode=True).startswith(b"RIFF"), "Invalid file format")
+        return Response({"text": self.next_of(self.script, Turn()).text})
 
     def error(self, status, message, retry_after=None):
         body = {"error": {"message": message, "type": "error", "param": None, "code": None}}

@@ -25,7 +25,7 @@ class ResponsesStandIn(OpenAIStandIn):
 
     @property
     def chats(self):
-        return [_chat(request.body) for request in self.requests]
+        return [_chat(request.body) for request in self.requests if request.path == self.path]
 
     def check(self, body):
         require(body.get("model") and not body.get("stream"), "A model, and no stream")
@@ -98,6 +98,10 @@ def _chat(body):
         if item.get("type") == "function_call_output":
             chat.append(("tool", item["output"]))
         elif content := item.get("role") and item["content"]:
-            text = content if isinstance(content, str) else "".join(p["text"] for p in content)
+            text = content if isinstance(content, str) else "".join(map(_part, content))
             chat.append((item["role"].replace("assistant", "model"), text))
     return chat
+
+
+def _part(part):
+    return part.get("text") or json.dumps(part)

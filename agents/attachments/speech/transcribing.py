@@ -26,7 +26,8 @@ WITHOUT_SPEECH = {
 
 def transcribe(attachment: Attachment, path: Path) -> Result:
     organization = attachment.organization
-    can_hear = organization.model_profile.hears or organization.agent_model.startswith("openai:")
+    profile = organization.model_profile
+    can_hear = profile.hears or profile.has_transcription_route
     uses_provider = can_hear and organization.agent_transcriber == Transcriber.PROVIDER
     # Silence, a video or a damaged file is worth neither a request nor a download.
     if uses_provider or not is_installed():
@@ -34,11 +35,16 @@ def transcribe(attachment: Attachment, path: Path) -> Result:
         if finding in WITHOUT_SPEECH:
             return WITHOUT_SPEECH[finding]
         if uses_provider and (text := providers.transcribe_speech(attachment, wav)) is not None:
-            return result_of(text)
+            return _heard(text)
     language = customer_language(attachment.message.conversation)[:2]
     release_connection()
     finding, words = _in_a_child("words", path, fetch_speech_model(), language)
-    return WITHOUT_SPEECH.get(finding) or result_of(words.decode())
+    return WITHOUT_SPEECH.get(finding) or _heard(words.decode())
+
+
+def _heard(words: str) -> Result:
+    result = result_of(words)
+    return result if result.text else Result(TextStatus.UNCLEAR)
 
 
 def _in_a_child(wanted: str, path: Path, *more: object) -> tuple[str, bytes]:
