@@ -271,7 +271,7 @@ class Settings(models.Model):
         choices=Transcriber,
         default=Transcriber.LOCAL.value,
         db_default=Transcriber.LOCAL.value,
-        help_text=_("A provider is sent the recording. With the local model, none leaves."),
+        help_text=_("A recording leaves this server only if you choose the provider."),
     )
     agent_sees_files = models.BooleanField(
         _("send customers’ pictures and PDFs to the model"),

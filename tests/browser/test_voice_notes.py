@@ -17,7 +17,7 @@ def test_a_transcript_appears_under_a_player_that_is_left_alone(page, shop, live
     )
     expect(page.get_by_text("Transcribing…")).to_be_visible()
     page.locator("audio").evaluate("player => { player.loop = true; return player.play() }")
-    expect(page.locator("audio + .transcript")).to_contain_text("return a product")
+    expect(page.locator("audio + .heard")).to_contain_text("return a product")
     assert page.locator("audio").evaluate("player => !player.paused")
     expect(page.locator(".from-ai").last).to_contain_text("30 days")
     assert serious_findings(page) == []
