@@ -12,7 +12,7 @@ def main() -> None:
         "recordings", type=Path, help="holds CASE.ogg; those that are missing are synthesized"
     )
     parser.add_argument("--voices", type=Path, default=Path(), help="holds Kokoro's NAME.bin")
-    parser.add_argument("--sizes", nargs="+", default=["tiny", "base", "small"])
+    parser.add_argument("--sizes", nargs="+", default=["base", "small"])
     parser.add_argument("--languages", nargs="+", default=["pt-br", "en-us"])
     parser.add_argument("--limit", type=int, default=30, help="questions a language")
     parser.add_argument("--libraries", type=Path, help="where requirements.txt was installed")
