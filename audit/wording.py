@@ -129,6 +129,7 @@ ACTIONS = {
     "member.second_factor_set_up": _("Second factor set up"),
     "member.second_factor_turned_off": _("Second factor turned off"),
     "message.answered": _("Message answered by the AI"),
+    "message.file_read": _("Customer’s file read"),
     "message.marked_wrong": _("Message marked as wrong"),
     "message.noted": _("Private note written"),
     "message.received": _("Message received"),

@@ -284,6 +284,8 @@ EMBEDDING_MODEL = env.str(
     "BALCAO_EMBEDDING_MODEL", "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 )
 RERANKER_MODEL = env.str("BALCAO_RERANKER_MODEL", "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1")
+SPEECH_MODEL = env.str("BALCAO_SPEECH_MODEL", "openai/whisper-base")
+OPENAI_SPEECH_MODEL = env.str("BALCAO_OPENAI_SPEECH_MODEL", "gpt-4o-mini-transcribe")
 
 USE_EMBEDDING_CHUNKS = env.bool("USE_EMBEDDING_CHUNKS", True)
 RAG_HNSW_TUNING_ENABLED = env.bool("RAG_HNSW_TUNING_ENABLED", True)
