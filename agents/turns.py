@@ -20,12 +20,15 @@ class Turn:
     """One public message. A "handoff" turn is the notice of a handoff that is now over."""
 
     author: Literal["customer", "ai", "operator", "handoff"]
-    text: str  # Empty for a voice note or an image.
+    text: str  # With the words of its voice notes. Empty for a picture.
     pending: bool = False  # A customer message that has not been answered yet.
     about: str = ""  # The message that it quotes, or the ad or product that it came from.
     page: Page | None = field(default=None, kw_only=True)
-    files: tuple[str, ...] = ()  # Their names.
+    files: tuple[str, ...] = ()  # The names of those that are not in `text`.
     choices: tuple[Choice, ...] = ()  # What the AI offered in it.
+    is_spoken: bool = False  # Some of its text is a transcript.
+    unheard: tuple[str, ...] = ()  # The `TextStatus` of each voice note that gave no words.
+    file_texts: tuple[str, ...] = ()  # Of its pictures and PDFs, if the model may have them.
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,11 @@ class Chat:
     @property
     def has_unread_files(self) -> bool:
         return any(turn.files for turn in self.turns if turn.pending)
+
+    @property
+    def may_be_misread(self) -> bool:
+        """Part of what awaits an answer was not typed, but heard or read by a machine."""
+        return any(turn.is_spoken or turn.file_texts for turn in self.turns if turn.pending)
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from audit.trail import Actor, record
 from inbox.actions import ratings, returning, state
+from inbox.actions.attachment_text import ask_for_text
 from inbox.attachments import Upload, is_decoration
 from inbox.contacts.identities import Sender as Sender
 from inbox.contacts.identities import lock_contact
@@ -113,6 +114,8 @@ def _store(organization: Organization, site: Site, incoming: Incoming, actor: Ac
         activity=Activity.RATED.value if rating and rating.is_only_a_rating else "",
         **_note_page(conversation, incoming.page),
     )
+    if incoming.files and not _needs_nobody(contact, site, incoming):
+        ask_for_text(conversation, message)
     if rating:
         ratings.take_answer(conversation, rating)
     if incoming.priority and conversation.owner == Owner.AI:

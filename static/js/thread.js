@@ -79,11 +79,15 @@ export const refreshThread = coalesced(async () => {
   refreshWhenReplyIsDue();
 });
 
-/** One that is drawn as it now stands is left alone, and so a sound that is playing in it. */
+/** One that is drawn as it now stands is left alone. A sound goes on playing in either case. */
 function redraw(message) {
   const drawn = byId(message.id);
   if (!drawn || drawn.dataset.changed === message.dataset.changed) return;
-  drawn.replaceWith(message);
+  drawn.after(message); // first, since a player that moves to another document starts again
+  for (const player of drawn.querySelectorAll("audio")) {
+    message.querySelector(`audio[src="${player.getAttribute("src")}"]`)?.replaceWith(player);
+  }
+  drawn.remove();
   htmx.process(message);
 }
 

@@ -36,6 +36,11 @@ def groups(
                 "agent_classifications",
             ],
         ),
+        _group(
+            _("Voice notes and pictures"),
+            _("What customers say or show in a file appears under it, and the inbox searches it."),
+            ["agent_transcriber", "agent_sees_files"],
+        ),
         _group(_("Customer chat"), chat_help, ["chat_enabled", "chat_origins"]),
         _group(
             _("The chat’s look and words"),

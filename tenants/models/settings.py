@@ -34,6 +34,12 @@ class ChatPosition(models.TextChoices):
     LEFT = "left", _("Bottom left")
 
 
+class Transcriber(models.TextChoices):
+    LOCAL = "local", _("Transcribed on this server")
+    PROVIDER = "provider", _("Transcribed by the model’s provider")
+    OFF = "off", _("Not transcribed")
+
+
 class RagBackend(models.TextChoices):
     PGVECTOR = "pgvector", _("This installation's database")
     GOOGLE_FILE_SEARCH = "google_file_search", _("Google File Search")
@@ -341,6 +347,23 @@ class Settings(models.Model):
         db_default=False,
         help_text=_("Until a person takes over, it still answers what the documents cover."),
     )
+    agent_transcriber = models.CharField(
+        _("voice notes"),
+        max_length=8,
+        choices=Transcriber,
+        default=Transcriber.LOCAL.value,
+        db_default=Transcriber.LOCAL.value,
+        help_text=_("A recording leaves this server only if you choose the provider."),
+    )
+    agent_sees_files = models.BooleanField(
+        _("send customers’ pictures and PDFs to the model"),
+        default=False,
+        db_default=False,
+        help_text=_(
+            "A generative model then answers from them too. Without this, its provider gets "
+            "only their names."
+        ),
+    )
     agent_timeout_ms = _whole_number(
         _("time limit per attempt"),
         30_000,
@@ -419,6 +442,11 @@ class Settings(models.Model):
 
     def without_cards(self, text: str) -> str:
         return mask_cards(text) if self.mask_card_numbers else text
+
+    @property
+    def shares_files(self) -> bool:
+        """Whether the model gets customers' pictures and PDFs: their text, if it cannot see."""
+        return self.agent_sees_files and self.model_profile.writes_text
 
 
 SETTING_NAMES = [field.name for field in Settings._meta.fields]

@@ -6,8 +6,6 @@ from tests.browser.operating import open_conversation, serious_findings
 from tests.browser.test_chat import bubbles, type_in
 from tests.inbox.contacts.people import ANA, contact_of, token_for
 
-__all__ = ["visit", "website"]
-
 
 def test_a_live_update_leaves_the_contacts_form_alone(shop, page):
     shop.configure(agent_mode="off")
