@@ -33,6 +33,9 @@ def store_text(attachment: Attachment) -> None:
     ours = Attachment.objects.filter(
         id=attachment.pk, text_attempts=attachment.text_attempts, text_due_at__isnull=False
     )
+    masked = attachment.text and attachment.organization.without_cards(attachment.text)
+    if masked != attachment.text:  # and the picture of a card is not shown to a model again
+        attachment.text, attachment.was_seen = masked, False
     names = ("text", "text_status", "was_seen", "content_type")
     values = {name: getattr(attachment, name) for name in names}
     if conversation is None or not ours.update(text_due_at=None, **values):

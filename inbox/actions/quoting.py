@@ -26,5 +26,5 @@ def quote_of(conversation: Conversation, message_id: int) -> dict[str, Any]:
 
 
 def words_of(quoted: Message | None, withheld_titles: Container[str] = ()) -> str:
-    words = quoted and (quoted.text or ", ".join(file.name for file in quoted.attachments.all()))
+    words = quoted and (quoted.words or ", ".join(file.name for file in quoted.attachments.all()))
     return " ".join(without_titles(words or "", withheld_titles).split())[:QUOTE_LENGTH]

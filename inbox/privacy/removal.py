@@ -74,7 +74,7 @@ def _remove(
     if conversation.legal_hold:
         why = _("This conversation is on legal hold, so nothing in it can be removed.")
         raise Conflict("legal_hold", why)
-    words = [file.name for file in files]
+    words = [each for file in files for each in (file.name, file.text or "")]
     words += [message.text, message.subject] if is_whole else []
     if not message.private:  # a note is read by no model, and quoted nowhere
         words_removed.send(Message, conversation=conversation, message=message, words=words)
@@ -113,7 +113,7 @@ def _preview_again(conversation: Conversation) -> None:
     shown = conversation.messages.filter(kind=Kind.TEXT, private=False, activity="")
     last = shown.filter(is_removed=False).order_by("sent_at", "id").last()
     names = (file.name for file in last.attachments.all()) if last else ()
-    conversation.preview = state.preview_of((last and last.text) or ", ".join(names))
+    conversation.preview = state.preview_of((last and last.words) or ", ".join(names))
 
 
 def _read_again(conversation: Conversation) -> None:
