@@ -1,5 +1,6 @@
 """Writing and editing a document's text in the admin."""
 
+from collections.abc import Callable
 from typing import Any
 
 from django import forms
@@ -163,7 +164,7 @@ def _editor(request: HttpRequest, form: TextForm, **context: Any) -> HttpRespons
 
 
 def editor_routes() -> list[URLPattern]:
-    views = [
+    views: list[tuple[str, Callable[..., Any], str]] = [
         ("write/", write, "write"),
         ("write/preview/", preview, "preview"),
         ("<int:document_id>/edit/", edit, "edit"),

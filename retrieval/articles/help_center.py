@@ -52,7 +52,6 @@ def _public(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
 
     @require_safe
     @cache_control(no_cache=True)
-    @csp_update({"style-src": [SELF, NONCE], "img-src": ["https:"]})
     @wraps(view)
     def wrapper(request: HttpRequest, slug: str, **kwargs: Any) -> HttpResponse:
         site = find_site(slug, storable(request.GET.get("site", "")) or DEFAULT_SITE)
@@ -69,7 +68,8 @@ def _public(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
         with tenant(site.organization_id):
             return view(request, site, **kwargs)
 
-    return wrapper
+    with_policy: Any = csp_update({"style-src": [SELF, NONCE], "img-src": ["https:"]})
+    return with_policy(wrapper)
 
 
 @_public

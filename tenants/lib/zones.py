@@ -11,12 +11,12 @@ def name_of_zone(zone: str) -> str:
     """As in "Horário de Brasília"."""
     if not _is_a_place(zone):
         return zone
-    return get_timezone_name(ZoneInfo(zone), locale=to_locale(get_language()))
+    return get_timezone_name(ZoneInfo(zone), locale=_locale())
 
 
 def place_of_zone(zone: str) -> str:
     """As in "America/São Paulo"."""
-    return _place(zone, to_locale(get_language())) if _is_a_place(zone) else zone
+    return _place(zone, _locale()) if _is_a_place(zone) else zone
 
 
 @cache
@@ -28,3 +28,7 @@ def _place(zone: str, locale: str) -> str:
 def _is_a_place(zone: str) -> bool:
     """Unlike UTC and Etc/GMT+3."""
     return "/" in zone and not zone.startswith("Etc/")
+
+
+def _locale() -> str:
+    return to_locale(get_language() or "en")

@@ -94,6 +94,8 @@ def test_each_api_route_admits_only_its_roles_and_no_outsider(acme, rival, ids):
             status = keys[role].request(method, path, body).status_code
             allowed = ROLES.index(role) >= ROLES.index(least)
             assert (status not in (401, 403, 404, 500)) if allowed else status == 403, (route, role)
+            if allowed and method == "DELETE":  # it is gone for the roles above
+                break
 
 
 def test_the_table_and_the_schema_list_exactly_the_apis_routes(database):

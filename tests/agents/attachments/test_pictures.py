@@ -8,6 +8,7 @@ from PIL import Image, ImageDraw
 
 from retrieval.extraction import fetch_ocr
 from tests.agents.attachments.customer import last_file, read_files, send, send_and_wait
+from tests.dump import tables_holding
 from tests.retrieval.extraction.pdf_pages import pdf, text
 from tests.standins.script import ANSWER, HttpError, call
 from tests.standins.shop import QUESTION, runs, told
@@ -86,3 +87,12 @@ def test_the_local_model_never_takes_a_pictures_text_for_a_question(acme):
     id = send_and_wait(acme, picture(QUESTION))
     assert "return a product" in last_file(acme, id)["text"]
     assert acme.conversation(id)["handoff"] and not acme.messages(id, "ai")
+
+
+def test_a_card_in_a_file_is_masked_and_its_text_goes_when_it_is_removed(acme):
+    content = pdf([text("Card 4111 1111 1111 1111 of zxqholder was charged.", y=300)])
+    id = send_and_wait(acme, content, text="see the receipt")
+    file = last_file(acme, id)
+    assert "•••• 1111 of zxqholder" in file["text"] and tables_holding("4111 1111") == set()
+    acme.ok("DELETE", f"attachments/{file['id']}")
+    assert tables_holding("zxqholder") == set()
