@@ -80,15 +80,18 @@ def _as_scan(attempt: _Attempt) -> Scan:
     strokes = [_stroke(attempt.image, line) for line in lines]
     usual = median(each for each, line in zip(strokes, lines, strict=True) for _ in line.words)
 
-    def scaled(*lengths: float) -> tuple:
-        return tuple(round(length / unit, 2) for length in lengths)
+    def scaled(length: float) -> float:
+        return round(length / unit, 2)
 
     return Scan(
         height=attempt.image.height / unit,
         words=[
             (
                 word.text,
-                *scaled(word.left, word.right, line.baseline, sizes[line.size]),
+                scaled(word.left),
+                scaled(word.right),
+                scaled(line.baseline),
+                scaled(sizes[line.size]),
                 stroke > BOLDER * usual,
             )
             for line, stroke in zip(lines, strokes, strict=True)

@@ -28,7 +28,7 @@ class _Styles:
         self.bold = self._having("@fo:font-weight", "='bold'")
         self.struck = self._having("@style:text-line-through-style", "!='none'")
 
-    def _having(self, attribute: str, test: str) -> set[str | None]:
+    def _having(self, attribute: str, test: str) -> set[str]:
         own = {_name(style) for style in self.all if style.xpath(f"*[{attribute}{test}]")}
         heirs = (s for s in self.all if s.get_attribute_string("style:parent-style-name") in own)
         return own | {_name(style) for style in heirs if not style.xpath(f"*[{attribute}]")}
