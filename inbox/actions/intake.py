@@ -85,7 +85,8 @@ def _with_external_id(organization_id: int, author: str, external_id: str) -> Qu
 
 @transaction.atomic
 def _store(organization: Organization, site: Site, incoming: Incoming, actor: Actor) -> Message:
-    contact = lock_contact(organization, site, incoming.sender)
+    sender = replace(incoming.sender, name=organization.without_cards(incoming.sender.name))
+    contact = lock_contact(organization, site, sender)
     now = timezone.now()
     sent_at = min(incoming.sent_at or now, now)
     latest = _lock_latest_of(organization, site, contact, incoming)
@@ -96,7 +97,8 @@ def _store(organization: Organization, site: Site, incoming: Incoming, actor: Ac
         conversation = latest
     else:
         conversation = _start(organization, site, contact, incoming, sent_at, latest)
-    if not _has_files(incoming) and returning.only_thanks(conversation, contact, incoming.text):
+    is_thanks = returning.only_thanks(conversation, contact, incoming.text, incoming.subject)
+    if is_thanks and not _has_files(incoming):
         incoming = replace(incoming, wants_answer=False)
     as_stored = state.columns_of(conversation)
     if conversation.resolved_at and not _needs_nobody(contact, site, incoming):

@@ -11,10 +11,14 @@ from inbox.ratings.remarks import is_thanks
 from tenants.models import Availability
 
 
-def only_thanks(conversation: Conversation, contact: Contact, text: str) -> bool:
+def only_thanks(conversation: Conversation, contact: Contact, text: str, subject: str) -> bool:
     """Such a message is stored, and the conversation stays resolved."""
-    is_on = conversation.organization.inbox_return_minutes > 0
-    return is_on and conversation.resolved_at is not None and is_thanks(text, contact.name)
+    if not conversation.resolved_at or not conversation.organization.inbox_return_minutes:
+        return False
+    helper = conversation.assignee.user.name if conversation.assignee else ""
+    names = f"{contact.name} {helper} {conversation.organization.agent_name}"
+    is_same_subject = not subject or subject.endswith(conversation.subject)  # after any "Re:"
+    return is_same_subject and is_thanks(text, names)
 
 
 def reopen(conversation: Conversation) -> None:
@@ -23,6 +27,7 @@ def reopen(conversation: Conversation) -> None:
         conversation.handoff_reason = conversation.handoff_summary = ""
         if conversation.assignee and conversation.assignee.availability == Availability.AWAY:
             state.let_go(conversation)
+        conversation.news.came_back = True
     elif not awaits_answer_to_opening(conversation):
         state.give_to_ai(conversation)
     state.set_open(conversation)

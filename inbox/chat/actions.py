@@ -76,6 +76,8 @@ def see(visitor: Visitor, through: int) -> None:
 @transaction.atomic
 def leave_contact(visitor: Visitor, details: dict[str, str]) -> None:
     """Also corrects them. Nobody has proved they are theirs, so they lead to no other contact."""
+    if "name" in details:
+        details = details | {"name": visitor.site.organization.without_cards(details["name"])}
     contact = _lock_contact(visitor)
     conversation = latest_first(visitor).select_for_update(no_key=True).first()
     if conversation is None:

@@ -72,6 +72,7 @@ class News:
     is_first_question: bool = False
     transcribed: "Message | None" = None  # an earlier question, whose voice note now has words
     was_passed_to_people: bool = False
+    came_back: bool = False  # to the people who had resolved it
     former_team_id: int | None = None
 
 

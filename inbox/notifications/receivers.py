@@ -65,6 +65,8 @@ def follow_news(conversation: Conversation, **kwargs: Any) -> None:
     if news.question:
         if conversation.assignee_id:
             _tell_of_reply(conversation, conversation.assignee_id)
+        elif news.came_back:
+            _tell_of_handoff(conversation)
     elif news.was_passed_to_people and conversation.handoff_reason and not conversation.assignee_id:
         _tell_of_handoff(conversation)
 

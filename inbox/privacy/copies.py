@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from functools import partial
 
-from django.db.models import F, Q, QuerySet, Value
-from django.db.models.functions import Replace
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from inbox.models import Conversation, Mail, Message
@@ -15,11 +15,10 @@ WORDS_IN_A_ROW = 6
 
 
 def repeats(text: str, words: Sequence[str]) -> bool:
-    """Whether the text holds one of those others, or a sentence's worth of one."""
-    here = _plain(text)
-    runs_here = _runs(here)
-    return any(
-        f" {other} " in f" {here} " or not runs_here.isdisjoint(_runs(other))
+    """Whether a text of the same conversation holds one of those others, or much of one."""
+    here, lines = _plain(text), set(map(_plain, text.splitlines()))
+    return _shares_a_sentence(text, words) or any(
+        other in lines or (_is_distinctive(other) and f" {other} " in f" {here} ")
         for other in filter(None, map(_plain, words))
     )
 
@@ -28,36 +27,48 @@ def forget(conversation: Conversation, message: Message, words: Sequence[str]) -
     # A summary says the same in other words.
     if conversation.handed_off_at and conversation.handed_off_at >= message.created_at:
         conversation.handoff_summary = ""
-    if repeats(message.text, [conversation.rating_comment]) and message.text in words:
+    if conversation.rating_comment in message.text and message.text in words:
         conversation.rating_comment = ""
-    later = _on_this_site(conversation).filter(id__gt=message.pk)
+    later = Message.objects.filter(conversation__in=_on_this_site(conversation), id__gt=message.pk)
     for quoting in later.filter(Q(particulars__has_key="quote") | Q(mail__isnull=False)):
         _forget_in(quoting, message, words)
 
 
 def forget_subject(conversation: Conversation, subject: str) -> None:
-    """Each reply in a thread repeats the subject of the mail that set it."""
-    others = Conversation.objects.filter(contact_id=conversation.contact_id)
-    for rows in others, Mail.objects.filter(conversation__in=others):
-        rows.filter(subject__contains=subject).update(subject=Replace(F("subject"), Value(subject)))
-    conversation.subject = conversation.subject.replace(subject, "")
+    """Each reply in a thread repeats the subject of the mail that set it, after a "Re:"."""
+    thread = _on_this_site(conversation).filter(thread_id=conversation.thread_id)
+    for rows in thread, Mail.objects.filter(conversation__in=thread):
+        rows.filter(subject__endswith=subject).update(subject="")
+    if conversation.subject.endswith(subject):
+        conversation.subject = ""
 
 
-def _on_this_site(conversation: Conversation) -> QuerySet[Message]:
+def _on_this_site(conversation: Conversation) -> QuerySet[Conversation]:
     """A quote can point into an earlier conversation of the same person."""
-    return Message.objects.filter(
-        conversation__contact_id=conversation.contact_id,
-        conversation__site_id=conversation.site_id,
-        conversation__legal_hold=False,
+    return Conversation.objects.filter(
+        contact_id=conversation.contact_id, site_id=conversation.site_id, legal_hold=False
     )
 
 
+def _shares_a_sentence(text: str, words: Sequence[str]) -> bool:
+    here = _runs(_plain(text))
+    return any(not here.isdisjoint(_runs(_plain(other))) for other in words)
+
+
+def _is_distinctive(plain: str) -> bool:
+    """Unlike "ok" or "meu pedido", which any text may hold."""
+    return len(plain.split()) > 2 or bool(re.search(r"\d{3}", plain))
+
+
 def _forget_in(message: Message, removed: Message, words: Sequence[str]) -> None:
+    # In another conversation, a few words in common are chance.
+    is_near = message.conversation_id == removed.conversation_id
+    is_a_copy = partial(repeats if is_near else _shares_a_sentence, words=words)
     particulars = dict(message.particulars or {})
-    if message.in_reply_to == removed.pk or repeats(particulars.get("quote", ""), words):
+    if message.in_reply_to == removed.pk or is_a_copy(particulars.get("quote", "")):
         del particulars["quote"]
         particulars.pop("in_reply_to", None)
-    if is_folded_there := repeats(message.quoted, words):
+    if is_folded_there := is_a_copy(message.quoted):
         message.quoted = ""
         particulars.pop("has_html", None)
         Mail.objects.filter(message=message).update(html="")

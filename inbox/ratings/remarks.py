@@ -46,7 +46,15 @@ CRITICISM = _any_of(r"""
     useless disappoint\w+ too_long
 """)
 OPINION = f"{PRAISE}|{CRITICISM}"
-DISCONTENT = f"{CRITICISM}|" + _any_of(r"nao not \w+n't por_nada for_nothing mas porem so_que but")
+AROUND_THANKS = _any_of(r"""
+    muit[oa] muitissimo mto mt mesmo super tudo toda todos e a o as os pel[oa]s? por sua seu
+    viu ta entao foi voces? vcs? gente pessoal equipe moc[oa] amig[oa] de_novo novamente desde_ja
+    ajuda atencao atendimento retorno resposta apoio suporte informac\w+ rapidez gentileza paciencia
+    dia tarde noite trabalho semana fim_de_semana deus_(?:te_)?abencoe beijos? bjs?
+    so very much many again all and for the your you everything that it was guys team have
+    help support reply answer info information time patience appreciated? day weekend
+""")
+ASKS_OR_FROWNS = r"[?😡😠🤬🙄😒😤😞😢😭👎]"
 # It asks for something, or tells of a matter that is not over.
 NEEDS_AN_ANSWER = _any_of(r"""
     qual quais quando quant[oa]s? onde cade quem como(?!_sempre) por_que sera quer(?:o|ia|emos)
@@ -72,13 +80,16 @@ def is_courtesy(text: str) -> bool:
     return bool(found) and not _words(rest)
 
 
-def is_thanks(text: str, signer: str = "") -> bool:
-    """A thanks, with nothing beside it but praise, a greeting or a name."""
-    if len(text) > LONGEST_THANKS:
+def is_thanks(text: str, names: str = "") -> bool:
+    """Every word is a thanks, praise, a greeting, one of those names, or what joins them.
+
+    Nobody will read it, so one unknown word is enough to take it for a message.
+    """
+    if len(text) > LONGEST_THANKS or re.search(ASKS_OR_FROWNS, text):
         return False
     plain = _plain(text)
-    is_content = re.search(THANKS, plain) and not re.search(DISCONTENT, plain)
-    return bool(is_content) and is_remark(text, signer)
+    rest = _words(re.sub(f"{COURTESY}|{PRAISE}|{AROUND_THANKS}", " ", plain))
+    return bool(re.search(THANKS, plain)) and set(rest) <= set(_words(fold(names)))
 
 
 def is_remark(text: str, signer: str = "") -> bool:

@@ -64,7 +64,9 @@ def _with_headings(text: str, headings: Set[str]) -> str:
 
 def _rendered(text: str, title: str, *, is_markdown: bool, pictures: bool) -> SafeString:
     options = {"html": is_markdown, "breaks": True, "linkify": True}
-    parser = MarkdownIt("js-default", options).disable(["code", "reference"])
+    parser = MarkdownIt("js-default", options).disable(
+        ["code"] if is_markdown else ["code", "reference"]
+    )
     tokens = parser.parse(as_seen(text) if is_markdown else text)
     # The page has the title as its one top heading.
     if tokens and tokens[0].type == "heading_open" and tokens[1].content.strip() == title.strip():

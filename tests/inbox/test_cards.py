@@ -23,7 +23,13 @@ MASKED = "•••• •••• •••• 1111"
         (f"{CARD} 12/29 123", f"{MASKED} 12/29 123"),
         ("4111\n1111\n1111\n1111", "••••\n••••\n••••\n1111"),
         (f"pedido 48213 {CARD}", f"pedido 48213 {MASKED}"),
-        ("cartão do pedido 4111111111111111", "cartão do pedido ••••••••••••1111"),
+        ("a compra no 4111111111111111 val 12/28", "a compra no ••••••••••••1111 val 12/28"),
+        ("4111 111111111111 12/28", "•••• ••••••••1111 12/28"),
+        ("cartao4111111111111111", "cartao••••••••••••1111"),
+        (
+            f"{CARD}\n12/2028\n123\n529.982.247-25\n01310-100",
+            f"{MASKED}\n12/2028\n123\n529.982.247-25\n01310-100",
+        ),
     ],
 )
 def test_only_the_last_four_digits_of_a_card_are_kept(written, stored):
@@ -42,6 +48,11 @@ def test_only_the_last_four_digits_of_a_card_are_kept(written, stored):
         "Order #4111111111111111",
         "4111 1111 1111 1112",
         "+55 88 98888-7777",
+        "+49 151 05552314",
+        "414.319.131-09\n91184",
+        "pedidos 4111, 1111, 1111, 1111",
+        "Paguei no crédito o pedido nº 5555555555554444",
+        "3526 4111 1111 1111 1111 5500 1000 0000 0110 0000 0019, 2 itens",
         "https://loja.example/p/4111111111111111",
     ],
 )

@@ -5,6 +5,8 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from inbox.models import Notification
+from tenants.access import find_member
 from tests.api import RETURNS
 from tests.inbox.pages import member_behind, press, set_fields
 
@@ -56,7 +58,10 @@ def test_otherwise_the_ai_answers(acme, operator, why):
 def test_the_team_gets_them_if_that_person_is_away(acme, operator):
     id = served(acme, operator)
     acme.patch(f"members/{member_behind(acme, operator).pk}", availability="away")
+    with acme.scope():
+        Notification.objects.all().delete()
     acme.ask("ainda não chegou")
+    assert len(acme.get(f"members/{find_member(acme.admin).pk}/notifications")["results"]) == 1
     found = acme.conversation(id)
     assert (found["status"], found["owner"], found["assignee"]) == ("open", "human", None)
     assert f'id="row-{id}"' in acme.browser().get("/inbox/updates/").text
@@ -65,6 +70,7 @@ def test_the_team_gets_them_if_that_person_is_away(acme, operator):
 def test_a_bare_thanks_is_stored_and_reopens_nothing(acme, operator):
     id = served(acme, operator)
     thanks = ["obrigada!", "Muito obrigado 🙏", "valeu, deu certo", "Thanks a lot!", "ok, obg"]
+    thanks += ["Obrigada pela atenção, bom dia!", "thank you so much for your help"]
     before = told(acme, id)
     for text in thanks:
         assert acme.ask(text) == id
@@ -81,6 +87,11 @@ def test_a_thanks_with_more_in_it_reopens(acme, operator):
         "thanks for nothing",
         "valeu, preciso da nota fiscal",
         "oi",
+        "Obrigada, o tênis ficou bem apertado",
+        "Obrigado pelo retorno vou ficar com a azul",
+        "Obrigada. Tamanho G",
+        "Thanks, Friday is fine for the pickup",
+        "obrigada 🙄",
     ]:
         acme.ask(text)
         assert acme.conversation(id)["status"] == "open", text

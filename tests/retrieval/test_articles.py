@@ -105,7 +105,8 @@ def test_a_new_article_needs_words_and_stays_within_its_writers_rights(acme, adm
 
 def test_the_preview_runs_nothing_and_hides_what_the_text_hides(admin):
     text = (
-        "# T\n\n## Prazo\n\n**5 dias** ~~7 dias~~ <!-- margem --> <script>alert(1)</script>"
+        "# T\n\n## Prazo\n\n**5 dias** ~~7 dias~~ <!-- margem -->\n\n"
+        "[//]: # (margem)\n\nx <script>alert(1)</script>"
         "<img src=x onerror=alert(1)> [a](javascript:alert(1)) <a href='javascript:1'>b</a>"
     )
     html = admin.post(f"{ADMIN}/write/preview/", {"title": "T", "text": text}).text

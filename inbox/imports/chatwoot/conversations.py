@@ -116,7 +116,7 @@ class Conversations:
             contact=contact,
             channel=Channel.IMPORTED.value,
             thread_id=key,
-            subject=thread.subject,
+            subject=self.job.organization.without_cards(thread.subject),
             owner=Owner.HUMAN.value,
             created_at=thread.created_at or began,
             last_message_at=began,

@@ -22,3 +22,19 @@ def test_a_removed_mail_leaves_the_replies_that_quote_it(acme, shop):
     acme.ok("DELETE", f"conversations/{id}/messages/{acme.messages(id)[0]['id']}")
     assert shop.threads == [["", "Any news?"]] and tables_holding("zxqsecret") == set()
     assert shop.reply(conversation, "Yes")["delivery"] == "sent"
+
+
+def test_removing_a_short_mail_leaves_the_persons_other_threads_whole(acme, shop):
+    id = shop.receive(mail("ok", "Pedido"))["id"]
+    forwarded = "Veja\n\nOn Monday, Carrier wrote:\n> O pedido 99 foi extraviado\n> ok"
+    other = shop.receive(mail(forwarded, "Outro Pedido"))["id"]
+    before = acme.conversation(other)["subject"], acme.messages(other)
+    acme.ok("DELETE", f"conversations/{id}/messages/{acme.messages(id)[0]['id']}")
+    assert (acme.conversation(other)["subject"], acme.messages(other)) == before
+
+
+def test_a_thanks_under_a_new_subject_reopens(acme, shop):
+    first = mail("Onde está?", "Pedido 7")
+    acme.post(f"conversations/{shop.receive(first)['id']}/resolve")
+    assert shop.receive(reply_to(first, "Obrigada"))["status"] == "resolved"
+    assert shop.receive(reply_to(first, "Obrigada", subject="Quero cancelar"))["status"] == "open"
