@@ -6,7 +6,6 @@ import pytest
 from django.utils import timezone
 
 from inbox.models import Notification
-from tenants.access import find_member
 from tests.api import RETURNS
 from tests.inbox.pages import member_behind, press, set_fields
 
@@ -61,7 +60,8 @@ def test_the_team_gets_them_if_that_person_is_away(acme, operator):
     with acme.scope():
         Notification.objects.all().delete()
     acme.ask("ainda não chegou")
-    assert len(acme.get(f"members/{find_member(acme.admin).pk}/notifications")["results"]) == 1
+    with acme.scope():
+        assert Notification.objects.filter(member__user=acme.admin, occasion="handed_off").exists()
     found = acme.conversation(id)
     assert (found["status"], found["owner"], found["assignee"]) == ("open", "human", None)
     assert f'id="row-{id}"' in acme.browser().get("/inbox/updates/").text
