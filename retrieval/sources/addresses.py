@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 from pathlib import PurePosixPath
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import parse_qs, urljoin, urlsplit
 
 from django.utils.translation import gettext as _
 from w3lib.url import canonicalize_url
@@ -12,10 +12,12 @@ from retrieval.models import MAX_URL_LENGTH
 from tenants.errors import Refused
 from tenants.lib.http import PORTS
 
-# Parameters that say who is visiting, or where from, and not what to show.
+# Parameters that say who is visiting, or where from, and not what to show. One that may do either,
+# such as `ref`, is kept: copies are then known by their text.
 TRACKING = re.compile(
-    r"(?:utm|mtm|pk|mc|hsa|gad)_\w+|_(?:ga|gl|hs\w+|pos|sid|ss|psq|fid)|\w*clid|[gw]braid|srsltid"
-    r"|igshid|mkt_tok|ref|referrer|phpsessid|jsessionid|session_?id|oscsid|add-to-cart",
+    r"(?:utm|mtm|hsa|gad)_\w+|pk_(?:campaign|kwd|keyword|source|medium|content|[cv]id)|mc_[ce]id"
+    r"|_(?:ga|gl|hs\w+|pos|sid|ss|psq|fid)|(?:g|d|fb|ms|tt|tw|ys?|ir|sc)clid|[gw]braid|srsltid"
+    r"|igshid|mkt_tok|referrer|phpsessid|jsessionid|session_?id|oscsid|add-to-cart",
     re.IGNORECASE,
 )
 PATH_SESSION = re.compile(r";jsessionid=[^/?#]*", re.IGNORECASE)
@@ -29,6 +31,18 @@ ASSET = re.compile(
 )
 LOGIN_PATH = re.compile(
     r"/(?:wp-)?(?:log[-_]?[io]n|sign[-_]?in|entrar|sso|auth|oauth2?|password)(?:\.\w+)?(?:/|$)",
+    re.IGNORECASE,
+)
+# Where a login sends the visitor back to.
+RETURN_PARAMETER = re.compile(
+    r"next|continue|back|destination|came_from|voltar|(?:url_?)?retorno"
+    r"|(?:redirect|return)_?(?:to|ur[il]|path)?",
+    re.IGNORECASE,
+)
+# An article may have such an address too, so it counts only for a page that cannot be read.
+NOTICE_PATH = re.compile(
+    r"/(?:(?:minha|my)[-_]?)?(?:conta|account|cadastro|(?:em[-_])?manutencao|maintenance)"
+    r"(?:\.\w+)?/?$",
     re.IGNORECASE,
 )
 
@@ -82,7 +96,16 @@ def is_pdf(url: str) -> bool:
 
 
 def is_login(url: str) -> bool:
-    return bool(LOGIN_PATH.search(urlsplit(url).path))
+    parts = urlsplit(url)
+    leads_back = any(
+        RETURN_PARAMETER.fullmatch(name) and "/" in values[0]
+        for name, values in parse_qs(parts.query).items()
+    )
+    return leads_back or bool(LOGIN_PATH.search(parts.path))
+
+
+def may_be_a_notice(url: str) -> bool:
+    return bool(NOTICE_PATH.search(urlsplit(url).path))
 
 
 def _host_of(url: str) -> str:

@@ -32,6 +32,10 @@ class Outcome(models.TextChoices):
     )
     MAINTENANCE = "maintenance", _("It shows a maintenance or error notice.")
     SAME_NOTICE = "same_notice", _("It now shows the same text as other pages, as a notice would.")
+    LIKE_NOTICE = (
+        "like_notice",
+        _("It has lost most of its text, as if to a notice. That is believed after three days."),
+    )
     JAVASCRIPT = (
         "javascript",
         _("The page needs JavaScript to show its text, and Balcão runs none. Upload it as a file."),
@@ -81,6 +85,8 @@ LEAVING = (
     Outcome.OUTSIDE,
     Outcome.OVER_LIMIT,
 )
+# What a notice that we do not recognise looks like at first.
+MAY_BE_NOTICES = (Outcome.CHANGED, Outcome.NOINDEX, Outcome.DUPLICATE, Outcome.LIKE_NOTICE)
 # Worth another try in a moment.
 OUTAGES = (Outcome.BUSY, Outcome.UNREACHABLE)
 

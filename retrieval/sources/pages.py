@@ -9,10 +9,10 @@ from django.db.models import Q, QuerySet
 from audit.trail import SYSTEM
 from retrieval.actions import Upload, put_content
 from retrieval.models import Document, Source, SourcePage, Status
-from retrieval.sources import frontier
+from retrieval.sources import doubts, frontier
 from retrieval.sources.addresses import Scope
 from retrieval.sources.fetching import REDIRECTS
-from retrieval.sources.outcomes import IN_STEP, LEAVING, Outcome
+from retrieval.sources.outcomes import IN_STEP, LEAVING, MAY_BE_NOTICES, Outcome
 from retrieval.sources.visits import Visit
 
 SITEMAP_INDEX = "index"  # kept as a sitemap's title
@@ -37,6 +37,9 @@ def note_page(source: Source, page: SourcePage, visit: Visit) -> None:
         page.outcome = _outcome_of_content(source, page, visit, last_original)
     else:
         page.outcome = visit.outcome
+    is_doubted = page.outcome in MAY_BE_NOTICES and doubts.looks_like_a_notice(page, visit)
+    if is_doubted and not doubts.has_lasted(page):
+        page.outcome, page.new_content = Outcome.LIKE_NOTICE, None
     if page.outcome == Outcome.UNCHANGED:
         page.validators, page.new_links = visit.validators, []
 

@@ -12,34 +12,38 @@ from django.utils import timezone
 from audit.trail import SYSTEM
 from retrieval.actions import put_content, remove_documents
 from retrieval.models import Document, Source, SourcePage
-from retrieval.sources import frontier
-from retrieval.sources.addresses import Scope
-from retrieval.sources.outcomes import IN_STEP, LEAVING, Outcome
+from retrieval.sources import doubts, frontier
+from retrieval.sources.addresses import Scope, may_be_a_notice
+from retrieval.sources.outcomes import IN_STEP, LEAVING, MAY_BE_NOTICES, Outcome
 from retrieval.sources.pages import upload_of
 
 # When all pages vanish, or more than half and at least this many, that must last to be believed.
 MANY_PAGES = 3
 GRACE = timedelta(days=1)
 REMOVALS_PER_STEP = 50
-# What a notice that we do not recognise looks like at first.
-MAY_BE_NOTICES = (Outcome.CHANGED, Outcome.NOINDEX, Outcome.DUPLICATE)
+# Something else shows in the page's place.
+COVERED = (Outcome.REDIRECTED, Outcome.SAME_NOTICE, Outcome.LIKE_NOTICE)
 
 
 def review(source: Source) -> Outcome | None:
     """Gives each page its last outcome. Returns why nothing may be applied, if so."""
     pages = source.pages.filter(document__isnull=False)
     total = pages.count()
-    notices = [*_with_shared_text(pages), *_with_shared_title(pages)]
+    alike = _with_shared_text(pages)
+    notices = [*alike, *_with_shared_title(pages)]
     pages.filter(id__in=notices).update(outcome=Outcome.SAME_NOTICE)
     _doubt_moves(source, pages)
-    if not source.reached_limit:  # otherwise the page that links to one may not have been read
-        answered = [*IN_STEP, Outcome.REDIRECTED, Outcome.SAME_NOTICE]
-        pages.filter(is_linked=False, outcome__in=answered).update(outcome=Outcome.UNLINKED)
     if pages.filter(url=source.start_url, id__in=notices).exists():
         return Outcome.SAME_NOTICE
+    # What covers most of a website is an outage or a wall, however long it lasts.
+    if not _are_most(pages.filter(outcome__in=COVERED).count(), total):
+        _give_up_on(pages.filter(id__in=alike))
+        if not source.reached_limit:  # otherwise the page that links to one may not have been read
+            unlinked = pages.filter(is_linked=False, outcome__in=[*IN_STEP, *COVERED])
+            unlinked.update(outcome=Outcome.UNLINKED)
 
     missing = pages.filter(outcome__in=[Outcome.GONE, Outcome.UNLINKED, Outcome.MOVED]).count()
-    if missing >= min(MANY_PAGES, total) and missing > total / 2:
+    if _are_most(missing, total):
         source.missing_since = source.missing_since or timezone.now()
         if timezone.now() - source.missing_since < GRACE:
             return Outcome.MOSTLY_MISSING
@@ -48,6 +52,18 @@ def review(source: Source) -> Outcome | None:
     excess = frontier.imported(source).order_by("rank", "id")[source.max_pages :]
     source.reached_limit |= bool(pages.filter(id__in=excess).update(outcome=Outcome.OVER_LIMIT))
     return None
+
+
+def _are_most(count: int, total: int) -> bool:
+    return count >= min(MANY_PAGES, total) and count > total / 2
+
+
+def _give_up_on(alike: QuerySet[SourcePage]) -> None:
+    """A text that a few pages go on sharing is the website's way to say that they are gone."""
+    for page in alike:
+        if doubts.has_lasted(page):
+            page.outcome = Outcome.GONE
+        page.save(update_fields=["outcome", "validators"])
 
 
 def _with_shared_text(pages: QuerySet[SourcePage]) -> list[int]:
@@ -74,7 +90,7 @@ def _doubt_moves(source: Source, pages: QuerySet[SourcePage]) -> None:
     is_sound = Q(outcome__in=[*IN_STEP, *LEAVING, Outcome.DELETED, Outcome.OTHER_SOURCE])
     sound = source.pages.filter(is_sound).values("url")
     for page in pages.filter(outcome=Outcome.MOVED).exclude(detail__in=sound):
-        if Scope(source.root).takes(page.detail):
+        if Scope(source.root).takes(page.detail) or may_be_a_notice(page.detail):
             pages.filter(id=page.pk).update(outcome=Outcome.REDIRECTED)
 
 

@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable
 from datetime import timedelta
 
+from django.db.models import Q
 from django.utils import timezone
 
 from retrieval.extraction import limits
@@ -81,18 +82,40 @@ def _open(source: Source) -> None:
     with holding(source):
         _pause(source, began)
         if visit.outcome in REDIRECTS:
-            _follow(source, visit.detail)
+            _follow(source, visit)
         elif visit.outcome not in OPENED:
             _retry_or_fail(source, visit, visit.outcome)
-        elif (
-            source.root and not scope.is_same_as(Scope(source.root)) and source.documents().exists()
-        ):
+        elif source.root and source.documents().exists() and _is_elsewhere(source, scope, visit):
             syncs.end(source, Outcome.ELSEWHERE, url)
         else:
             _start_reading(source, scope, visit)
 
 
-def _follow(source: Source, target: str) -> None:
+def _is_elsewhere(source: Source, scope: Scope, visit: Visit) -> bool:
+    """Whether the address has led out of the website, or to what is likely a notice."""
+    former = Scope(source.root)
+    if not scope.is_same_as(former):
+        return True
+    if source.start_url == source.url:
+        return False
+    imported, reached = source.pages.exclude(digest=""), former.spelling_of(source.start_url)
+    known = imported.filter(Q(url=reached) | Q(digest=visit.digest))
+    if source.pages.filter(url=source.url, outcome=Outcome.REDIRECTED).exists():
+        start = imported.filter(url=former.spelling_of(source.url)).first()
+        return not (known.filter(id=start.pk) if start else known).exists()
+    # A front page that has moved for good still leads to the others.
+    return not known.exists() and not visit.links and imported.count() > 1
+
+
+def _follow(source: Source, visit: Visit) -> None:
+    target = visit.detail
+    # The address's own row remembers whether any redirect on the way was temporary.
+    if source.root and (source.start_url == source.url or visit.outcome == Outcome.REDIRECTED):
+        source.pages.update_or_create(
+            organization_id=source.organization_id,
+            url=source.url,
+            defaults={"outcome": visit.outcome, "detail": target},
+        )
     source.requests += 1
     if source.requests > MAX_REDIRECTS:
         syncs.end(source, Outcome.REDIRECT_LOOP)

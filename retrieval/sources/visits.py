@@ -14,6 +14,8 @@ from retrieval.sources.reading.survey import survey
 
 MAX_HTML_BYTES = 5 * MEGABYTE
 HTML_TYPES = ("text/html", "application/xhtml+xml")
+# Kept among a page's validators, so that it is forgotten with the next sound reading.
+DOUBTED_SINCE = "doubted_since"
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,8 @@ class Visit:
     is_pdf: bool = False
     title: str = ""
     digest: str = ""
+    doubtful_text: str = ""
+    has_password: bool = False
     validators: dict[str, str] = field(default_factory=dict)
 
 
@@ -41,7 +45,8 @@ def visit_page(
 
     document = known and known.document
     is_sound = known and document and document.status != Status.FAILED
-    validators = known.validators if known and is_sound else {}
+    validators = dict(known.validators) if known and is_sound else {}
+    validators.pop(DOUBTED_SINCE, None)
     fetched = fetch(url, follows=is_same_page, validators=validators)
     directives = directives_in(fetched.headers.get_all("X-Robots-Tag", []))
     body_digest = hashlib.sha256(fetched.body).hexdigest()
@@ -114,4 +119,6 @@ def _read_html(fetched: Fetched, scope: Scope, directives: set[str]) -> Visit:
         content=content,
         title=page.title,
         digest=page.digest,
+        doubtful_text=page.doubtful_text,
+        has_password=page.has_password,
     )

@@ -4,6 +4,7 @@ import re
 
 from selectolax.lexbor import LexborNode
 
+from retrieval.extraction.html.consent import consent_banners
 from retrieval.extraction.html.navigation import is_inside, navigation, text_size
 
 MAIN = "main, [role=main]"
@@ -16,7 +17,7 @@ CHROME_NAME = re.compile(
     r"(?:(?:site|page|main|top|global|primary|side|mobile)[-_]?)?"
     r"(?:nav|navbar|navigation|navegacao|menu|sidebar|breadcrumbs?|toc|pagination|topbar)"
     r"|(?:(?:site|page|main|global)[-_]?)?(?:header|footer|rodape|cabecalho)"
-    r"|cookies?[-_]?(?:banner|bar|notice|consent|popup)|skip[-_]?(?:link|nav|to[-\w]*)"
+    r"|skip[-_]?(?:link|nav|to[-\w]*)"
     r"|sr-only|visually-hidden|permalink|headerlink|hash-link|(?:social[-_])?share(?:[-_]buttons)?"
     r"|(?:\w+[-_])?bread[-_]?crumbs?(?:[-_]+(?:list|nav|trail|wrapper|container))?|migalhas"
     r"|lang(?:uage)?[-_]?(?:switch(?:er)?|select(?:or)?|picker|menu)|back[-_]?to[-_]?top"
@@ -24,18 +25,20 @@ CHROME_NAME = re.compile(
 )
 
 
-def content_of(body: LexborNode) -> LexborNode:
-    """Remove the site's furniture from the tree, and return the node that holds the content."""
+def content_of(body: LexborNode, largest_share: float = 0.7) -> LexborNode:
+    """Remove the site's furniture from the tree, and return the node that holds the content.
+
+    What holds `largest_share` of the text is taken for content, whatever it is called.
+    """
     _remove(body.css("script, style, template"))
     mains = [main for main in body.css(MAIN) if main.text(strip=True)]
     root = mains[0] if len(mains) == 1 else body
     _remove([node for node in root.css(LANDMARKS) if not node.css_first("h1")])
-    size = text_size(root)
+    _remove(consent_banners(root))
+    largest = text_size(root) * largest_share
     suspects = [*_named_as_chrome(root), *_margins(root), *navigation(root)]
     # A wrapper may be named for what it sits beside, as in <div class="page sidebar">.
-    _remove(
-        [node for node in suspects if not node.css_first("h1") and text_size(node) < size * 0.7]
-    )
+    _remove([node for node in suspects if not node.css_first("h1") and text_size(node) < largest])
     return root
 
 

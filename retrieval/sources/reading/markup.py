@@ -10,7 +10,7 @@ from selectolax.lexbor import LexborHTMLParser
 from retrieval.extraction import ExtractionError
 from retrieval.extraction.html.page import markup_of, read_markup
 from retrieval.sources.reading.directives import OUR_NAMES
-from retrieval.sources.reading.notices import LONGEST_NOTICE, notice_in
+from retrieval.sources.reading.notices import LONGEST_NOTICE, asks_for_password, notice_in
 from tenants.lib.text import storable
 
 MAX_LINKS = 5000
@@ -32,10 +32,13 @@ def facts_of(path: Path) -> dict[str, Any]:
     links = (node.attrs.get("href") or node.attrs.get("src") or "" for node in page.css(LINKS))
     robots = page.css(", ".join(f"meta[name={name} i]" for name in OUR_NAMES))
     refresh = REFRESH.match(_attribute(page, "head > meta[http-equiv=refresh i]", "content"))
+    has_password = asks_for_password(page)
     return {
         "title": storable(title)[:200],
         "digest": hashlib.sha256(text.encode()).hexdigest(),
         "notice": notice_in(markup, title, text),
+        "doubtful_text": text if has_password or len(text) <= LONGEST_NOTICE else "",
+        "has_password": has_password,
         "robots": [node.attrs.get("content") or "" for node in robots],
         "links": list(dict.fromkeys(link.partition("#")[0] for link in links))[:MAX_LINKS],
         "base": _attribute(page, "base[href]", "href"),

@@ -16,6 +16,8 @@ class Survey:
     title: str = ""
     digest: str = ""  # of the text, without the menus and footers around it
     notice: str = ""  # the outcome that it stands for, if it is no real page
+    doubtful_text: str = ""  # its text, if it is short enough for a notice or has a login form
+    has_password: bool = False
     robots: list[str] = field(default_factory=list)
     # As the page wrote them.
     links: list[str] = field(default_factory=list)

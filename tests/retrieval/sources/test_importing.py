@@ -53,6 +53,13 @@ def test_links_and_sitemaps_under_the_address_are_followed_and_each_page_stored_
     assert len(website.paths) == len(set(website.paths))
 
 
+def test_a_parameter_that_may_choose_the_content_is_kept(acme, website):
+    website.pages["/"] = page("Loja", "Canecas.", "p?ref=1", "p?ref=2", "trocas?ref=menu", "trocas")
+    website.pages["/p"] = lambda request: page("Caneca", f"Modelo {request.path[-1]}.")
+    add(acme, website.url)
+    assert documents(acme, website).keys() == {"/", "/p?ref=1", "/p?ref=2", "/trocas"}
+
+
 def test_a_calendar_stops_at_the_limit_and_crowds_no_article_out(acme, website):
     def calendar(request):
         day = int(parse_qs(urlsplit(request.path).query)["day"][0])

@@ -1,3 +1,5 @@
+from datetime import timedelta
+
 import pytest
 
 from retrieval.sources.corrections import merge
@@ -149,3 +151,63 @@ def test_a_sync_button_is_only_for_those_who_may_change_the_website(acme, rival)
     assert rival.browser().post(button).status_code == 404
     shown = acme.browser("admin", sites=["default"]).post(button, follow=True)
     assert shown.status_code == 200 and acme.get(f"sources/{id}")["status"] == "ready"
+
+
+def days_pass(days):
+    as_owner("UPDATE retrieval_source SET missing_since = missing_since - %s", [timedelta(days)])
+    as_owner(
+        "UPDATE retrieval_sourcepage SET validators = validators || jsonb_build_object("
+        "'doubted_since', (validators->>'doubted_since')::timestamptz - %s) "
+        "WHERE validators ? 'doubted_since'",
+        [timedelta(days)],
+    )
+
+
+@pytest.mark.parametrize(("front", "status"), [("/", 302), ("/", 301), ("/pt/inicio", 302)])
+def test_a_redirect_to_a_notice_changes_nothing_however_long_it_lasts(
+    acme, website, random_vectors, front, status
+):
+    home = page("Loja Azul", "Vendemos canecas.", "/trocas", "/entrega")
+    website.pages |= {"/": redirect("/pt", 302), "/pt": redirect(front)} | {front: home}
+    source = add(acme, website.url)
+    before = documents(acme, website)
+    notice = page("Loja Azul", "Retornamos na segunda.", *(["/trocas"] if status == 302 else []))
+    website.instead = lambda request: notice if request.path == "/x" else redirect("/x", status)
+    for _day in range(2):
+        assert sync(acme, source)["status"] == "failed"
+        days_pass(5)
+    website.instead = None
+    assert sync(acme, source)["status"] == "ready" and documents(acme, website) == before
+
+
+def test_a_wall_or_a_notice_on_one_page_leaves_its_document(acme, website, source):
+    before = documents(acme, website)
+    form = f'<input type="password">{"Seus dados pessoais serão bem guardados. " * 20}'
+    troubles = [
+        (page("Minha conta", form), "login"),
+        (page("Clube Azul", form), "like_notice"),
+        (redirect("https://contas.invalid/painel?next=/trocas"), "login"),
+        (redirect("https://contas.invalid/minha-conta/"), "redirected"),
+        (page("Loja Azul", "Estamos atualizando tudo. " * 9, head=NOINDEX), "like_notice"),
+        (page("Loja Azul", "Estamos atualizando."), "like_notice"),
+    ]
+    for trouble, code in troubles:
+        website.pages["/trocas"] = trouble
+        sync(acme, source)
+        assert skipped(acme, website, source) == {"/trocas": code}
+        assert documents(acme, website) == before
+
+    days_pass(3)
+    website.pages["/entrega"] = page(*DELIVERY, "/", head=NOINDEX)
+    sync(acme, source)
+    titles = {path: each["title"] for path, each in documents(acme, website).items()}
+    assert titles == {"/": "Loja Azul", "/trocas": "Loja Azul"}
+
+
+def test_pages_that_go_on_sharing_an_unknown_text_are_gone(acme, website, source):
+    sound = dict(website.pages)
+    gone = sound | dict.fromkeys(["/trocas", "/entrega"], page("Ih!", "Nada por aqui.", "/"))
+    for pages, left in [(gone, 3), (sound, 3), (gone, 3), (gone, 1)]:
+        website.pages = pages
+        assert sync(acme, source)["pages"] == left
+        days_pass(3)
