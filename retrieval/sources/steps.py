@@ -114,7 +114,7 @@ def _follow(source: Source, visit: Visit) -> None:
         source.pages.update_or_create(
             organization_id=source.organization_id,
             url=source.url,
-            defaults={"outcome": visit.outcome, "detail": target},
+            defaults={"outcome": visit.outcome or "", "detail": target},
         )
     source.requests += 1
     if source.requests > MAX_REDIRECTS:
