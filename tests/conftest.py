@@ -111,3 +111,17 @@ def own_mail(services, settings):
         settings.EMAIL_HOST, settings.EMAIL_PORT = "127.0.0.1", server.port
         settings.DEFAULT_FROM_EMAIL = "Shop <no-reply@shop.example>"
         yield server
+
+
+@pytest.fixture
+def patient_readers(monkeypatch):
+    """OCR and speech run at low priority, so beside other tests they may take many times longer."""
+    for limit in (
+        "retrieval.extraction.limits.MAX_SECONDS",
+        "retrieval.extraction.limits.MAX_SCAN_SECONDS",
+        "retrieval.extraction.entry.LAYOUT_SECONDS",
+        "agents.attachments.pictures.MAX_SECONDS",
+        "agents.attachments.pictures.COUNTING_SECONDS",
+        "agents.attachments.speech.transcribing.MAX_SECONDS",
+    ):
+        monkeypatch.setattr(limit, 3600)

@@ -5,6 +5,7 @@ its own text.
 """
 
 from collections.abc import Callable, Coroutine
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -51,28 +52,34 @@ class FileText(BaseModel):
     text: str
 
 
+_FILE_TEXT = ToolOutput(FileText, name="file_text")
 _reader: Agent[None, FileText | str] = Agent(
-    name="balcao", output_type=[ToolOutput(FileText, name="file_text"), str], retries=0
+    name="balcao", output_type=[_FILE_TEXT, str], retries=0
 )
+# Prose, such as "I can't hear anything", would be taken for the customer's words.
+_listener: Agent[None, FileText] = Agent(name="balcao", output_type=_FILE_TEXT, retries=0)
 
 
 def describe_file(attachment: Attachment, path: Path) -> str | None:
     task = DESCRIBE.format(language=LANGUAGE_NAMES[attachment.organization.language])
     file = BinaryContent(path.read_bytes(), media_type=attachment.content_type)
-    return _request(attachment, PICTURE_SECONDS, lambda model, work: _ask(model, work, task, file))
+    return _request(attachment, PICTURE_SECONDS, partial(_ask, _reader, task, file))
 
 
 def transcribe_speech(attachment: Attachment, wav: bytes) -> str | None:
     async def transcribe(model: Model, work: Work) -> str:
         if attachment.organization.model_profile.hears:
-            return await _ask(model, work, TRANSCRIBE, BinaryContent(wav, media_type="audio/wav"))
+            speech = BinaryContent(wav, media_type="audio/wav")
+            return await _ask(_listener, TRANSCRIBE, speech, model, work)
         return await _ask_for_a_transcription(model, work, wav)
 
     return _request(attachment, SPEECH_SECONDS, transcribe)
 
 
-async def _ask(model: Model, work: Work, task: str, file: BinaryContent) -> str:
-    result = await _reader.run(
+async def _ask(
+    agent: Agent[None, FileText | str], task: str, file: BinaryContent, model: Model, work: Work
+) -> str:
+    result = await agent.run(
         [task, file], model=Metered(model, work), model_settings={"max_tokens": MAX_TOKENS}
     )
     output = result.output

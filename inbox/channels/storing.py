@@ -27,6 +27,7 @@ from inbox.models import (
     Author,
     ChannelAccount,
     Conversation,
+    Message,
 )
 from inbox.outbox import publishing
 from tenants.postgres.pool import release_connection
@@ -129,7 +130,7 @@ def _keep(arrival: Arrival, inbound: Inbound, got: Downloads) -> None:
     text = noting_too_large(inbound.text, got.over_the_limit)
     shown = noting_missing(text, bool(got.missing))
     if arrival.message_id:
-        _attach_late(arrival, shown, got.files)
+        _attach_late(arrival, replace(inbound, text=shown), got.files)
     else:
         arrival.message = receive(arrival.account, replace(inbound, text=shown), got.files)
     if got.missing and timezone.now() - arrival.created_at <= FILE_PATIENCE:
@@ -140,7 +141,7 @@ def _keep(arrival: Arrival, inbound: Inbound, got: Downloads) -> None:
         arrival.delete()
 
 
-def _attach_late(arrival: Arrival, text: str, files: Sequence[Upload]) -> None:
+def _attach_late(arrival: Arrival, inbound: Inbound, files: Sequence[Upload]) -> None:
     conversation = Conversation.objects.locked().filter(messages=arrival.message_id).first()
     if (
         files
@@ -151,7 +152,21 @@ def _attach_late(arrival: Arrival, text: str, files: Sequence[Upload]) -> None:
         is_blocked = conversation.contact.is_blocked_on(conversation.site_id)
         if message.author == Author.CUSTOMER and not is_blocked:
             ask_for_text(conversation, message)
-        message.text, message.changed_at = text, timezone.now()
+        message.text, message.changed_at = inbound.text, timezone.now()
         message.save(update_fields=["text", "changed_at"])
         publishing.message_updated(conversation, message)
+        may_ask = message.author == Author.CUSTOMER and inbound.wants_answer and not is_blocked
+        if may_ask and _would_go_unanswered(conversation, message):
+            summary = _("The customer’s file came late, and the AI did not answer it.")
+            bring_a_person(conversation, Activity.NOT_FOR_AI, summary)
         state.save_and_announce(conversation)
+
+
+def _would_go_unanswered(conversation: Conversation, message: Message) -> bool:
+    """Its file is what the customer had to say, and a reply was made or begun without it."""
+    if message.text and not any(file.may_be_speech for file in message.attachments.all()):
+        return False
+    if conversation.waits_for_the_team:
+        return False
+    is_still_due = conversation.unanswered().filter(id=message.pk).exists()
+    return not is_still_due or bool(conversation.lease_token)

@@ -8,19 +8,24 @@ from retrieval.extraction import extract, fetch_ocr, limits
 from retrieval.extraction.ocr import program
 from tenants.lib import conda
 from tests.retrieval.extraction import samples
-from tests.retrieval.extraction.paper import bound, saved, scan
-from tests.retrieval.extraction.pdf_pages import row, rule, text
+from tests.retrieval.extraction.paper import bound, saved, scan, stamped
+from tests.retrieval.extraction.pdf_pages import PICTURE, pdf, row, rule, text
 from tests.retrieval.extraction.reading import problem
 from tests.retrieval.helpers import retrieve
 from tests.retrieval.test_uploads import processed, run_import
 
 RETURNS = "A devolução é gratuita até sete dias após a entrega. O reembolso de R$ 49,90 não demora."
 WARRANTY = "The warranty lasts two years and covers faults in manufacture."
+SHIPPING = "Shipping is free for all orders that are placed in our shop."
 ORIENTATION = 0x0112
 
 
+def offline(*arguments, **options):
+    raise conda.NotInstalled
+
+
 @pytest.fixture(autouse=True)
-def tesseract():
+def tesseract(patient_readers):
     """Fetched here, so that the time limit of no test includes the download."""
     fetch_ocr()
 
@@ -40,6 +45,34 @@ def test_a_pdf_that_mixes_text_and_turned_scans_is_read_page_by_page(acme, rando
     assert document["text"] == f"Shipping is free.\n\n{RETURNS}\n\n{WARRANTY}"
     assert document["warnings"] == []
     assert retrieve(acme, "reembolso")["sources"][0]["page"] == 2
+
+
+def test_a_signed_or_stamped_scan_gives_both_texts_and_no_page_gives_one_twice(stored):
+    signature = "Documento assinado digitalmente por MARIA DA SILVA em 05/03/2026"
+    data = bound(
+        stamped(scan(text(RETURNS)), text(signature, y=650, size=7)),
+        stamped(scan(text(WARRANTY, y=300)), text("APROVADO", y=305, size=24)),
+        stamped(scan(text(SHIPPING, y=400)), text(SHIPPING, y=400), over=False),
+        pdf([PICTURE, text("Summer sale", y=500, size=24)]),
+    )
+    result = extract(stored(data), "a.pdf")
+    once = [RETURNS, signature, WARRANTY, "APROVADO", SHIPPING, "Summer sale"]
+    assert (result.text.replace("#", "").split(), result.warnings) == (" ".join(once).split(), ())
+
+
+@pytest.mark.parametrize(
+    ("drawn", "warnings"),
+    [
+        ([text(SHIPPING)], ["pages_await_ocr"]),
+        (["3 Tr", text(SHIPPING)], []),
+        ([text("\n".join([SHIPPING] * 20))], []),
+    ],
+    ids=["a line", "a text layer", "a page of text"],
+)
+def test_text_on_a_picture_is_read_without_tesseract(stored, monkeypatch, drawn, warnings):
+    monkeypatch.setattr(program, "is_ready", offline)
+    result = extract(stored(pdf([PICTURE, *drawn])), "a.pdf")
+    assert SHIPPING in result.text and [each.code for each in result.warnings] == warnings
 
 
 def test_a_photographed_table_keeps_its_headers(stored):
@@ -79,9 +112,6 @@ def test_a_folders_picture_with_no_words_is_skipped(acme, random_vectors, tmp_pa
 def test_without_tesseract_the_text_pages_are_kept_and_the_same_file_is_read_again(
     acme, random_vectors, monkeypatch, tmp_path
 ):
-    def offline(*arguments):
-        raise conda.NotInstalled
-
     acme.configure(language="en")
     data = bound(samples.text_pdf("Shipping is free."), scan(text(WARRANTY)))
     with monkeypatch.context() as patch:

@@ -1,5 +1,7 @@
 """Any recording as the samples that Whisper takes: 16 kHz, one channel, from -1 to 1."""
 
+from collections.abc import Iterator
+from itertools import chain, groupby
 from pathlib import Path
 
 import av
@@ -45,15 +47,33 @@ def _moves(stream: av.VideoStream) -> bool:
 
 def _samples_of(container: av.container.InputContainer, most: int) -> Samples:
     """Counted as they come, since the length in a header may be missing or false."""
-    resampler = av.AudioResampler("flt", "mono", RATE)
     parts, count = [], 0
-    for frame in container.decode(audio=0):
-        for resampled in resampler.resample(frame):
-            parts.append(resampled.to_ndarray()[0])
-            count += resampled.samples
+    for frame in _resampled(_frames(container)):
+        parts.append(frame.to_ndarray()[0])
+        count += frame.samples
         if count > most:
             raise TooLong
     if not count:
         raise Damaged
-    parts += [resampled.to_ndarray()[0] for resampled in resampler.resample(None)]
     return np.nan_to_num(np.concatenate(parts)).clip(-1, 1).astype(np.float32)
+
+
+def _frames(container: av.container.InputContainer) -> Iterator[av.AudioFrame]:
+    """Skips invalid packets, as a player does, unless they are most of the recording."""
+    valid = invalid = 0
+    for packet in container.demux(container.streams.audio[0]):
+        try:
+            yield from packet.decode()
+            valid += 1
+        except av.FFmpegError:
+            invalid += 1
+    if invalid > valid:
+        raise Damaged
+
+
+def _resampled(frames: Iterator[av.AudioFrame]) -> Iterator[av.AudioFrame]:
+    """Joined recordings may differ in rate or channels, and a resampler takes only one kind."""
+    for _, alike in groupby(frames, lambda each: (each.rate, each.layout.name, each.format.name)):
+        resampler = av.AudioResampler("flt", "mono", RATE)
+        for frame in chain(alike, [None]):
+            yield from resampler.resample(frame)

@@ -5,6 +5,10 @@ from pathlib import Path
 
 import pypdfium2 as pdfium
 from PIL import Image, ImageOps
+from pypdfium2 import raw
+
+from retrieval.extraction.pdf.pages import load_page
+from retrieval.extraction.pdf.scanned import may_be_scan
 
 DECODERS = ("PNG", "JPEG", "WEBP", "TIFF")
 DECODING_ERRORS = (OSError, EOFError, SyntaxError, ValueError, pdfium.PdfiumError)
@@ -24,9 +28,16 @@ def open_picture(path: Path) -> Image.Image:
 def pdf_page(path: Path, number: int) -> Image.Image:
     with pdfium.PdfDocument(path) as pdf:
         pdf.init_forms()
+        # Its own text is known exactly, and would only hide what is under it.
+        is_bare = may_be_scan(load_page(pdf, number - 1))
         page = pdf[number - 1]
+        for text in page.get_objects([raw.FPDF_PAGEOBJ_TEXT]) if is_bare else ():
+            raw.FPDFPageObj_SetIsActive(text, False)
         scale = _scale(page.get_width(), page.get_height(), most=8)
-        return page.render(scale, grayscale=True).to_pil().convert("L")
+        bitmap = page.render(
+            scale, grayscale=True, may_draw_forms=not is_bare, draw_annots=not is_bare
+        )
+        return bitmap.to_pil().convert("L")
 
 
 def picture_page(path: Path, number: int) -> Image.Image:

@@ -25,6 +25,7 @@ from retrieval.extraction.pdf.ruled_tables import with_ruled_tables
 from retrieval.extraction.pdf.scanned import (
     asking_for_scans,
     is_only_stamped,
+    may_be_scan,
     recognised,
     usual_size,
 )
@@ -60,21 +61,22 @@ def read_pages(
     faults: dict[int, str] = {}
     margins: dict[str, int] = {}
     doubts: dict[str, list[int]] = {"unseen_text": [], "marked_text": [], "unsure_text": []}
-    stamped, previous = 0, Page(0)
+    unread, previous = 0, Page(0)
     for page in without_margins(pages, total):
-        scan = scans.get(str(page.number)) or Scan()
-        if fault := scan.get("fault") or _fault(page):
+        is_past_limit = bool(scans) and may_be_scan(page)
+        scan = scans.get(str(page.number), Scan(fault="ocr_stopped") if is_past_limit else None)
+        if fault := (scan or {}).get("fault") or _fault(page):
             faults[page.number] = fault
+        unread += is_only_stamped(page) or bool(fault and not may_be_scan(page))
         if not _fault(page):
-            stamped += not fault and is_only_stamped(page)
             _add_items(items, page, previous)
         for text in page.margins:
             margins.setdefault(text, page.number)
         doubts["unseen_text"] += [page.number] * page.has_unseen_text
         doubts["marked_text"] += [page.number] * page.has_marked_text
-        doubts["unsure_text"] += [page.number] * scan.get("is_unsure", False)
+        doubts["unsure_text"] += [page.number] * page.is_unsure
         previous = page
-    if (faults or stamped) and (not items or len(faults) + stamped == total):
+    if (faults or unread) and (not items or unread == total):
         cause = min(faults.values(), key=FAULTS.index, default="scanned")
         raise refusal(cause, format=format_name) if cause == "corrupt" else refusal(cause)
     mend_breaks(items)

@@ -60,6 +60,12 @@ def doubtful_text(source: pdfium.PdfPage) -> list[Any]:
     return found
 
 
+def has_text_layer(source: pdfium.PdfPage) -> bool:
+    """Whether another program has recognised the page, and laid unpainted words over it."""
+    texts = source.get_objects([raw.FPDF_PAGEOBJ_TEXT])
+    return any(raw.FPDFTextObj_GetTextRenderMode(text) in UNPAINTED_MODES for text in texts)
+
+
 def is_alike(one: Colour | bytes, other: Colour | bytes) -> bool:
     return one == other or all(abs(a - b) <= FAINT for a, b in zip(one, other, strict=True))
 

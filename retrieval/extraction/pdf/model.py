@@ -60,7 +60,7 @@ class Page:
     words: list[Span] = field(default_factory=list)
     horizontals: list[Rule] = field(default_factory=list)
     verticals: list[Rule] = field(default_factory=list)
-    # Text that runs another way than the rest, such as a chart's axis.
+    # Text that runs another way than the rest, such as a chart's axis, or a stamp on a scan.
     sideways: str = ""
     # What its running headers and footers say.
     margins: list[str] = field(default_factory=list)
@@ -73,6 +73,10 @@ class Page:
     is_damaged: bool = False
     # The share of it that pictures cover.
     pictured: float = 0
+    # A picture fills it, and its own text is too little to be all that it says.
+    is_sparse: bool = False
+    # Text recognition doubted some of its words.
+    is_unsure: bool = False
 
 
 @dataclass(slots=True)

@@ -7,6 +7,7 @@ from pathlib import Path
 import pypdfium2 as pdfium
 
 from retrieval.extraction.pdf.annotations import read_annotations
+from retrieval.extraction.pdf.doubts import has_text_layer
 from retrieval.extraction.pdf.drawings import add_drawings
 from retrieval.extraction.pdf.invisible import visible_text
 from retrieval.extraction.pdf.model import Page, Rule, turned
@@ -17,6 +18,8 @@ from retrieval.extraction.problems import refusal
 
 # PDFium keeps whatever it has parsed until the document is closed.
 PAGES_PER_OPENING = 100
+# Of a page's area. A signature block covers a hundredth, and a full page of text a third.
+SPARSE_SHARE = 0.05
 
 
 def open_pdf(path: Path) -> pdfium.PdfDocument:
@@ -33,10 +36,10 @@ def load_pages(path: Path, total: int) -> Iterator[Page]:
         with open_pdf(path) as pdf:
             pdf.init_forms()
             for index in range(first, min(first + PAGES_PER_OPENING, total)):
-                yield _load(pdf, index)
+                yield load_page(pdf, index)
 
 
-def _load(pdf: pdfium.PdfDocument, index: int) -> Page:
+def load_page(pdf: pdfium.PdfDocument, index: int) -> Page:
     page = Page(index + 1)
     try:
         with closing(pdf[index]) as source:
@@ -70,3 +73,7 @@ def _fill(page: Page, source: pdfium.PdfPage) -> None:
     page.has_marked_text |= has_overprinting(page.words)
     add_addresses(page.words, [(box.as_read(turns), address) for box, address in on_top.links])
     page.words += value_spans(page.words, [(box.as_read(turns), v) for box, v in on_top.values])
+    if page.is_picture:
+        written = sum((word.right - word.left) * word.size for word in page.words)
+        is_little = written < SPARSE_SHARE * (right - left) * (top - bottom)
+        page.is_sparse = is_little and not has_text_layer(source)

@@ -1,9 +1,11 @@
 """Tells which pages are scans, and puts their recognised words in their place."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import islice
 from statistics import median
 
+from retrieval.extraction import limits
 from retrieval.extraction.ocr.scans import NeedsOcr, Scan
 from retrieval.extraction.pdf.drawings import merged
 from retrieval.extraction.pdf.margins import MARGIN_SHARE
@@ -20,18 +22,23 @@ USUAL_SIZE = 11.0
 
 def asking_for_scans(pages: Iterable[Page]) -> Iterator[Page]:
     """The pages, unless some need recognition."""
-    scanned, stamped, has_text = [], [], False
+    scanned, doubtful = [], []
     for page in pages:
         if needs_ocr(page):
             scanned.append(page.number)
-        elif is_only_stamped(page):
-            stamped.append(page.number)
-        else:
-            has_text = has_text or bool(page.words)
-        if not scanned:
+        elif may_be_scan(page):
+            doubtful.append(page.number)
+        if not scanned and not doubtful:
             yield page
-    if wanted := scanned if has_text else scanned + stamped:
+    # Slides with a background look the same, and must not put a file over the limit.
+    room = max(limits.MAX_SCANNED_PAGES - len(scanned), 0)
+    if wanted := scanned + doubtful[:room]:
         raise NeedsOcr(wanted)
+
+
+def may_be_scan(page: Page) -> bool:
+    """A signed or stamped scan, or a few words on a background. Only recognition tells which."""
+    return page.is_sparse and not needs_ocr(page)
 
 
 def is_only_stamped(page: Page) -> bool:
@@ -52,13 +59,39 @@ def needs_ocr(page: Page) -> bool:
 
 def usual_size(pages: Iterable[Page]) -> float:
     """Scans are given the type size of the pages of text, so that neither looks like headings."""
-    sizes = (word.size for page in pages if not needs_ocr(page) for word in page.words)
+    written = (page for page in pages if not page.is_sparse and not needs_ocr(page))
+    sizes = (word.size for page in written for word in page.words)
     return median(list(islice(sizes, 3_000)) or [USUAL_SIZE])
 
 
 def recognised(page: Page, scan: Scan | None, size: float = USUAL_SIZE) -> Page:
-    if not scan or "words" not in scan:
+    if scan is None or "fault" in scan:
         return page
+    found = _as_page(page.number, scan, size) if "words" in scan else None
+    if not may_be_scan(page):
+        return found or page
+    own = replace(page, is_picture=False, is_sparse=False)
+    return _with_both(own, found) if found else own
+
+
+def _with_both(own: Page, found: Page) -> Page:
+    """The longer text gives the page its layout, and the other follows it."""
+    known = {word.text.casefold() for word in own.words}
+    # Some programs keep what they recognised under the picture.
+    if 2 * sum(word.text.casefold() in known for word in found.words) > len(found.words):
+        return own
+    main, other = (found, own) if len(found.words) > len(own.words) else (own, found)
+    rest = [*(word.text for word in other.words), own.sideways]
+    return replace(
+        main,
+        sideways=" ".join(filter(None, rest)),
+        has_unseen_text=own.has_unseen_text,
+        has_marked_text=own.has_marked_text,
+        is_unsure=found.is_unsure,
+    )
+
+
+def _as_page(number: int, scan: Scan, size: float) -> Page:
     words, order = [], 0
     for text, *lengths, is_bold in scan["words"]:
         left, right, y, own_size = (length * size for length in lengths)
@@ -68,4 +101,5 @@ def recognised(page: Page, scan: Scan | None, size: float = USUAL_SIZE) -> Page:
         merged([Rule(*(length * size for length in rule)) for rule in rules])
         for rules in (scan["horizontals"], scan["verticals"])
     )
-    return Page(page.number, 0, scan["height"] * size, words, horizontals, verticals)
+    height, is_unsure = scan["height"] * size, scan.get("is_unsure", False)
+    return Page(number, 0, height, words, horizontals, verticals, is_unsure=is_unsure)

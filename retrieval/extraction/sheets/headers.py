@@ -1,36 +1,36 @@
 """Tells which rows of a sheet name its columns, since nothing in the file says so."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from retrieval.extraction.records import names_a_faq
 from retrieval.extraction.sheets.grid import Row
+from retrieval.extraction.sheets.words import (
+    NO_FIGURE,
+    is_figure,
+    is_measure,
+    is_usual_name,
+    may_name_a_group,
+)
 from retrieval.extraction.tables import looks_like_names
 
 MAX_HEADER_ROWS = 3
 MAX_NAME_WORDS = 3
-# What people type where a figure is missing.
-NO_FIGURE = re.compile(
-    r"\W+|n/?[ad]|tb[acd]|.*\b(?:consult\w+|combinar|definir|gr[aá]t\w+|esgotad[oa]|indispon\w+"
-    r"|isent[oa]|breve|não|sem|request|free|sold out|call|soon|none|not?)\b.*",
-    re.IGNORECASE,
-)
 
 
 def opens_first_table(row: Row, below: Sequence[Row]) -> bool:
     """False for the titles and notes above a table, and for a list with no header."""
     if names_a_faq(row.texts()):
         return True
-    if not (body := _wide(below)):
+    if not (body := _wide(below)) or is_title(row, body):
         return False
     if not below[0].follows_gap and _subdivides(below[0], row):
         return len(row.entries) > 1 or _is_lone_group(row, below[0])
     if len(row.entries) < 2 or _is_note(row, body):
         return False
-    return _stands_out(row, body) or looks_like_names(row.texts())
+    return _stands_out(row, body) or looks_like_names(row.texts()) or _lists_sizes(row, body)
 
 
 def opens_next_table(row: Row, header: Row, below: Sequence[Row]) -> bool:
@@ -38,12 +38,28 @@ def opens_next_table(row: Row, header: Row, below: Sequence[Row]) -> bool:
     if names_a_faq(row.texts()) and _is_terse(row):
         return True
     body = _wide(below)[:1] + _wide(_until_gap(below[1:]))
-    if len(row.entries) < 2 or not body or _figure_columns([row]) or _is_note(row, body):
+    if len(row.entries) < 2 or not body or _is_note(row, body) or is_title(row, body):
         return False
+    if _figure_columns([row]) or _shares_a_measure(row, body[0]):
+        return row.texts()[0] == header.texts()[0] and _lists_sizes(row, body)
+    if _has_usual_names(row, body):
+        return True
     if _stands_out(row, body) or _subdivides(body[0], row):
         return not any(NO_FIGURE.fullmatch(text) for text in row.texts())
     is_wider, shares_a_name = row.columns - header.columns, set(row.texts()) & set(header.texts())
     return bool(is_wider or shares_a_name) and _is_terse(row) and looks_like_names(row.texts())
+
+
+def is_title(row: Row, below: Sequence[Row]) -> bool:
+    """It stands over a row that names every column with no help, however it is set off."""
+    if len(body := _wide(below)) < 2:
+        return False
+    names, *rest = body
+    if not _is_complete(names, rest):
+        return False
+    if _subdivides(names, row):
+        return not _groups_columns(row, rest)
+    return _has_usual_names(names, rest) and not _has_usual_names(row, rest)
 
 
 def header_rows(rows: Sequence[Row]) -> int:
@@ -92,6 +108,60 @@ def _is_lone_group(row: Row, following: Row) -> bool:
     return min(row.columns) > min(following.columns) and _is_terse(row)
 
 
+def _is_complete(row: Row, body: Sequence[Row]) -> bool:
+    texts = row.texts()
+    return (
+        row.columns >= body[0].columns
+        and len(set(texts)) == len(texts)
+        and not any(entry.continues for entry in row.entries.values())
+        and (looks_like_names(texts) or _lists_sizes(row, body))
+    )
+
+
+def _groups_columns(row: Row, body: Sequence[Row]) -> bool:
+    """Its cells are short names, and one of them stands over nothing but figures."""
+    figures = _figure_columns(body)
+    return all(map(may_name_a_group, row.texts())) and any(
+        figures.issuperset(range(at, at + entry.span)) for at, entry in row.entries.items()
+    )
+
+
+def _has_usual_names(row: Row, body: Sequence[Row]) -> bool:
+    """One is enough over figures. Elsewhere it may be a label, as in "Colour" beside "Blue"."""
+    usual = {at for at, entry in row.entries.items() if is_usual_name(entry.text)}
+    over_figures = usual & _figure_columns(body) - {min(row.entries)}
+    return 2 * len(usual) > len(row.entries) or bool(over_figures)
+
+
+def _lists_sizes(row: Row, body: Sequence[Row]) -> bool:
+    """Rising numbers after a name, as "Model", 36, 38 and 40 over their prices."""
+    steps, name = _steps(row), row.texts()[0]
+    if not steps or min(steps) <= 0 or name.isdecimal():
+        return False
+    if is_usual_name(name):
+        return not any(is_usual_name(each.texts()[0]) for each in body)
+    return _is_even(steps) and not any(_is_even(_steps(each)) for each in body)
+
+
+def _steps(row: Row) -> list[int]:
+    texts = row.texts()[1:]
+    numbers = map(int, texts) if all(text.isdecimal() and len(text) < 5 for text in texts) else []
+    return [after - before for before, after in pairwise(numbers)]
+
+
+def _is_even(steps: list[int]) -> bool:
+    return len(steps) > 1 and len(set(steps)) == 1
+
+
+def _shares_a_measure(row: Row, following: Row) -> bool:
+    """As "2 days" over "5 days". Over a price, it would be the name of the column."""
+    pairs = ((entry, following.entries.get(at)) for at, entry in row.entries.items())
+    return any(
+        under and is_measure(entry) and is_measure(under) and not is_figure(under)
+        for entry, under in pairs
+    )
+
+
 def _is_note(row: Row, body: Sequence[Row]) -> bool:
     first, second, *_ = row.texts()
     if first.endswith(":") and not second.endswith(":"):
@@ -103,7 +173,7 @@ def _is_note(row: Row, body: Sequence[Row]) -> bool:
     if 2 * own_width < width:
         return True
     is_outdone = width > own_width or following.is_bold > row.is_bold
-    return is_outdone and _is_plainly_header(following, rest)
+    return is_outdone and not _has_usual_names(row, body) and _is_plainly_header(following, rest)
 
 
 def _is_plainly_header(row: Row, body: Sequence[Row]) -> bool:
@@ -133,5 +203,5 @@ def _is_label(row: Row) -> bool:
 def _figure_columns(rows: Sequence[Row]) -> set[int]:
     leaning: Counter[int] = Counter()
     for row in rows:
-        leaning.update({at: -1 if entry.is_text else 1 for at, entry in row.entries.items()})
+        leaning.update({at: 1 if is_figure(entry) else -1 for at, entry in row.entries.items()})
     return set(+leaning)

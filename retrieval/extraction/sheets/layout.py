@@ -84,7 +84,8 @@ def _first_header(rows: list[Row]) -> int | None:
         may_open = row.is_bold or follows_break or not is_in_list
         if may_open and headers.opens_first_table(row, below):
             return index
-        is_in_list = _is_like_next(row, below) or (is_in_list and not follows_break)
+        starts_list = _is_like_next(row, below) and not headers.is_title(row, below)
+        is_in_list = starts_list or (is_in_list and not follows_break)
     return None
 
 

@@ -31,6 +31,7 @@ from tests.standins.shop import QUESTION, runs, told
 from tests.standins.store import Store
 
 pytest_plugins = ["tests.standins.fixtures"]
+pytestmark = pytest.mark.usefixtures("patient_readers")
 
 SAID = "qual o prazo de entrega para Xique-Xique?"
 HEARD = Result("ready", SAID)
@@ -97,6 +98,18 @@ def test_each_format_is_heard_in_its_own_language_and_gets_a_player(acme, kind, 
     read_files()
     file = last_file(acme, id)
     assert "return a product" in file["text"] and file["content_type"].startswith("audio/")
+
+
+def test_a_flaw_in_an_mp3_costs_only_its_own_stretch(tmp_path):
+    def seconds(content):
+        (tmp_path / "note").write_bytes(content)
+        return len(samples_of(tmp_path / "note")) / RATE
+
+    mp3 = recording(noise(3 * RATE), "mp3")
+    middle = len(mp3) // 2
+    holed = mp3[:middle] + b"\x11" * 300 + mp3[middle + 300 :]
+    lengths = [seconds(each) for each in (mp3 + bytes(2000), holed, mp3 + mp3)]
+    assert lengths == pytest.approx([3, 3, 6], abs=0.3)
 
 
 def test_a_long_note_is_heard_to_its_end(acme):
@@ -256,3 +269,12 @@ def test_a_recording_leaves_only_if_chosen_and_whisper_covers_for_the_provider(s
     id = send_and_wait(stocked, RETURNS_CLIP, "bia")
     assert b"audio/wav" in model.requests[1].content
     assert "return a product" in last_file(stocked, id)["text"] and stocked.messages(id, "ai")
+
+
+@pytest.mark.parametrize("provider", ["gemini"])
+def test_a_providers_prose_is_not_the_customers_words(stocked, model):
+    stocked.configure(agent_transcriber="provider")
+    model.script += [Turn(text="I can't hear anything.")]
+    id = send(stocked, RETURNS_CLIP)
+    read_files()
+    assert len(model.requests) == 1 and "return a product" in last_file(stocked, id)["text"]

@@ -3,7 +3,7 @@
 import io
 
 import pypdfium2 as pdfium
-from pypdf import PdfWriter
+from pypdf import PdfReader, PdfWriter
 
 from tests.retrieval.extraction.pdf_pages import pdf
 
@@ -25,5 +25,13 @@ def bound(*pages):
     for page in pages:
         data = page if isinstance(page, bytes) else saved(page, "PDF", resolution=200)
         writer.append(io.BytesIO(data))
+    writer.write(output)
+    return output.getvalue()
+
+
+def stamped(image, *drawn, over=True):
+    """A PDF of a scan, with text of its own."""
+    writer, output = PdfWriter(io.BytesIO(bound(image))), io.BytesIO()
+    writer.pages[0].merge_page(PdfReader(io.BytesIO(pdf(drawn))).pages[0], over=over)
     writer.write(output)
     return output.getvalue()

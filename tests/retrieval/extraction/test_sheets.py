@@ -86,6 +86,10 @@ LAID_OUT = {
     "merged title": ([["Tabela"], [], HEADER, MUG, POT], ["A1:C2"]),
     "inset title": ([[None, "Tabela de preços da loja"], HEADER, MUG, POT], ["B1:C1"]),
     "title and note": ([["Loja Sol", None, "Uso geral"], HEADER, MUG, POT], ["A1:B1"]),
+    "title beside a logo": ([[None, "Tabela de preços"], HEADER, MUG, POT], ["B1:C1"]),
+    "one word beside a logo": ([[None, "Catálogo"], HEADER, MUG, POT], ["B1:C1"]),
+    "two titles": ([["Loja Azul", None, "Até 31/12"], HEADER, MUG, POT], ["A1:B1", "C1:D1"]),
+    "title in every column": ([["Loja Azul", "Centro", "Janeiro"], HEADER, MUG, POT], []),
     "letterhead": ([["Loja", "Sol"], ["Validade", date(2027, 1, 1)], [], HEADER, MUG, POT], []),
     "merged down": ([HEADER, MUG, ["Bule", None, 80]], ["B2:B3"]),
     "tall header": ([HEADER, [], MUG, POT], ["A1:A2", "B1:B2", "C1:C2"]),
@@ -113,6 +117,32 @@ def test_each_table_of_a_sheet_has_its_own_header_and_title():
         (("Louça",), RECORDS[0]),
         (("Frete",), "Região: Sul\nDias: 3"),
     ]
+
+
+def test_a_bold_title_yields_to_a_row_of_names_but_a_bold_header_to_no_product():
+    rows = [["Loja Azul", "Janeiro"], ["Item", "Preço"], ["Bule", 80]]
+    assert records(xlsx(rows, bold=[1])) == ["Item: Bule\nPreço: 80"]
+    rows = [["Sabor", "Fatia"], ["Milho", "Cortesia"], ["Coco", 8]]
+    assert records(xlsx(rows, bold=[1]))[1] == "Sabor: Coco\nFatia: 8"
+
+
+@pytest.mark.parametrize("value", ["R$ 12", "12,50", "3 dias"])
+def test_figures_typed_as_text_tell_a_header_from_a_bold_product(value):
+    first = [["Item", "Preço"], ["Caneca", value], [], ["Bule", value], ["Pote", value]]
+    found = records(xlsx([*first, [], ["Região", "Frete"], ["Sul", value]], bold=[4]))
+    assert found[2:] == [f"Item: Pote\nPreço: {value}", f"Região: Sul\nFrete: {value}"]
+
+
+def test_a_merged_name_over_figures_still_groups_them():
+    rows = [[None, "Preço"], ["Item", "Pix", "Cartão"], ["Bule", 80, 85]]
+    assert records(xlsx(rows, merged=["B1:C1"])) == ["Item: Bule\nPreço Pix: 80\nPreço Cartão: 85"]
+
+
+def test_sizes_name_columns_unbolded_but_prices_do_not():
+    prices = [["Calça", 90, 95, 99], ["Saia", 70, 75, 80]]
+    found = records(xlsx([["Modelo", 36, 38, 40], *prices]))
+    assert found[0] == "Modelo: Calça\n36: 90\n38: 95\n40: 99"
+    assert texts("a.xlsx", xlsx(prices)) == ["Calça | 90 | 95 | 99", "Saia | 70 | 75 | 80"]
 
 
 def test_a_row_with_words_for_its_price_is_no_header():
