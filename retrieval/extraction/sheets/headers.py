@@ -140,7 +140,8 @@ def _lists_sizes(row: Row, body: Sequence[Row]) -> bool:
         return False
     if is_usual_name(name):
         return not any(is_usual_name(each.texts()[0]) for each in body)
-    return _is_even(steps) and not any(_is_even(_steps(each)) for each in body)
+    others = (each for each in body if each.texts()[0] != name)
+    return _is_even(steps) and not any(_is_even(_steps(each)) for each in others)
 
 
 def _steps(row: Row) -> list[int]:
@@ -150,7 +151,7 @@ def _steps(row: Row) -> list[int]:
 
 
 def _is_even(steps: list[int]) -> bool:
-    return len(steps) > 1 and len(set(steps)) == 1
+    return len(steps) > 1 and min(steps) == max(steps) > 0
 
 
 def _shares_a_measure(row: Row, following: Row) -> bool:
