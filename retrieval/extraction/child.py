@@ -10,8 +10,8 @@ from pathlib import Path
 from retrieval.extraction import wire
 from retrieval.extraction.blocks import Extraction
 from retrieval.extraction.formats import Format
-from retrieval.extraction.ocr.scans import NeedsOcr, Scans
 from retrieval.extraction.problems import ExtractionError, Problem
+from retrieval.extraction.scans import NeedsOcr, Scans
 from tenants.lib import sandbox
 
 

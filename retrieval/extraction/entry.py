@@ -6,8 +6,8 @@ from pathlib import Path
 from retrieval.extraction import formats, limits, sandbox
 from retrieval.extraction.blocks import Extraction
 from retrieval.extraction.ocr.running import give_up, recognise
-from retrieval.extraction.ocr.scans import NeedsOcr, Scans, waiting
 from retrieval.extraction.problems import refusal
+from retrieval.extraction.scans import NeedsOcr, Scans, waiting
 
 STEP_SECONDS = 5
 LAYOUT_SECONDS = 15

@@ -6,8 +6,8 @@ from importlib import import_module
 from pathlib import Path, PurePath
 
 from retrieval.extraction.blocks import Extraction
-from retrieval.extraction.ocr.scans import Scans
 from retrieval.extraction.problems import refusal
+from retrieval.extraction.scans import Scans
 
 
 @dataclass(frozen=True)

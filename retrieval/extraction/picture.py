@@ -5,11 +5,11 @@ from pathlib import Path
 from retrieval.extraction import limits
 from retrieval.extraction.blocks import Extraction
 from retrieval.extraction.ocr.images import open_picture
-from retrieval.extraction.ocr.scans import NeedsOcr, Scans
 from retrieval.extraction.pdf.document import read_pages
 from retrieval.extraction.pdf.model import Page
 from retrieval.extraction.pdf.scanned import recognised
 from retrieval.extraction.problems import refusal
+from retrieval.extraction.scans import NeedsOcr, Scans
 
 
 def read(path: Path, scans: Scans | None = None) -> Extraction:

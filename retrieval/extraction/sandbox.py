@@ -8,8 +8,8 @@ from pathlib import Path
 from retrieval.extraction import limits, wire
 from retrieval.extraction.blocks import Extraction
 from retrieval.extraction.formats import Format
-from retrieval.extraction.ocr.scans import Scans
 from retrieval.extraction.problems import refusal
+from retrieval.extraction.scans import Scans
 from tenants.lib import sandbox
 
 logger = logging.getLogger(__name__)

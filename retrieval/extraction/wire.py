@@ -7,8 +7,8 @@ from itertools import groupby
 from typing import IO, Any
 
 from retrieval.extraction.blocks import Block, Extraction
-from retrieval.extraction.ocr.scans import NeedsOcr
 from retrieval.extraction.problems import ExtractionError, Problem
+from retrieval.extraction.scans import NeedsOcr
 
 
 def dump(result: Extraction | Problem | NeedsOcr, output: IO[bytes]) -> None:

@@ -16,7 +16,7 @@ from audit.trail import SYSTEM, record
 from retrieval.chunking import indexed_text, split_passages
 from retrieval.encoders.choice import Embedder, embedder_named
 from retrieval.extraction import ExtractionError, extract_in_steps
-from retrieval.extraction.ocr.scans import waiting
+from retrieval.extraction.scans import waiting
 from retrieval.file_search import copies
 from retrieval.ingestion import indexing
 from retrieval.ingestion.amending import amend

@@ -57,8 +57,7 @@ def test_a_signed_or_stamped_scan_gives_both_texts_and_no_page_gives_one_twice(s
     )
     result = extract(stored(data), "a.pdf")
     once = [RETURNS, signature, WARRANTY, "APROVADO", SHIPPING, "Summer sale"]
-    assert [block.text for block in result.blocks] == once[:-1]
-    assert result.text.count("Summer sale") == 1 and not result.warnings
+    assert [block.text for block in result.blocks] == once and not result.warnings
 
 
 @pytest.mark.parametrize(

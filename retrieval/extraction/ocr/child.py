@@ -6,7 +6,7 @@ import resource
 import sys
 from pathlib import Path
 
-from retrieval.extraction.ocr.scans import Scan
+from retrieval.extraction.scans import Scan
 from tenants.lib import sandbox
 
 

@@ -8,8 +8,8 @@ import numpy as np
 from PIL import Image
 
 from retrieval.extraction.ocr import cleanup, tesseract
-from retrieval.extraction.ocr.scans import Scan
 from retrieval.extraction.ocr.tesseract import Line, Word
+from retrieval.extraction.scans import Scan
 
 # Tesseract's confidence in a word, out of 100. It finds "words" in leaves and fabric, with little.
 SURE, DOUBTFUL, NOISE = 80, 60, 40
@@ -97,8 +97,8 @@ def _as_scan(attempt: _Attempt) -> Scan:
             for line, stroke in zip(lines, strokes, strict=True)
             for word in _with_bullet(line.words)
         ],
-        horizontals=[scaled(*rule) for rule in attempt.horizontals],
-        verticals=[scaled(*rule) for rule in attempt.verticals],
+        horizontals=[(scaled(at), scaled(a), scaled(b)) for at, a, b in attempt.horizontals],
+        verticals=[(scaled(at), scaled(a), scaled(b)) for at, a, b in attempt.verticals],
         is_unsure=_is_unsure([word for word in attempt.words if _letters(word) > 1]),
     )
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from retrieval.extraction import limits
 from retrieval.extraction.ocr import program
-from retrieval.extraction.ocr.scans import Scan, Scans, waiting
+from retrieval.extraction.scans import Scan, Scans, waiting
 from tenants.lib import conda, sandbox
 
 logger = logging.getLogger(__name__)

@@ -9,7 +9,6 @@ from pathlib import Path
 from retrieval.extraction import limits
 from retrieval.extraction.blocks import Extraction
 from retrieval.extraction.cleaning import repair
-from retrieval.extraction.ocr.scans import Scan, Scans
 from retrieval.extraction.outline import Piece, assemble
 from retrieval.extraction.pdf.aligned_tables import with_aligned_tables
 from retrieval.extraction.pdf.columns import regions
@@ -31,6 +30,7 @@ from retrieval.extraction.pdf.scanned import (
 )
 from retrieval.extraction.pdf.table_names import TableReader
 from retrieval.extraction.problems import Problem, refusal
+from retrieval.extraction.scans import Scan, Scans
 
 MAX_LISTED_PAGES = 20
 # Why a page was not read. The first that applies is given for a file with no page left.

@@ -6,10 +6,10 @@ from itertools import islice
 from statistics import median
 
 from retrieval.extraction import limits
-from retrieval.extraction.ocr.scans import NeedsOcr, Scan
 from retrieval.extraction.pdf.drawings import merged
 from retrieval.extraction.pdf.margins import MARGIN_SHARE
 from retrieval.extraction.pdf.model import Page, Rule, Span
+from retrieval.extraction.scans import NeedsOcr, Scan
 
 # Scanners stamp their name or the date on a page; that is no text layer.
 MAX_STAMP_WORDS = 6
