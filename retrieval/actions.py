@@ -10,18 +10,24 @@ from django.utils import timezone
 
 from audit.trail import Actor, apply_changes, record
 from retrieval import access
+from retrieval.articles.versions import (
+    LONGEST_KEPT,
+    TEXT_FILENAME,
+    editable_text,
+    is_text_file,
+    keep_version,
+    versions_of,
+)
 from retrieval.extraction import ExtractionError, check_upload
 from retrieval.file_search import copies
 from retrieval.models import MAX_TITLE_LENGTH, Document, Revision, Status
 from retrieval.questions.storing import check_questions, set_questions
 from retrieval.revisions import retire, wake_worker
-from retrieval.versions import LONGEST_KEPT, editable_text, is_text_file, keep_version, versions_of
 from tenants.errors import Refused, TooLarge
 from tenants.lib.text import storable
 from tenants.models import Grant, Organization
 from tenants.postgres.locks import lock
 
-TEXT_FILENAME = "text.md"
 AUDIENCE_FIELDS = {"classification", "site_id", "is_published"}
 
 

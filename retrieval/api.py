@@ -10,6 +10,7 @@ from rest_framework.response import Response
 
 from retrieval import actions
 from retrieval.articles.download import download_of
+from retrieval.articles.versions import versions_of
 from retrieval.models import (
     MAX_QUESTION_LENGTH,
     MAX_TITLE_LENGTH,
@@ -18,7 +19,6 @@ from retrieval.models import (
     Status,
     Version,
 )
-from retrieval.versions import versions_of
 from tenants.access import site_for
 from tenants.api.base import ApiView
 from tenants.api.fields import Identifier, RefusesUnknownFields, Text

@@ -10,10 +10,23 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from audit.trail import Actor, apply_changes, record
+from tenants.access import require_classifications, require_every_site
 from tenants.errors import Conflict, Refused
-from tenants.models import ApiKey, Member, Organization, Role, Site, Team, User
+from tenants.models import (
+    ApiKey,
+    Grant,
+    Member,
+    Organization,
+    Provider,
+    RagBackend,
+    Role,
+    Site,
+    Team,
+    User,
+)
 from tenants.models.model_profile import LOCAL_MODEL
 from tenants.models.organization import DEFAULT_SITE
+from tenants.models.provider_key import has_key
 from tenants.scope import tenant
 
 # The seam to the apps above. Sent in the transaction, with `organization`, `changed` and `actor`.
@@ -64,6 +77,32 @@ def change_settings(organization: Organization, values: dict[str, Any], *, actor
         organization.save(update_fields=list(changes))
         record("settings.changed", organization, actor=actor, changes=changes)
         settings_changed.send(Organization, organization=organization, changed=changes, actor=actor)
+
+
+def check_settings_change(grant: Grant, values: dict[str, Any]) -> None:
+    """The rules that depend on who makes the change, or on this installation."""
+    require_every_site(grant)
+    present = grant.organization
+    changed = {name: value for name, value in values.items() if value != getattr(present, name)}
+
+    # Otherwise an admin could read what they may not, by having the agent quote it.
+    added = set(changed.get("agent_classifications", ())) - set(present.agent_classifications)
+    require_classifications(grant, added, "agent_classifications")
+
+    provider = changed.get("agent_model", "").partition(":")[0]
+    if provider in Provider.values:
+        _require_key(Provider(provider), "agent_model")
+    if changed.get("rag_backend") == RagBackend.GOOGLE_FILE_SEARCH:
+        _require_key(Provider.GEMINI, "rag_backend")
+
+
+def _require_key(provider: Provider, field: str) -> None:
+    if not has_key(provider):
+        message = _(
+            "There is no working key for this. Give yours under Provider keys in the admin, or "
+            "set %(variable)s and restart Balcão."
+        )
+        raise Refused("key_missing", message % {"variable": provider.variables}, field)
 
 
 def warnings_about(organization: Organization, values: dict[str, Any]) -> list[str]:

@@ -6,8 +6,8 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from retrieval import actions
+from retrieval.articles.versions import LONGEST_EDITED, editable_text, is_text_file
 from retrieval.models import Document
-from retrieval.versions import LONGEST_EDITED, editable_text, is_text_file
 from tenants.errors import Conflict, NotFound
 from tenants.models import Grant
 

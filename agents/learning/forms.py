@@ -8,8 +8,8 @@ from django.utils.translation import gettext_lazy as _
 from agents.learning.articles import Article
 from retrieval.access import widens
 from retrieval.actions import AUDIENCE_FIELDS
+from retrieval.articles.versions import LONGEST_EDITED
 from retrieval.models import MAX_TITLE_LENGTH, Document
-from retrieval.versions import LONGEST_EDITED
 from tenants.api.fields import LARGEST_ID
 from tenants.lib.stale_forms import KeepsOthersChanges
 from tenants.models import Grant

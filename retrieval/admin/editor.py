@@ -16,8 +16,8 @@ from django.views.decorators.http import require_POST, require_safe
 from retrieval import access, actions
 from retrieval.articles.download import download_of
 from retrieval.articles.rendering import preview_of
+from retrieval.articles.versions import LONGEST_EDITED, editable_text, is_text_file, versions_of
 from retrieval.models import MAX_TITLE_LENGTH, Document, Version
-from retrieval.versions import LONGEST_EDITED, editable_text, is_text_file, versions_of
 from tenants.admin_base import member_of
 from tenants.errors import Conflict, Refused
 from tenants.lib.text import storable

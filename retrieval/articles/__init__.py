@@ -1,1 +1,1 @@
-"""Documents as people read them: in the editor's preview, the inbox and the help centre."""
+"""Documents as people edit and read them: in the admin, the inbox and the help centre."""

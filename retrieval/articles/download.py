@@ -1,7 +1,7 @@
 from django.http import FileResponse, Http404
 from django.utils.text import slugify
 
-from retrieval.actions import TEXT_FILENAME
+from retrieval.articles.versions import TEXT_FILENAME
 from retrieval.models import Document
 
 

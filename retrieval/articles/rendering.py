@@ -7,12 +7,12 @@ import nh3
 from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
 
+from retrieval.articles.versions import LONGEST_EDITED, MARKDOWN_SUFFIXES, editable_text
 from retrieval.chunking import HEADING_SEPARATOR
 from retrieval.extraction.markdown import as_seen
-from retrieval.ingestion.amending import BREAK
 from retrieval.models import Chunk, Document, Revision
-from retrieval.versions import LONGEST_EDITED, MARKDOWN_SUFFIXES, editable_text
 
+BREAK = "\n\n"
 LONGEST_SHOWN = 2 * LONGEST_EDITED
 TAGS = set(
     """

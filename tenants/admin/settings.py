@@ -28,7 +28,6 @@ from tenants.errors import Refused
 from tenants.models import Classification, Logo, Member, Organization, Provider, Team
 from tenants.models.provider_key import has_key
 from tenants.models.settings import Weekday, time_zone_choices
-from tenants.settings_rules import check_settings_change
 
 
 class SettingsForm(forms.ModelForm[Organization]):
@@ -114,7 +113,7 @@ class SettingsForm(forms.ModelForm[Organization]):
             if len(missing) == 1 and times & set(self.changed_data):
                 self.add_error(missing[0], _("Give both times, or neither."))
         try:
-            check_settings_change(self.member, self.changes)
+            actions.check_settings_change(self.member, self.changes)
         except Refused as error:
             self.add_error(error.field, error.message)
 

@@ -28,8 +28,10 @@ class RequestSchema(AutoSchema):
         body = super()._get_request_body(direction)
         if body and FORM in body["content"]:
             serializer = force_instance(self.get_request_serializer())
-            alternatives = [{"required": list(names)} for names in serializer.alternatives]
-            body["content"][FORM] = {"schema": self._form(serializer) | {"anyOf": alternatives}}
+            schema = self._form(serializer)
+            if alternatives := getattr(serializer, "alternatives", ()):
+                schema["anyOf"] = [{"required": list(names)} for names in alternatives]
+            body["content"][FORM] = {"schema": schema}
         return body
 
     def _map_basic_serializer(self, serializer: Any, direction: Any) -> Any:
@@ -69,7 +71,7 @@ class RequestSchema(AutoSchema):
             if isinstance(field, serializers.Serializer):
                 inner = self._form(field, f"{name}.")
                 properties |= inner["properties"]
-                required += inner.get("required", [])
+                required += inner.get("required", []) if field.required else []
                 continue
             schema = self._map_serializer_field(field, "request")
             self._insert_field_validators(field, schema)

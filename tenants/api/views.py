@@ -20,7 +20,6 @@ from tenants.models import ApiKey, Provider, Role
 from tenants.models.model_list import listed_models
 from tenants.models.model_profile import LOCAL_MODEL
 from tenants.models.provider_key import has_key
-from tenants.settings_rules import check_settings_change
 
 
 class SettingsView(ApiView):
@@ -34,7 +33,7 @@ class SettingsView(ApiView):
     def patch(self, request: Request) -> Response:
         """Changes the settings given, or none of them if one is refused."""
         values = self.body(SettingsSerializer, partial=True)
-        check_settings_change(self.key, values)
+        actions.check_settings_change(self.key, values)
         actions.change_settings(self.key.organization, values, actor=self.key.actor)
         return self.one(self.key.organization)
 

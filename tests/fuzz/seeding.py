@@ -3,6 +3,8 @@
 import re
 from collections import Counter
 
+from agents.models import Tool, ToolServer
+from retrieval.models import Source
 from tests.api import RETURNS
 from tests.inbox.whatsapp.number import ANA, Number
 from tests.standins.whatsapp import GraphError, template
@@ -20,6 +22,9 @@ class Seeds:
         self.tenant, self.calls = tenant, Counter()
         ids = furnish(tenant)
         tenant.patch(f"webhooks/{ids['webhook']}", url=LOOPBACK_URL)
+        with tenant.scope():
+            for model in (Source, Tool, ToolServer):
+                model.objects.update(url=LOOPBACK_URL)
         tenant.learn(*RETURNS)
         # By the segment of the path that comes before the id.
         self.ids = {
@@ -34,8 +39,13 @@ class Seeds:
             "messages": ids["message"],
             "rules": ids["rule"],
             "runs": ids["run"],
+            "saved-replies": ids["savedreply"],
+            "saved-views": ids["savedview"],
             "slas": ids["responsetarget"],
+            "sources": ids["source"],
             "teams": ids["team"],
+            "tool-servers": ids["toolserver"],
+            "tools": ids["tool"],
             "webhooks": ids["webhook"],
         }
         self.names = {
@@ -47,6 +57,7 @@ class Seeds:
             "remove_labels": [MARK],
             "assignee_id": ids["member"],
             "member_ids": [ids["member"]],
+            "saved_reply_id": ids["savedreply"],
             "team_id": ids["team"],
             "then": {"team_id": ids["team"]},
             "ids": [ids["conversation"]],
@@ -69,7 +80,7 @@ class Seeds:
         ids |= self.spares if case.method == "DELETE" or revokes else {}
         names = self.names | ids.get("names", {})
         if revokes or case.meta.phase.name != "stateful":  # which follows the ids it was given
-            parameters = re.findall(r"(\w+)/\{(\w+)\}", case.path)
+            parameters = re.findall(r"([\w-]+)/\{(\w+)\}", case.path)
             case.path_parameters = {name: ids[kind] for kind, name in parameters}
         if case.meta.generation.mode.is_negative:  # its fault may be in one of these values
             return
@@ -87,6 +98,7 @@ class Seeds:
             "documents": post("documents", title="spare", text="spare")["id"],
             "keys": post("keys", name="spare", role="client")["id"],
             "rules": post("rules", name="spare", when="created", then={"priority": "low"})["id"],
+            "saved-replies": post("saved-replies", shortcut="spare", text="spare")["id"],
             "slas": post("slas", name="spare", resolution_seconds=60)["id"],
             "teams": post("teams", name="spare")["id"],
             "webhooks": post("webhooks", url=LOOPBACK_URL, events=["conversation.resolved"])["id"],

@@ -49,6 +49,7 @@ class Desk(RuleBasedStateMachine):
         self.workers, self.written, self.read_through = [], [], 0
         self.owed = {}  # the text of each unanswered message, and when it came
         self.is_with_people = self.is_resolved = False
+        self.may_be_told_their_place = False  # once, between a handoff and its first person
 
     @initialize(gets_to_the_model=USUALLY)
     def first_message(self, gets_to_the_model):
@@ -151,10 +152,13 @@ class Desk(RuleBasedStateMachine):
         assert self.is_with_people or not self.owed, "the customer was left waiting"
 
     def _hear_from_the_ai(self, message):
+        if self.is_with_people and self.may_be_told_their_place and message.author == "system":
+            self.may_be_told_their_place = False
+            return
         assert not self.is_with_people, "the AI spoke after a takeover or a handoff"
         assert self.owed, "a burst was answered twice"
         if message.author == "system":
-            self.is_with_people = True
+            self.is_with_people = self.may_be_told_their_place = True
             return
         answered, owed = message.text.split(), list(self.owed)
         assert answered and answered == owed[: len(answered)], "a message was skipped or repeated"
@@ -180,7 +184,7 @@ class Desk(RuleBasedStateMachine):
             operators.post_message(self.key, self.id, "Hello")
         else:
             operators.take_over(self.key, self.id)
-        self.is_resolved = how == "resolve"
+        self.is_resolved, self.may_be_told_their_place = how == "resolve", False
         self.is_with_people |= not self.is_resolved
         if how != "take over":
             self.owed = {}
@@ -198,7 +202,9 @@ class Desk(RuleBasedStateMachine):
 
 def test_each_burst_gets_one_answer_or_a_person_in_any_order_of_events(acme, monkeypatch):
     acme.configure(
-        inbox_debounce_ms=SILENCE.seconds * 1000, inbox_debounce_max_ms=LONGEST_WAIT.seconds * 1000
+        inbox_return_minutes=0,
+        inbox_debounce_ms=SILENCE.seconds * 1000,
+        inbox_debounce_max_ms=LONGEST_WAIT.seconds * 1000,
     )
     clock = take_control(monkeypatch)
 

@@ -5,7 +5,7 @@ import re
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from retrieval import versions
+from retrieval.articles import versions
 from tests.cast import run_background
 from tests.dump import tables_holding
 

@@ -135,7 +135,7 @@ def test_deleting_between_steps_leaves_nothing(acme, done):
     assert rows_left() == 0
 
 
-MOMENTS = [(steps, "extract"), (indexing, "add_vectors"), (indexing, "fill_vectors")]
+MOMENTS = [(steps, "extract_in_steps"), (indexing, "add_vectors"), (indexing, "fill_vectors")]
 
 
 @pytest.mark.parametrize(("owner", "name"), MOMENTS)

@@ -76,7 +76,7 @@ def test_a_vacation_reply_neither_reopens_nor_misleads_a_thread(acme, answering)
     away = reply_to(answer, "I am away. Ask for a human agent.", Auto_Submitted="auto-replied")
     assert answering.answer(away) == [] and answering.answer(answer) == []
     assert [each["status"] for each in answering.conversations] == ["resolved"]
-    back = reply_to(answer, "Obrigada!")
+    back = reply_to(answer, "Bom dia!")
     (welcome,) = answering.answer(back)
     assert (
         welcome["In-Reply-To"] == back["Message-ID"] and answering.conversations[0]["owner"] == "ai"

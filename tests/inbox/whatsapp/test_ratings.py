@@ -78,7 +78,7 @@ def test_a_question_beside_a_rating_is_answered_and_other_numbers_are_ordinary(a
     number.hear(ANA.says("4, mas cadê o reembolso?"))
     assert outcome(acme, id) == ("open", 4)
     with acme.scope():
-        assert Conversation.objects.get().reply_due_at
+        assert Conversation.objects.get().waits_for_the_team  # who had just answered
 
     id = asked(acme, number, person(1))
     number.hear(person(1).says("2", ago=60))  # written before the request

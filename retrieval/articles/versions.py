@@ -9,6 +9,7 @@ from tenants.lib.storage import on_disk
 from tenants.lib.text import storable
 from tenants.models import Grant
 
+TEXT_FILENAME = "text.md"  # of a document that was given as text
 MARKDOWN_SUFFIXES = (".md", ".markdown")
 TEXT_SUFFIXES = (*MARKDOWN_SUFFIXES, ".txt")
 # In characters: what a page's editor takes, and what is kept as a version.
