@@ -66,7 +66,7 @@ class RequestSchema(AutoSchema):
     def _form(self, serializer: Any, prefix: str = "") -> dict[str, Any]:
         """A form has no nulls and no nesting: it leaves a field blank, and names `contact.name`."""
         properties: dict[str, Any] = {}
-        required = []
+        required: list[str] = []
         for name, field in serializer.fields.items():
             if isinstance(field, serializers.Serializer):
                 inner = self._form(field, f"{name}.")

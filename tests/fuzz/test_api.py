@@ -27,6 +27,7 @@ ALLOWED = {
     for rank, role in enumerate(ROLES)
 }
 LEAST_REACHED = 0.85
+JSON, FORM = "application/json", "multipart/form-data"
 
 
 @pytest.fixture
@@ -116,11 +117,13 @@ def failures_in(recorder):
 
 def is_tolerated(check, case):
     """The API takes "5" for 5 and the like, as docs/api.md says and the schema does not."""
-    if check.name != "negative_data_rejection" or case.media_type != "application/json":
+    if check.name != "negative_data_rejection" or case.media_type not in (JSON, FORM):
         return False
     body = case.operation.definition.raw["requestBody"]["content"][case.media_type]["schema"]
     components = case.operation.schema.raw_schema["components"]
     errors = Draft4Validator(body | {"components": components}).iter_errors(case.body)
+    if case.media_type == FORM:  # which sends a value of any type as text
+        return any(error.validator == "type" and error.path for error in errors)
     return any(map(is_misspelt_scalar, errors))
 
 
