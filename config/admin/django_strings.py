@@ -1,4 +1,4 @@
-"""Strings that Django's Portuguese gives the wrong gender or word. Our catalog has its own."""
+"""Strings whose Portuguese in Django has the wrong gender or case. Our catalog has its own."""
 
 from django.utils.translation import gettext_noop
 
@@ -24,4 +24,17 @@ DJANGO_STRINGS = [
         "objects and their related items will be deleted:"
     ),
     gettext_noop("Item %(nth)s in the array did not validate:"),
+    gettext_noop("Select %s to view"),
+    gettext_noop("January"),
+    gettext_noop("February"),
+    gettext_noop("March"),
+    gettext_noop("April"),
+    gettext_noop("May"),
+    gettext_noop("June"),
+    gettext_noop("July"),
+    gettext_noop("August"),
+    gettext_noop("September"),
+    gettext_noop("October"),
+    gettext_noop("November"),
+    gettext_noop("December"),
 ]

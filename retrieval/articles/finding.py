@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from django.db.models import QuerySet
 
+from retrieval.chunking import HEADING_SEPARATOR
 from retrieval.language.chat_spelling import spell_out
 from retrieval.language.queries import normalize_query
 from retrieval.models import Chunk, Document
@@ -50,4 +51,4 @@ def find_articles(audience: Audience, words: str) -> list[Found]:
 def found_in(document: Document, section: str, passage: str) -> Found:
     """Under a heading, a passage has that as its first line."""
     body = passage.partition("\n")[2] if section else passage
-    return Found(document, section, body.strip() or passage)
+    return Found(document, section.rpartition(HEADING_SEPARATOR)[2], body.strip() or passage)

@@ -92,6 +92,7 @@ on("click", "[data-inserts]", (button) => {
   const isPublic = !button.closest("[data-not-public]");
   if (addToReply(button.dataset.inserts, { isPublic })) text.focus();
 });
+on("input", "#reply-text", () => document.querySelector(".nearest")?.remove());
 on("input", "#article-words", () => {
   clearTimeout(pause);
   pause = setTimeout(search, PAUSE_MS);
