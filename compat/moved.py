@@ -193,6 +193,8 @@ MOVED = {
     "tenants.hints": "tenants.lib.after_commit",
     "tenants.onboarding": "tenants.accounts.onboarding",
     "tenants.rates": "tenants.lib.rates",
+    "tenants.models.settings:time_zone_choices": "tenants.models.setting_values:time_zone_choices",
+    "tenants.models.settings:time_zones": "tenants.models.setting_values:time_zones",
     "tenants.settings_rules": "tenants.actions",
     "tenants.sockets": "tenants.accounts.sockets",
     "tenants.storage": "tenants.lib.storage",

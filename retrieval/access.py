@@ -5,7 +5,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from audit.trail import apply_changes
-from retrieval.models import Document
+from retrieval.models import Document, Source
 from tenants.access import require_classifications, require_every_site
 from tenants.errors import NotFound
 from tenants.models import Classification, Grant, Role
@@ -36,7 +36,7 @@ def check_may_move(grant: Grant, document: Document, audience: dict[str, Any]) -
     check_may_give(grant, planned)
 
 
-def check_may_give(grant: Grant, planned: Document) -> None:
+def check_may_give(grant: Grant, planned: Document | Source) -> None:
     require_classifications(grant, [planned.classification], "classification")
     if planned.site_id is None:
         require_every_site(grant, "site")

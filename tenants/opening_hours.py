@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 from tenants.models import Organization
-from tenants.models.settings import Weekday
+from tenants.models.setting_values import Weekday
 
 DAYS_LOOKED_AHEAD = 400
 HOURS_SETTINGS = frozenset(

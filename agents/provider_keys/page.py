@@ -24,7 +24,7 @@ from tenants.models.provider_key import (
     credentials_of,
     installation_credentials,
 )
-from tenants.models.settings import validate_agent_model
+from tenants.models.setting_values import validate_agent_model
 
 
 class TargetForm(forms.Form):

@@ -7,6 +7,7 @@ from unfold.widgets import UnfoldAdminTextareaWidget, UnfoldBooleanSwitchWidget
 
 from retrieval import actions
 from retrieval.access import widens
+from retrieval.admin.audience_fields import limit_audience
 from retrieval.extraction import SUPPORTED_SUFFIXES
 from retrieval.models import Document, Status
 from retrieval.questions.storing import check_questions
@@ -83,11 +84,7 @@ class DocumentForm(KeepsOthersChanges, forms.ModelForm[Document]):
         self._show_planned_audience()
         self.fields["uploads"].required = self.instance.pk is None
         if "site" in self.fields:
-            site: Any = self.fields["site"]
-            site.queryset, site.required = self.member.sites(), self.member.site_ids is not None
-            site.empty_label = None if site.required else _("Every site")
-            classification: Any = self.fields["classification"]
-            classification.choices = self.member.classification_choices()
+            limit_audience(self, self.member)
 
     def _show_planned_audience(self) -> None:
         """Readers who wait for a new file are shown too, or they could not be taken back."""

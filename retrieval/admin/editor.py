@@ -14,6 +14,7 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST, require_safe
 
 from retrieval import access, actions
+from retrieval.admin.audience_fields import limit_audience
 from retrieval.articles.download import download_of
 from retrieval.articles.rendering import preview_of
 from retrieval.articles.versions import LONGEST_EDITED, editable_text, is_text_file, versions_of
@@ -45,18 +46,11 @@ class NewArticleForm(TextForm):
     site = forms.ModelChoiceField(Site.objects.none(), label=_("Site"))
     in_help_center = forms.BooleanField(label=_("Show in the help centre"), required=False)
 
-    def limit_to(self, member: Member) -> None:
-        site: Any = self.fields["site"]
-        site.queryset, site.required = member.sites(), member.site_ids is not None
-        site.empty_label = None if site.required else _("Every site")
-        classification: Any = self.fields["classification"]
-        classification.choices = member.classification_choices()
-
 
 def write(request: HttpRequest) -> HttpResponse:
     member = member_of(request)
     form = NewArticleForm(request.POST or None, label_suffix="")
-    form.limit_to(member)
+    limit_audience(form, member)
     if form.is_valid():
         data = form.cleaned_data
         document = actions.put_document_as(

@@ -3,6 +3,7 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
+from retrieval.admin.audience_fields import limit_audience
 from retrieval.models import Source
 from retrieval.sources import actions
 from retrieval.sources.addresses import typed_address
@@ -32,11 +33,7 @@ class SourceForm(KeepsOthersChanges, forms.ModelForm[Source]):
         if "url" not in self.fields:  # the page is only shown
             return
         self.fields["url"].widget.attrs |= {"inputmode": "url", "autocapitalize": "none"}
-        site: Any = self.fields["site"]
-        site.queryset, site.required = self.member.sites(), self.member.site_ids is not None
-        site.empty_label = None if site.required else _("Every site")
-        classification: Any = self.fields["classification"]
-        classification.choices = self.member.classification_choices()
+        limit_audience(self, self.member)
         if self.is_bound and self.instance.pk is None:
             self.data = self.data.copy()
             for name in set(HAVE_DEFAULTS) - self.data.keys():

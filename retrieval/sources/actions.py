@@ -9,12 +9,11 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from audit.trail import apply_changes, record
-from retrieval.access import widens
+from retrieval.access import check_may_give, widens
 from retrieval.actions import move_document, remove_documents
 from retrieval.models import Document, Source, SourceStatus, Stage
 from retrieval.sources import leases, syncs
 from retrieval.sources.addresses import typed_address
-from tenants.access import require_classifications, require_every_site
 from tenants.errors import Conflict, Forbidden, NotFound
 from tenants.models import Grant
 from tenants.postgres.locks import lock
@@ -26,7 +25,7 @@ SOURCES_PER_ORGANIZATION = 50
 def add_source(grant: Grant, url: str, **values: Any) -> Source:
     """`values` may hold every_hours, max_pages, site_id, classification and is_paused."""
     source = Source(organization_id=grant.organization_id, url=typed_address(url), **values)
-    _check_may_give(grant, source)
+    check_may_give(grant, source)
     check_is_new(source)
     if Source.objects.count() >= SOURCES_PER_ORGANIZATION:
         message = _("An organization can have %(limit)d websites. Delete one first.")
@@ -54,7 +53,7 @@ def change_source(grant: Grant, source_id: int, values: dict[str, Any]) -> Sourc
     changes = apply_changes(source, values)
     if not changes:
         return source
-    _check_may_give(grant, source)
+    check_may_give(grant, source)
     if changes.keys() & {"url", "site_id"}:
         check_is_new(source)
     if changes.keys() & {"classification", "site_id"}:
@@ -113,14 +112,8 @@ def _lock_for_change(grant: Grant, source_id: int) -> Source:
     source = Source.objects.visible_to(grant).select_for_update().filter(id=source_id).first()
     if source is None:
         raise NotFound
-    _check_may_give(grant, source)
+    check_may_give(grant, source)
     return source
-
-
-def _check_may_give(grant: Grant, source: Source) -> None:
-    require_classifications(grant, [source.classification], "classification")
-    if source.site_id is None:
-        require_every_site(grant, "site")
 
 
 def _check_reaches_documents(grant: Grant, source: Source) -> None:

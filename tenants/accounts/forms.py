@@ -15,7 +15,7 @@ from tenants.accounts.throttle import TooManyGuesses, count_new_password, guess,
 from tenants.errors import Refused
 from tenants.lib.stale_forms import KeepsOthersChanges
 from tenants.models import Member, User
-from tenants.models.settings import time_zone_choices
+from tenants.models.setting_values import time_zone_choices
 from tenants.scope import current_organization_id
 
 

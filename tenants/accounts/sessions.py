@@ -20,7 +20,7 @@ from tenants.accounts.throttle import remember_browser
 from tenants.errors import NotFound
 from tenants.middleware import member_past_password
 from tenants.models import Member, Organization, User
-from tenants.models.settings import time_zones
+from tenants.models.setting_values import time_zones
 from tenants.scope import tenant
 from tenants.second_factor import forget_passed, note_passed
 

@@ -27,7 +27,7 @@ from tenants.branding.logo import TYPES, change_logo, read_logo
 from tenants.errors import Refused
 from tenants.models import Classification, Logo, Member, Organization, Provider, Team
 from tenants.models.provider_key import has_key
-from tenants.models.settings import Weekday, time_zone_choices
+from tenants.models.setting_values import Weekday, time_zone_choices
 
 
 class SettingsForm(forms.ModelForm[Organization]):

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from unfold.widgets import UnfoldAdminTextInputWidget
 
 from tenants.admin.time_fields import ClockField
-from tenants.models.settings import MAX_PERIODS_A_DAY, Weekday
+from tenants.models.setting_values import MAX_PERIODS_A_DAY, Weekday
 
 CLOSED = "-"
 BETWEEN_PERIODS = re.compile(r"[,;]|\s(?:e|and)\s", re.IGNORECASE)

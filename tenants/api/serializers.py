@@ -6,12 +6,8 @@ from rest_framework import serializers
 from tenants.api.fields import Body, RefusesUnknownFields, Text, id_field
 from tenants.models import ApiKey, Classification, Organization, Role, Site
 from tenants.models.organization import validate_slug
-from tenants.models.settings import (
-    MAX_PERIODS_A_DAY,
-    SETTING_NAMES,
-    Weekday,
-    validate_weekday_hours,
-)
+from tenants.models.setting_values import MAX_PERIODS_A_DAY, Weekday, validate_weekday_hours
+from tenants.models.settings import SETTING_NAMES
 
 _TIME = {"type": "string", "pattern": "^([01][0-9]|2[0-3]):[0-5][0-9]$"}
 _PERIOD = {"type": "array", "items": _TIME, "minItems": 2, "maxItems": 2}
