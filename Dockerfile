@@ -4,7 +4,7 @@ COPY . /source
 RUN pip install --no-cache-dir --constraint /source/constraints.txt /source \
     && rm -r /source \
     && useradd --create-home --uid 1000 balcao \
-    && install --directory --owner balcao /data /cache
+    && install --directory --owner balcao /data /cache /backups
 
 # By number, so that an orchestrator can tell that it is not root.
 USER 1000

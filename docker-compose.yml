@@ -8,9 +8,17 @@ x-environment: &environment
   BALCAO_URL: ${BALCAO_URL:-}
   EMAIL_URL: ${EMAIL_URL:-}
   BALCAO_MAIL_FROM: ${BALCAO_MAIL_FROM:-}
-  # Blanked, so that what serves requests never holds the owner's password.
+  # Blanked, so that what serves requests never holds the owner's password or the backups' keys.
   OWNER_PASSWORD: ""
   DATABASE_ADMIN_URL: ""
+  BALCAO_BACKUP_PASSPHRASE: ""
+  BALCAO_BACKUP_S3_SECRET_ACCESS_KEY: ""
+
+x-owner: &owner
+  <<: *environment
+  DATABASE_ADMIN_URL: postgresql://balcao_owner:${OWNER_PASSWORD}@postgres/balcao
+  BALCAO_BACKUP_PASSPHRASE: ${BALCAO_BACKUP_PASSPHRASE:-}
+  BALCAO_BACKUP_S3_SECRET_ACCESS_KEY: ${BALCAO_BACKUP_S3_SECRET_ACCESS_KEY:-}
 
 x-balcao: &balcao
   build: .
@@ -74,9 +82,8 @@ services:
   migrate:
     <<: *balcao
     command: ["balcao", "prepare", "--quick", "--url", "${BALCAO_URL:-http://127.0.0.1:8000}"]
-    environment:
-      <<: *environment
-      DATABASE_ADMIN_URL: postgresql://balcao_owner:${OWNER_PASSWORD}@postgres/balcao
+    environment: *owner
+    volumes: &with-backups ["data:/data", "cache:/cache", "${BACKUP_FOLDER:-backups}:/backups"]
     depends_on:
       postgres: { condition: service_healthy }
       valkey: { condition: service_healthy }
@@ -115,6 +122,14 @@ services:
     command: ["balcao", "beat", "--pulse", "/tmp/pulse"]
     healthcheck: *pulse
 
+  backup:
+    <<: *balcao
+    command: ["balcao", "backup", "--repeat"]
+    environment: *owner
+    volumes: *with-backups
+    # One if BALCAO_BACKUP_TO is set, and otherwise none.
+    deploy: { replicas: "0${BALCAO_BACKUP_TO:+1}" }
+
   proxy:
     # From 2.11.4 on, Caddy drops api_access_token, the header that gateways log in with.
     image: caddy:2.11.2
@@ -143,4 +158,5 @@ volumes:
   postgres:
   data:
   cache:
+  backups:
   certificates:

@@ -12,6 +12,7 @@ app.config_from_object("django.conf:settings", namespace="CELERY")
 app.steps["worker"].add(DjangoStructLogInitStep)
 app.autodiscover_tasks(["agents", "inbox", "inbox.routing", "retrieval", "tenants.accounts"])
 app.autodiscover_tasks(["inbox.notifications"])
+app.autodiscover_tasks(["config.ops.backups"])
 app.autodiscover_tasks(["inbox"], related_name="outbox_tasks")
 
 # Frequent sweeps expire, so that they do not pile up while no worker runs.
@@ -80,6 +81,11 @@ app.conf.beat_schedule = {
         "task": "inbox.notifications.tasks.prune",
         "schedule": crontab(minute=40),
         "options": {"expire_seconds": 1800},
+    },
+    "Make the backup that is due": {
+        "task": "config.ops.backups.tasks.keep_schedule",
+        "schedule": 60,
+        "options": {"expire_seconds": 60},
     },
     "Apply retention": {
         "task": "inbox.tasks.sweep_retention",

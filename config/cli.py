@@ -22,6 +22,7 @@ usage: balcao COMMAND [options]
   sweep_retention     archive and delete old conversations now
   backup              write the database, stored files and secret key to one archive
   restore             load such an archive into an empty instance
+  erase_again         erase whoever a restore brought back
   doctor              check services, versions, models and settings
 
 To run the processes apart, in place of `up`:

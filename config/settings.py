@@ -1,5 +1,6 @@
 """Settings of the installation, from the environment. Each organization has its own besides."""
 
+import os
 import re
 import ssl
 import sys
@@ -15,6 +16,7 @@ from psycopg.conninfo import conninfo_to_dict
 from config import logs, mail_server
 from config.admin.menu import UNFOLD  # noqa: F401
 from config.home import APP_ROLE, OWNER_ROLE, Home, cache_folder
+from config.ops.backups.plan import Plan
 from config.web.public_url import PublicUrl
 
 django_stubs_ext.monkeypatch()
@@ -225,6 +227,10 @@ STATICFILES_DIRS = [ASSETS_DIR / "static"]
 # Served straight from the packages, so there is no collectstatic step.
 WHITENOISE_USE_FINDERS = True
 MEDIA_ROOT = HOME.path / "uploads"
+STORAGES: dict[str, Any] = {
+    **global_settings.STORAGES,
+    "default": {"BACKEND": "tenants.lib.storage.Folder"},
+}
 if _bucket := env.str("BALCAO_S3_BUCKET", ""):
     STORAGES = {
         **global_settings.STORAGES,
@@ -238,6 +244,18 @@ if _bucket := env.str("BALCAO_S3_BUCKET", ""):
             },
         },
     }
+BACKUP_PASSPHRASE = os.environ.get("BALCAO_BACKUP_PASSPHRASE", "")  # `env` would expand a first $
+BACKUP_PLAN = Plan.from_environment()
+BACKUP_S3 = {
+    "endpoint_url": env.str("BALCAO_BACKUP_S3_ENDPOINT", "")
+    or env.str("BALCAO_S3_ENDPOINT", "")
+    or None,
+    "region_name": env.str("BALCAO_BACKUP_S3_REGION", "")
+    or env.str("BALCAO_S3_REGION", "")
+    or None,
+    "aws_access_key_id": env.str("BALCAO_BACKUP_S3_ACCESS_KEY_ID", "") or None,
+    "aws_secret_access_key": env.str("BALCAO_BACKUP_S3_SECRET_ACCESS_KEY", "") or None,
+}
 DATA_UPLOAD_MAX_MEMORY_SIZE = 2 * 1024 * 1024
 FILE_UPLOAD_PERMISSIONS = 0o600
 FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700

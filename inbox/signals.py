@@ -20,3 +20,6 @@ conversation_resolved = Signal()
 conversation_changing = Signal()
 # With `member`, outside any transaction: they have opened the inbox, and may be free for work.
 inbox_opened = Signal()
+# With the `external_id` of a mail that is fetched again after a restore, and no conversation yet.
+# A receiver returns whether it was erased with its sender.
+ask_if_erased = Signal()

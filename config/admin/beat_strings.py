@@ -66,6 +66,7 @@ BEAT_STRINGS = [
 # The keys of the schedule in config/celery.py, which loads too early to mark them itself.
 TASK_NAMES = [
     gettext_noop("Apply retention"),
+    gettext_noop("Make the backup that is due"),
     gettext_noop("Assign waiting conversations and tell of missed targets"),
     gettext_noop("Check channels and prune old webhook deliveries"),
     gettext_noop("E-mail replies to chat visitors who left"),

@@ -1,6 +1,6 @@
 """What an admin does with a person's data. Each reaches only as far as the admin's sites."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import IO, Any
@@ -10,16 +10,17 @@ from django.dispatch import Signal
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from audit.trail import record
+from audit.trail import SYSTEM, Actor, record
 from inbox.actions import state
 from inbox.models import Contact, Conversation, Status
 from inbox.privacy.deletion import atomic_despite_deadlocks, delete_for_good, lock_contacts
 from inbox.privacy.export import write_export
 from inbox.privacy.people import arrivals_of, gateway_contacts_of, person_for
 from tenants.errors import Conflict, NotFound
-from tenants.models import Grant
+from tenants.models import Grant, Member, Role
 
-# Both come with a list of `conversations`. This one is sent in the erasure, before it deletes.
+# Both come with a list of `conversations`. This one is sent in the erasure, before it deletes,
+# with the `contact` and the `site_ids` that it is limited to.
 person_erased = Signal()
 # A receiver of this one returns the ids of the documents that were written from them.
 collect_articles = Signal()
@@ -60,21 +61,39 @@ def erase_person(grant: Grant, contact_id: int) -> Remains:
     if held := [str(each) for each in conversations if each.legal_hold]:
         message = _("Nothing was erased. Lift the legal hold first, on: %(conversations)s.")
         raise Conflict("legal_hold", message % {"conversations": ", ".join(held)})
-    record(
-        "contact.erased",
-        contact,
-        actor=grant.actor,
-        ids=[each.pk for each in conversations],
-        site_ids=grant.site_ids,
-    )
     remains = what_would_remain(grant, contact)
-    person_erased.send(Contact, conversations=conversations, contact=contact)
-    arrivals_of(grant, contact).delete()
-    gateway_contacts_of(grant, contact).delete()
+    _erase(grant, contact, conversations, grant.actor)
+    return remains
+
+
+@atomic_despite_deadlocks
+def erase_again(
+    contact: Contact, site_ids: list[int] | None, only: Collection[int] | None = None
+) -> bool:
+    """What a restored backup holds of an erased person, or `only` these conversations of it.
+
+    Any legal hold on them was lifted before that erasure. False if there was nothing to erase.
+    """
+    reach = Member(organization=contact.organization, role=Role.ADMIN, site_ids=site_ids)
+    lock_contacts([contact.pk])
+    theirs = Conversation.objects.kept_for(reach).filter(contact=contact)
+    theirs = theirs if only is None else contact.conversations.filter(id__in=only)
+    conversations = list(theirs.select_for_update().order_by("id"))
+    if not conversations and contact.conversations.exists():
+        return False
+    _erase(reach, contact, conversations, SYSTEM)
+    return True
+
+
+def _erase(reach: Grant, contact: Contact, conversations: list[Conversation], actor: Actor) -> None:
+    ids, site_ids = [each.pk for each in conversations], reach.site_ids
+    record("contact.erased", contact, actor=actor, ids=ids, site_ids=site_ids)
+    person_erased.send(Contact, conversations=conversations, contact=contact, site_ids=site_ids)
+    arrivals_of(reach, contact).delete()
+    gateway_contacts_of(reach, contact).delete()
     if not conversations:
         contact.delete()
     delete_for_good(conversations)
-    return remains
 
 
 def set_legal_hold(grant: Grant, conversation_id: int, is_held: bool) -> None:

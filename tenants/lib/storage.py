@@ -5,11 +5,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
+from django.core.files import File
 from django.core.files.storage import FileSystemStorage, default_storage
 from django.utils.translation import gettext as _
 
 from tenants.errors import Unavailable
+from tenants.lib import disk
 
 
 class StorageUnavailable(Unavailable, OSError):
@@ -18,6 +21,30 @@ class StorageUnavailable(Unavailable, OSError):
     def __init__(self) -> None:
         message = _("The file storage is unavailable. Try again shortly.")
         super().__init__("storage_unavailable", message)
+
+
+class DiskFull(StorageUnavailable):
+    status = 507
+
+    def __init__(self) -> None:
+        message = _(
+            "The server’s disk is full, so nothing was saved. Try again once there is room."
+        )
+        Unavailable.__init__(self, "disk_full", message)
+
+
+class Folder(FileSystemStorage):
+    """Leaves the last of the disk to the database, and no part of a file that did not fit."""
+
+    def _save(self, name: str, content: File[Any]) -> str:
+        try:
+            disk.require_room(Path(self.location), content.size)
+            return super()._save(name, content)  # type: ignore[misc]
+        except OSError as error:
+            if not disk.is_for_want_of_room(error):
+                raise
+            self.delete(name)
+            raise DiskFull from error
 
 
 @contextmanager

@@ -32,6 +32,9 @@ SHARED_TABLES = {
     "auth_permission": READ,
     "auth_group": READ,
     "auth_group_permissions": READ,
+    # Backups are the installation's. The record of erasures holds only ids and times.
+    "config_backupresult": WRITE,
+    "config_erasureentry": APPEND,
     # Beat's schedule is the installation's.
     "django_celery_beat_clockedschedule": WRITE,
     "django_celery_beat_crontabschedule": WRITE,

@@ -7,6 +7,8 @@ from django.db import connections
 from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
+from config.ops.backups.erasures.record import Erasure
+
 GONE = ["balcao_receive_usual_message", "balcao_key_by_digest", "balcao_key_versions"]
 FIRST_RELEASE = [
     ("agents", "0003_cases"),
@@ -63,6 +65,9 @@ def test_conversations_keep_their_words_and_gain_search_and_figures(old_database
         "retrieval.Posting", **ours, chunk=chunk, revision_id=revision.pk, term="parcelam", weight=1
     )
 
+    erasure = {"action": "contact.erased", "target_id": 70, "data": {"ids": [71], "site_ids": None}}
+    make("audit.Event", **ours, **erasure)
+
     with old_database.cursor() as cursor:  # a later release added it outside any migration
         cursor.execute(f"CREATE FUNCTION {GONE[0]}(given jsonb) RETURNS int RETURN 1")
 
@@ -74,6 +79,9 @@ def test_conversations_keep_their_words_and_gain_search_and_figures(old_database
     ] == list(said.values())
     settings = now.get_model("tenants.Organization").objects.using("old").get()
     assert (settings.inbox_return_minutes, settings.mask_card_numbers) == (0, False)
+    entry = now.get_model("config.ErasureEntry").objects.using("old").get()
+    noted = Erasure(**entry.content)
+    assert (noted.key, noted.contact.id, noted.conversations[0].id) == (entry.key, 70, 71)
     postings = now.get_model("retrieval.Posting").objects.using("old")
     assert list(postings.values_list("term", flat=True)) == ["parcel"]
     figures = conversations.values_list("first_responder", "first_response_ms", "team_took_part")

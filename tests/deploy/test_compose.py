@@ -26,10 +26,10 @@ def test_every_command_is_one_that_balcao_takes_and_keeps_the_pulse_that_is_chec
             assert str(options.pulse) == service["healthcheck"]["test"][-1]
 
 
-def test_only_the_migration_is_given_the_owner():
-    secrets = ("DATABASE_ADMIN_URL", "OWNER_PASSWORD")
+def test_only_migrations_and_backups_are_given_the_owner_and_the_passphrase():
+    secrets = ("DATABASE_ADMIN_URL", "OWNER_PASSWORD", "BALCAO_BACKUP_PASSPHRASE")
     given = {name for name, each in OURS.items() if any(each["environment"][s] for s in secrets)}
-    assert given == {"migrate"}
+    assert given == {"migrate", "backup"}
 
 
 def test_the_probe_wants_a_fresh_pulse(tmp_path):

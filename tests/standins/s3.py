@@ -52,7 +52,7 @@ class _Handler(BaseHTTPRequestHandler):
         if self.command != "HEAD":
             self.wfile.write(content)
 
-    do_HEAD = do_PUT = do_DELETE = do_GET
+    do_HEAD = do_POST = do_PUT = do_DELETE = do_GET
 
     def _answer(self, body):
         if self.server.is_down or KEYS["access_key"] not in self.headers.get("Authorization", ""):

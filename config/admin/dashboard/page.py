@@ -3,11 +3,13 @@
 import json
 from typing import Any
 
+from django.conf import settings
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
 from config.admin.dashboard.figures import SEARCH_SAMPLE, Figures
 from config.admin.dashboard.first_steps import first_steps
+from config.ops.backups.status import Status
 from inbox.models import Channel, Conversation, HandoffReason
 from inbox.reports.charts import AMBER, CHART_OPTIONS, GREY, TEAL, VIOLET, bar_chart
 from inbox.reports.formats import duration, share
@@ -19,6 +21,7 @@ NEWEST_COMMENTS = 5
 
 def front_page(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
     member = member_of(request)
+    context |= {"backups": Status.read(), "has_backup_plan": bool(settings.BACKUP_PLAN)}
     if not Conversation.objects.kept_for(member).exclude(channel=Channel.IMPORTED).exists():
         return context | {"title": _("First steps"), "first_steps": first_steps(member)}
     figures = Figures(member, period_named(request.GET.get("period")))

@@ -11,6 +11,7 @@ from agents.attachments.speech.installation import fetch_speech_model
 from config.home import uses_embedded_database
 from config.management.base import ServiceCommand
 from config.ops import first_run
+from config.ops.backups.erasures.noting import keep_in_home
 from config.ops.backups.upgrades import back_up_before_migrating
 from config.ops.heartbeats import broker
 from retrieval.encoders.choice import fetch_model
@@ -37,6 +38,8 @@ class Command(ServiceCommand):
             if uses_embedded_database():
                 back_up_before_migrating()
             call_command("migrate", verbosity=0, skip_checks=True)
+            with contextlib.suppress(OSError):  # on a full disk, the next backup does it
+                keep_in_home()
             self._install_models()
             if not quick:
                 self._install_speech_and_ocr()

@@ -1,4 +1,4 @@
-"""The backup's file: a gzipped tar, written and read as a stream."""
+"""The backup's file: a gzipped tar, inside age if there is a passphrase. Both ways it streams."""
 
 import contextlib
 import gzip
@@ -10,17 +10,25 @@ import tarfile
 import tempfile
 import time
 import zlib
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
+from django.conf import settings
 from django.core.management import CommandError
 from pydantic import BaseModel, TypeAdapter, ValidationError
+
+from config.ops.backups import encryption
+from config.ops.backups.age_header import Unopenable
+from config.ops.backups.places import drafting
+from tenants.lib.disk import require_room
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
 SECRETS = "secrets.json"
+ERASURES = "erasures.json"
 UPLOADS = "uploads/"
 DUMP = "database.sql"
 INVENTORY = "inventory.json"
@@ -56,36 +64,46 @@ class Contents:
 
 
 class Writer:
-    def __init__(self, tar: tarfile.TarFile) -> None:
-        self._tar = tar
+    def __init__(self, tar: tarfile.TarFile, folder: Path) -> None:
+        self._tar, self._folder = tar, folder
 
-    def add(self, name: str, content: IO[bytes]) -> int:
+    def add(self, name: str, content: IO[bytes], size: int | None = None) -> int:
+        """Without a size, the content must be able to seek."""
         member = tarfile.TarInfo(name)
         member.mode, member.mtime = 0o600, int(time.time())
-        content.seek(0, os.SEEK_END)
-        member.size = content.tell()
-        content.seek(0)
+        if size is None:
+            content.seek(0, os.SEEK_END)
+            size = content.tell()
+            content.seek(0)
+        member.size = size
+        require_room(self._folder, size)  # the database may be on the same disk
         self._tar.addfile(member, content)
         _forget_members(self._tar)
-        return member.size
+        return size
 
     def add_json(self, name: str, value: dict[str, Any]) -> None:
         self.add(name, io.BytesIO(json.dumps(value, indent=2).encode()))
 
 
+def suffix() -> str:
+    return ".tar.gz.age" if settings.BACKUP_PASSPHRASE else ".tar.gz"
+
+
 @contextlib.contextmanager
 def writing(path: Path) -> Iterator[Writer]:
-    """The file appears whole or not at all, readable by its owner alone."""
-    descriptor, draft = tempfile.mkstemp(".partial", f"{path.name}.", path.parent)
-    try:
-        with os.fdopen(descriptor, "wb") as file:
-            with tarfile.open(path, "w:gz", file, compresslevel=3) as tar:
-                yield Writer(tar)
-            file.flush()
-            os.fsync(descriptor)
-        Path(draft).replace(path)
-    finally:
-        Path(draft).unlink(missing_ok=True)
+    with drafting(path) as file, writing_to(file, path.parent) as writer:
+        yield writer
+
+
+@contextlib.contextmanager
+def writing_to(file: IO[bytes], folder: Path) -> Iterator[Writer]:
+    passphrase = settings.BACKUP_PASSPHRASE
+    with (
+        encryption.encrypting(file, passphrase) if passphrase else nullcontext(file) as plain,
+        gzip.GzipFile("", "wb", 3, plain) as compressed,
+        tarfile.open(fileobj=compressed, mode="w") as tar,
+    ):
+        yield Writer(tar, folder)
 
 
 @contextlib.contextmanager
@@ -97,9 +115,13 @@ def spooled(stream: IO[bytes]) -> Iterator[IO[bytes]]:
         yield copy
 
 
-def members(path: Path) -> Iterator[tuple[str, int, IO[bytes]]]:
+def members(path: Path) -> Generator[tuple[str, int, IO[bytes]], None, None]:
     """Each file's name, size and content. Nothing is ever extracted by the name that it claims."""
-    with gzip.open(path) as stream, tarfile.open(fileobj=stream, mode="r|") as tar:
+    with (
+        _opened(path) as plain,
+        gzip.open(plain) as stream,
+        tarfile.open(fileobj=stream, mode="r|") as tar,
+    ):
         while member := tar.next():
             _forget_members(tar)
             name = PurePosixPath(member.name)
@@ -112,20 +134,57 @@ def members(path: Path) -> Iterator[tuple[str, int, IO[bytes]]]:
             pass
 
 
-def verify(path: Path) -> Contents:
+def verify(path: Path, shown: str = "") -> Contents:
     """Reads all of it, so that a bad one is refused before anything is written."""
+    with _refusing(shown or str(path)), contextlib.closing(members(path)) as each:
+        return _read(each, shown or str(path))
+
+
+def erasures_in(path: Path, shown: str, only_of: str = "") -> bytes:
+    """The record that it carries near its start. `only_of` is an installation's secret key."""
+    with _refusing(shown), contextlib.closing(members(path)) as each:
+        for name, _size, content in each:
+            if name == ERASURES:
+                return content.read()
+            if name not in (MANIFEST, SECRETS):
+                break
+            if name == SECRETS and only_of not in ("", _secrets(content).get("secret_key")):
+                break
+    return b""
+
+
+def _secrets(content: IO[bytes]) -> dict[str, str]:
+    return TypeAdapter(dict[str, str]).validate_json(content.read(LARGEST_JSON))
+
+
+@contextlib.contextmanager
+def _opened(path: Path) -> Iterator[IO[bytes]]:
+    with path.open("rb") as file:
+        if not encryption.is_encrypted(path):
+            yield file
+        elif not settings.BACKUP_PASSPHRASE:
+            raise Unopenable("is encrypted. Set BALCAO_BACKUP_PASSPHRASE to its passphrase.")
+        else:
+            with encryption.decrypting(file, settings.BACKUP_PASSPHRASE) as plain:
+                yield plain
+
+
+@contextlib.contextmanager
+def _refusing(shown: str) -> Iterator[None]:
     try:
-        return _read(path)
+        yield
+    except Unopenable as error:
+        raise CommandError(f"{shown} {error}") from error
     except (EOFError, zlib.error, gzip.BadGzipFile, tarfile.TarError) as error:
-        raise CommandError(f"{path} is cut short, damaged or not a .tar.gz ({error}).") from error
+        raise CommandError(f"{shown} is cut short, damaged or not a .tar.gz ({error}).") from error
     except (KeyError, ValueError, ValidationError, RecursionError) as error:
-        raise CommandError(f"{path} is not a whole backup of Balcão.") from error
+        raise CommandError(f"{shown} is not a whole backup of Balcão.") from error
 
 
-def _read(path: Path) -> Contents:
+def _read(each: Iterator[tuple[str, int, IO[bytes]]], shown: str) -> Contents:
     found: dict[str, Any] = {}
     files = dump_bytes = 0
-    for name, size, content in members(path):
+    for name, size, content in each:
         if name in (MANIFEST, SECRETS, INVENTORY):
             found[name] = TypeAdapter(dict[str, Any]).validate_json(content.read(LARGEST_JSON))
         if name == MANIFEST and (version := found[name]["format_version"]) != FORMAT_VERSION:
@@ -137,7 +196,7 @@ def _read(path: Path) -> Contents:
         dump_bytes += size if name == DUMP else 0
     inventory = Inventory(**found[INVENTORY])
     if (files, dump_bytes) != (inventory.files, inventory.dump_bytes):
-        raise CommandError(f"{path} does not hold what its {INVENTORY} lists.")
+        raise CommandError(f"{shown} does not hold what its {INVENTORY} lists.")
     secrets = TypeAdapter(dict[str, str]).validate_python(found[SECRETS])
     return Contents(Manifest(**found[MANIFEST]), secrets, inventory)
 

@@ -37,6 +37,7 @@ BEGIN = f"""
 # pg_dump writes it whatever the server's version, and those before 17 refuse it.
 NEWER_SETTING = b"\nSET transaction_timeout = 0;\n"
 HEADER_BYTES = 4096
+PART_BYTES = 1024 * 1024
 
 
 def find(name: str, at_least: list[int]) -> str:
@@ -59,14 +60,17 @@ def version_of(program: str) -> list[int]:
     return [int(part) for part in found[0].split(".")] if found else []
 
 
-def dump(pg_dump: str, output: IO[bytes]) -> None:
-    """The database as the owner's open transaction sees it."""
+def dump(pg_dump: str, output: IO[bytes]) -> int:
+    """The database as the owner's open transaction sees it. Returns its size."""
     (snapshot,) = run("SELECT pg_export_snapshot()")
     options = [*DUMP_OPTIONS, "--extension=vector", "--encoding=UTF8", f"--snapshot={snapshot}"]
-    with _running(pg_dump, options, stdin=subprocess.DEVNULL, stdout=output.fileno()):
-        pass
-    output.seek(0, os.SEEK_END)
-    output.write("".join(run(REVOKES)).encode())
+    size = 0
+    with _running(pg_dump, options, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as process:
+        assert process.stdout
+        with process.stdout as pipe:
+            while part := pipe.read(PART_BYTES):
+                size += output.write(part)
+    return size + output.write("".join(run(REVOKES)).encode())
 
 
 def load(psql: str, script: IO[bytes]) -> None:

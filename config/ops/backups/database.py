@@ -40,6 +40,11 @@ def restore_is_unfinished() -> bool:
     return RESTORE_JOURNAL in tables()
 
 
+def keeps_results() -> bool:
+    """Whether it has the tables of `config.models`, which it may lack before an upgrade."""
+    return "config_backupresult" in tables()
+
+
 def server_major() -> int:
     return int(run("SHOW server_version_num")[0]) // 10_000
 

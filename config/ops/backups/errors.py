@@ -6,7 +6,16 @@ from django.core.management import CommandError
 from django.db import DatabaseError
 
 from config.ops.launcher.errors import CannotStart
+from tenants.lib.disk import is_for_want_of_room
 from tenants.postgres.roles import UnsafeRole
+
+EXPECTED = (CommandError, CannotStart, UnsafeRole, OSError, DatabaseError)
+
+
+def cause_of(error: Exception) -> str:
+    if is_for_want_of_room(error):
+        return "the disk is full, or would be. Free some space."
+    return str(error).partition("\n")[0]  # the other lines may quote a row
 
 
 @contextlib.contextmanager
@@ -15,8 +24,7 @@ def failing_in_one_line(what: str) -> Iterator[None]:
     earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         yield
-    except (CommandError, CannotStart, UnsafeRole, OSError, DatabaseError) as error:
-        cause = str(error).partition("\n")[0]  # the other lines may quote a row
-        raise CommandError(f"{what}: {cause}") from error
+    except EXPECTED as error:
+        raise CommandError(f"{what}: {cause_of(error)}") from error
     finally:
         signal.signal(signal.SIGTERM, earlier)

@@ -1,6 +1,7 @@
 """Loading a backup into an empty instance, whole or not at all."""
 
 import contextlib
+from collections.abc import Collection
 from pathlib import Path
 from typing import IO
 
@@ -8,11 +9,13 @@ from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.core.management import CommandError, call_command
-from django.db import DatabaseError, connections, transaction
+from django.db import DatabaseError, connection, connections, transaction
 
 from config.ops.backups import archive, clients, database
 from config.ops.backups.archive import Contents
 from config.ops.backups.database import RESTORE_JOURNAL, run
+from config.ops.backups.erasures import record, repeating
+from config.ops.backups.erasures.record import Erasure
 from inbox.channels.email.incoming.fetching import note_restore
 from inbox.models import ChannelAccount, Delivery, Dispatch, UnseenReply
 from tenants.postgres.roles import OWNER, check_owner, prepare_app_role
@@ -21,8 +24,8 @@ RESTORE_LOCK = database.MIGRATION_LOCK + 1
 BATCH = 500
 
 
-def read(path: Path) -> Contents:
-    contents = archive.verify(path)
+def read(path: Path, shown: str = "") -> Contents:
+    contents = archive.verify(path, shown)
     if newer := database.unknown_migrations(contents.manifest.migrations):
         raise CommandError(
             f"a newer Balcão made it (it has the migration {newer[0]!r}). Install that one first."
@@ -30,7 +33,8 @@ def read(path: Path) -> Contents:
     return contents
 
 
-def restore(path: Path, contents: Contents) -> None:
+def restore(path: Path, contents: Contents, erasures: Collection[Erasure] = ()) -> int:
+    """Returns how many of the erasures found someone in the backup."""
     check_owner()
     # Migrating closes the usual connection, and the lock must outlast that.
     with contextlib.closing(connections.create_connection(OWNER)) as holder:
@@ -43,7 +47,7 @@ def restore(path: Path, contents: Contents) -> None:
         psql = clients.find("psql", at_least=contents.manifest.pg_dump_version)
         _clear()
         try:
-            _fill(path, contents, psql)
+            return _fill(path, contents, psql, erasures)
         except BaseException:
             connections[OWNER].close()
             with contextlib.suppress(DatabaseError):  # the journal stays, for the next attempt
@@ -66,7 +70,7 @@ def _check_empty() -> None:
         )
 
 
-def _fill(path: Path, contents: Contents, psql: str) -> None:
+def _fill(path: Path, contents: Contents, psql: str, erasures: Collection[Erasure]) -> int:
     run(f"CREATE TABLE {RESTORE_JOURNAL} (name text PRIMARY KEY)")
     dropped = {archive.UPLOADS + name for name in contents.inventory.dropped_files}
     for name, size, content in archive.members(path):
@@ -77,8 +81,21 @@ def _fill(path: Path, contents: Contents, psql: str) -> None:
     call_command("migrate", verbosity=0, skip_checks=True, restoring=True)
     _doubt_unsent_messages()
     run(f"ANALYZE {_listed(database.tables())}")  # a dump has no statistics for the planner
+    erased = _erase_again(erasures, contents.secrets.get("secret_key", settings.SECRET_KEY))
     settings.HOME.adopt_secrets(contents.secrets)
     run(f"DROP TABLE {RESTORE_JOURNAL}")
+    return erased
+
+
+def _erase_again(erasures: Collection[Erasure], secret_key: str) -> int:
+    try:
+        erased = repeating.repeat(erasures, is_running=False)
+    finally:
+        connection.close()
+        connection.close_pool()  # type: ignore[attr-defined]  # or we would pass for a running Balcão
+    if erasures:
+        record.copy_to_home(record.in_database(OWNER), secret_key)
+    return erased
 
 
 def _store(name: str, size: int, content: IO[bytes]) -> None:

@@ -3,7 +3,7 @@ from django.db import connections
 from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
-from config.ops.backups import database
+from config.ops.backups import archive, database
 from config.ops.backups.errors import failing_in_one_line
 from config.ops.backups.saving import back_up
 from config.ops.launcher import backup_expiry
@@ -20,7 +20,7 @@ def back_up_before_migrating() -> None:
     if not database.holds_data() or database.restore_is_unfinished() or not pending_migrations():
         return
     with failing_in_one_line("nothing was migrated, because the backup before it failed"):
-        name = f"{backup_expiry.PREFIX}{timezone.now():%Y%m%d-%H%M%S}.tar.gz"
+        name = f"{backup_expiry.PREFIX}{timezone.now():%Y%m%d-%H%M%S}{archive.suffix()}"
         file = settings.HOME.private_folder(backup_expiry.FOLDER) / name
         print(f"Backing up before the upgrade, to {file} (kept {backup_expiry.KEPT_FOR.days} days)")
         back_up(file)

@@ -2,7 +2,15 @@
 
 from collections.abc import Callable, Generator
 
-from config.ops.doctor import database, installation, isolation, mail_server, organizations, workers
+from config.ops.doctor import (
+    backups,
+    database,
+    installation,
+    isolation,
+    mail_server,
+    organizations,
+    workers,
+)
 from config.ops.doctor.findings import Finding, Findings, first_line, problem
 
 Check = Callable[[], Findings]
@@ -21,6 +29,7 @@ def examine() -> Findings:
             organizations.stored_secrets,
             organizations.second_factors,
             organizations.files,
+            backups.backups,
         ):
             yield from _run(check)
     if (yield from _run(workers.broker_)):

@@ -9,6 +9,8 @@ from config.home import Home
 
 FOLDER = "backups"
 PREFIX = "before-upgrade-"
+# A backup on its way to or from a bucket, which stays if that is killed.
+IN_TRANSIT = "in-transit-"
 KEPT_FOR = timedelta(days=7)
 CHECK_SECONDS = 60
 
@@ -23,7 +25,8 @@ def keep_expiring(home: Home) -> None:
 
 
 def _expire(home: Home) -> None:
-    for copy in (home.path / FOLDER).glob(f"{PREFIX}*"):
-        with contextlib.suppress(OSError):  # one that cannot go must not keep the others
-            if time.time() - copy.stat().st_mtime > KEPT_FOR.total_seconds():
-                copy.unlink()
+    for prefix, kept_for in [(PREFIX, KEPT_FOR), (IN_TRANSIT, timedelta(days=1))]:
+        for copy in (home.path / FOLDER).glob(f"{prefix}*"):
+            with contextlib.suppress(OSError):  # one that cannot go must not keep the others
+                if time.time() - copy.stat().st_mtime > kept_for.total_seconds():
+                    copy.unlink()

@@ -5,7 +5,7 @@ from django.utils import timezone
 from config.ops.backups import restoring
 from inbox.channels import polling
 from inbox.channels.email.incoming import fetching
-from inbox.models import ChannelAccount
+from inbox.models import ChannelAccount, Fingerprint
 from tests.inbox.email.mails import mail, reply_to
 from tests.inbox.email.shop import Shop
 from tests.inbox.outbox.worker import run_outbox
@@ -141,6 +141,21 @@ def test_a_change_of_settings_keeps_the_place_and_connecting_again_does_not(
 def test_a_mailbox_that_is_only_forwarded_is_not_polled(shop):
     run_outbox()
     assert (shop.account["last_heard_at"], shop.account["imap_host"]) == (None, None)
+
+
+def test_an_erased_persons_mail_is_not_fetched_again_after_a_restore(acme, polled, imap):
+    with acme.scope():
+        cursor = ChannelAccount.objects.get().poll_cursor
+    imap.deliver(mail("Forget me"), msg_time=timezone.now() - timedelta(minutes=1))
+    polled.poll()
+    acme.ok("DELETE", f"contacts/{polled.conversations[0]['contact']['id']}")
+    imap.deliver(mail("Keep me"), msg_time=timezone.now() - timedelta(minutes=1))
+    with acme.scope():  # as a backup from before both had them
+        ChannelAccount.objects.update(poll_cursor=cursor)
+        Fingerprint.objects.all().delete()
+    restoring._doubt_unsent_messages()
+    polled.poll()
+    assert polled.threads == [["Keep me"]]
 
 
 def test_mail_since_a_restored_backup_goes_to_a_person_who_can_see_if_it_was_answered(polled, imap):

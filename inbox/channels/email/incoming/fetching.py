@@ -22,6 +22,7 @@ from inbox.channels.email.mailbox import Mailbox
 from inbox.channels.email.servers import imap
 from inbox.channels.events import Inbound, Update
 from inbox.models import Channel, ChannelAccount, Fingerprint
+from inbox.signals import ask_if_erased
 
 SESSION_SECONDS = 120
 # A poll hands over what it has after this long or this much, and the next one follows at once.
@@ -96,6 +97,11 @@ def note_restore(accounts: QuerySet[ChannelAccount]) -> None:
         accounts.filter(id=account.pk).update(poll_cursor=cursor)
 
 
+def _was_erased(mail: Update) -> bool:
+    ids = [inbound.external_id for inbound in cast(list[Inbound], mail.events)]
+    return any(said for id in ids for _receiver, said in ask_if_erased.send(None, external_id=id))
+
+
 def _leave_to_a_person(mail: Update) -> None:
     why = _("This e-mail came before a backup was restored, and may have been answered already.")
     for inbound in cast(list[Inbound], mail.events):
@@ -164,6 +170,7 @@ def _read(
             continue
         mail = _download(client, summary)
         if summary.arrived_at < cursor.restored_at:
+            mail = Update(account_id="") if _was_erased(mail) else mail
             _leave_to_a_person(mail)
         update.events.extend(mail.events)
         update.contents.update(mail.contents)

@@ -1,21 +1,24 @@
+import gzip
 import io
 import json
+import shutil
 import stat
 import tarfile
-import uuid
 
+import pyrage
 import pytest
 from django.conf import settings
 from django.core.files.storage import default_storage
 from django.core.management import CommandError, call_command
-from django.db import connection, connections
+from django.db import connection
 
 from config.home import Home
 from config.ops.backups import database as owner
-from config.ops.backups import restoring
+from config.ops.backups import encryption, restoring
 from config.ops.backups.stored_files import Copier
 from config.ops.launcher import servers
 from tests.api import DELIVERY, RETURNS
+from tests.config.backups.helpers import said, stored, unpacked
 from tests.inbox.outbox.worker import run_outbox
 from tests.inbox.test_attachments import PNG, file, send_files
 from tests.inbox.whatsapp.conftest import meta, number  # noqa: F401
@@ -39,17 +42,6 @@ def structure():
     return set(owner.run(STRUCTURE, settings.DATABASES["default"]["USER"]))
 
 
-def said(*command):
-    output = io.StringIO()
-    call_command(*command, stdout=output, stderr=output)
-    return output.getvalue()
-
-
-def unpacked(path):
-    with tarfile.open(path) as tar:
-        return {member.name: tar.extractfile(member).read() for member in tar}
-
-
 def pack(path, members):
     with tarfile.open(path, "w:gz") as tar:
         for name, content in members.items():
@@ -60,43 +52,6 @@ def pack(path, members):
 
 def edited(members, name, **changes):
     return members | {name: json.dumps(json.loads(members[name]) | changes).encode()}
-
-
-@pytest.fixture
-def archive(tmp_path):
-    return tmp_path / "backup.tar.gz"
-
-
-@pytest.fixture
-def move_out(database, settings, monkeypatch, tmp_path):
-    """Turns this process to an empty external database with other roles, and an empty storage."""
-
-    def disconnect():
-        connections.close_all()
-        connection.close_pool()
-
-    def move():
-        name = f"other_{uuid.uuid4().hex[:8]}"
-        owner.run(f"CREATE ROLE {name} LOGIN BYPASSRLS CREATEROLE PASSWORD 'x'")
-        owner.run(f"CREATE DATABASE {name} OWNER {name}")
-        disconnect()
-        monkeypatch.setenv("DATABASE_URL", "outside")
-        for alias in ("default", "owner"):
-            monkeypatch.setitem(settings.DATABASES[alias], "NAME", name)
-        owner.run("CREATE EXTENSION vector")
-        disconnect()
-        for alias, role in {"default": f"{name}_app", "owner": name}.items():
-            monkeypatch.setitem(settings.DATABASES[alias], "USER", role)
-            monkeypatch.setitem(settings.DATABASES[alias], "PASSWORD", "x")
-        settings.MEDIA_ROOT = tmp_path / "uploads"
-
-    yield move
-    disconnect()
-    monkeypatch.undo()
-
-
-def stored(tmp_path):
-    return [each for each in (tmp_path / "uploads").rglob("*") if each.is_file()]
 
 
 def test_everything_works_again_under_other_roles(acme, rival, number, meta, archive, move_out):  # noqa: F811
@@ -192,8 +147,9 @@ def behind(database):
 
 
 @pytest.mark.launcher
-def test_an_upgrade_is_backed_up_first_and_the_copy_fills_a_new_home(acme, behind):
+def test_an_upgrade_is_backed_up_first_and_the_copy_fills_a_new_home(acme, behind, passphrase):
     folder = settings.HOME.path / "backups"
+    shutil.rmtree(folder, ignore_errors=True)
     folder.touch()
     with pytest.raises(CommandError, match="nothing was migrated"):
         said("prepare", "--quick")
@@ -201,14 +157,17 @@ def test_an_upgrade_is_backed_up_first_and_the_copy_fills_a_new_home(acme, behin
     folder.unlink()
     said("prepare", "--quick")
     (copy,) = folder.iterdir()
-    copy = copy.rename(copy.with_name("kept.tar.gz"))
+    assert copy.name.endswith(".tar.gz.age") and encryption.is_encrypted(copy)
+    copy = copy.rename(copy.with_name("kept.tar.gz.age"))
     said("prepare", "--quick")
     assert list(folder.iterdir()) == [copy]
-    assert b"TABLE public.django_session" not in unpacked(copy)["database.sql"]
+    plain = pyrage.passphrase.decrypt(copy.read_bytes(), passphrase)
+    assert b"TABLE public.django_session" not in gzip.decompress(plain)
 
     with Stack() as stack:
         home, again = Home(stack.home), stack.home / "again.tar.gz"
-        assert "Restored 1 organization" in stack.run("restore", copy).stdout
+        restored = stack.run("restore", copy, BALCAO_BACKUP_PASSPHRASE=passphrase)
+        assert "Restored 1 organization" in restored.stdout
         assert home.secret("secret_key") == settings.SECRET_KEY
         assert home.secret("balcao_owner") != settings.HOME.secret("balcao_owner")
         assert "Backed up 1 organization" in stack.run("backup", again).stdout
