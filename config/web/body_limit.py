@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import json
 import re
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any
 
@@ -16,7 +16,9 @@ from inbox.attachments import MAX_ATTACHED_BYTES
 from inbox.channels.email.limits import MAX_MAIL_BYTES
 from retrieval.extraction.limits import MAX_FILE_BYTES, MEGABYTE
 from tenants.errors import Refused, TooLarge, error_body
+from tenants.lib.disk import is_for_want_of_room
 from tenants.lib.form_limits import too_many_parts
+from tenants.lib.storage import DiskFull
 
 Event = dict[str, Any]
 Receive = Callable[[], Awaitable[Event]]
@@ -63,7 +65,7 @@ class BodyLimit:
         self.application = application
 
     async def __call__(self, scope: Event, receive: Receive, send: Send) -> None:
-        with SpooledTemporaryFile(MEGABYTE) as body:
+        with _spool() as body:
             try:
                 is_whole = await _receive_into(body, scope, receive)
             except Refused as refusal:
@@ -74,6 +76,16 @@ class BodyLimit:
             headers.append((b"content-length", b"%d" % body.tell()))
             scope = {**scope, "headers": headers, BODY: body}
             return await self.application(scope, _replay(body), send)
+
+
+@contextlib.contextmanager
+def _spool() -> Iterator[IO[bytes]]:
+    body = SpooledTemporaryFile(MEGABYTE)  # noqa: SIM115
+    try:
+        yield body
+    finally:
+        with contextlib.suppress(OSError):  # closing tries again to write what did not fit
+            body.close()
 
 
 class _Parts:
@@ -109,7 +121,15 @@ async def _receive_into(body: IO[bytes], scope: Event, receive: Receive) -> bool
         if event["type"] == "http.disconnect":
             return False
         data, more = event.get("body", b""), event.get("more_body", False)
-        body.write(data)
+        try:
+            body.write(data)
+            body.flush()
+        except OSError as error:
+            if not is_for_want_of_room(error):
+                raise
+            if more:
+                await _discard_rest(receive)
+            raise DiskFull from error
         parts.read(data)
         if body.tell() > limit or parts.count > MAX_PARTS:
             if more:

@@ -13,6 +13,7 @@ from django.conf import settings
 
 from config.web.body_limit import BODY, Event, Receive, Send
 
+HEALTH_PATH = "/healthz"
 INTAKE_PATHS = re.compile(
     r"/api/v1/(messages/?|accounts/.*)|/public/api/.*|/chat/[^/]+/send/|/channels/(?!gateway/).*"
 )
@@ -27,14 +28,20 @@ class WsgiBridge:
     def __init__(self, django: Callable[..., Any]) -> None:
         self.django = django
         self.threads = ThreadPoolExecutor(settings.WEB_THREADS + settings.INTAKE_THREADS, "web")
+        # Its own, since a frozen database holds all the others.
+        self.health_threads = ThreadPoolExecutor(2, "health")
         # The other threads stay free, so that slow pages and downloads never hold a message up.
         self.room_for_pages = asyncio.Semaphore(settings.WEB_THREADS)
 
     async def __call__(self, scope: Event, receive: Receive, send: Send) -> None:
+        if scope["path"] == HEALTH_PATH:
+            # With a cookie, the middleware would look its session up in the database.
+            headers = [pair for pair in scope["headers"] if pair[0] != b"cookie"]
+            return await self._serve(scope | {"headers": headers}, send, self.health_threads)
         async with nullcontext() if INTAKE_PATHS.fullmatch(scope["path"]) else self.room_for_pages:
-            await self._serve(scope, send)
+            return await self._serve(scope, send, self.threads)
 
-    async def _serve(self, scope: Event, send: Send) -> None:
+    async def _serve(self, scope: Event, send: Send, threads: ThreadPoolExecutor) -> None:
         loop = asyncio.get_running_loop()
         unsent: list[Event] = []
 
@@ -58,5 +65,5 @@ class WsgiBridge:
                         asyncio.run_coroutine_threadsafe(flush(), loop).result()
             unsent.append({"type": "http.response.body", "body": b""})
 
-        await loop.run_in_executor(self.threads, copy_context().run, respond)
+        await loop.run_in_executor(threads, copy_context().run, respond)
         await flush()

@@ -23,7 +23,8 @@ from retrieval.ingestion.amending import amend
 from retrieval.models import MAX_TITLE_LENGTH, Chunk, Document, Embedding, Revision, Status
 from retrieval.revisions import fail, lock_document_of, retire, widen_audience
 from retrieval.sanitizing import would_redact
-from tenants.lib.storage import StorageUnavailable, on_disk
+from tenants.lib.disk import readers_lack_room
+from tenants.lib.storage import DiskFull, StorageUnavailable, on_disk
 from tenants.models import Organization
 from tenants.postgres.locks import lock, try_lock
 
@@ -74,6 +75,8 @@ def _read(revision: Revision, document: Document) -> None:
         with on_disk(str(revision.file.name)) as path:
             extraction = extract_in_steps(path, revision.filename, revision.scans, language)
     except ExtractionError as error:
+        if readers_lack_room():
+            raise DiskFull from error
         fail(revision, asdict(error.problem))
         return
     if extraction is None:

@@ -13,8 +13,10 @@ from rest_framework.response import Response
 from rest_framework.settings import api_settings
 
 from tenants.errors import Refused, error_body
+from tenants.lib.disk import is_for_want_of_room
 from tenants.lib.form_limits import too_many_parts, too_much_data
 from tenants.lib.rates import TooManyRequests
+from tenants.lib.storage import DiskFull
 from tenants.lib.text import storable
 
 log = structlog.get_logger(__name__)
@@ -23,6 +25,8 @@ LONGEST_MESSAGE = 500
 
 
 def handle_exception(error: Exception, context: dict[str, Any]) -> HttpResponse | None:
+    if is_for_want_of_room(error):
+        return disk_full()
     if isinstance(error, Refused):
         wait = {"Retry-After": str(error.retry_after)} if isinstance(error, TooManyRequests) else {}
         return Response(_body(error.code, error.message, error.field), error.status, headers=wait)
@@ -43,6 +47,13 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> HttpResponse 
     if isinstance(error, OperationalError | InterfaceError):
         return database_unavailable(error)
     return None
+
+
+def disk_full() -> JsonResponse:
+    log.error("disk_full")
+    refusal = DiskFull()
+    body = _body(refusal.code, refusal.message)
+    return JsonResponse(body, status=refusal.status, headers={"Retry-After": "30"})
 
 
 def database_unavailable(error: Exception) -> JsonResponse:

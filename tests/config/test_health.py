@@ -1,0 +1,61 @@
+import asyncio
+import threading
+from contextlib import contextmanager, suppress
+
+import httpx2
+import psutil
+from django.core.handlers.wsgi import WSGIHandler
+from django.db import connection
+
+from config.web import health
+from config.web.body_limit import BodyLimit
+from config.web.bridge import WsgiBridge
+from tests.api import eventually
+
+
+@contextmanager
+def frozen_database(home):
+    server = psutil.Process(int((home.postgres_data / "postmaster.pid").read_text().split()[0]))
+    server.suspend()
+    processes = [server, *server.children()]
+    try:
+        for process in processes:
+            with suppress(psutil.NoSuchProcess):
+                process.suspend()
+        yield
+    finally:
+        for process in processes:
+            with suppress(psutil.NoSuchProcess):
+                process.resume()
+
+
+def test_it_answers_while_a_frozen_database_holds_every_web_thread(
+    acme, settings, client, monkeypatch
+):
+    monkeypatch.setattr(health, "PATIENCE_SECONDS", 0.2)
+    settings.WEB_THREADS = settings.INTAKE_THREADS = 1
+    application = BodyLimit(WsgiBridge(WSGIHandler()))
+    cookies = {"sessionid": acme.browser().cookies["sessionid"].value}
+    connection.close()
+
+    async def ask():
+        transport = httpx2.ASGITransport(application)
+        async with httpx2.AsyncClient(
+            transport=transport, base_url="http://localhost", cookies=cookies
+        ) as http:
+            http.headers["Authorization"] = f"Bearer {acme.key}"
+            with frozen_database(settings.HOME):
+                stuck = asyncio.gather(
+                    http.get("/api/v1/conversations"), http.post("/api/v1/messages")
+                )
+                answers = await asyncio.wait_for(
+                    asyncio.gather(*(http.get("/healthz") for _ in range(20))), 30
+                )
+                checks = [each for each in threading.enumerate() if each.name == "health-check"]
+                assert not stuck.done() and len(checks) <= 1
+            await stuck
+            return answers
+
+    for answer in asyncio.run(ask()):
+        assert (answer.status_code, answer.json()["database"]) == (503, False)
+    eventually(lambda: client.get("/healthz").json()["database"])
