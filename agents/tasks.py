@@ -4,7 +4,9 @@ from celery import shared_task
 from django.utils import timezone
 
 from agents.attachments.queue import due_attachments
+from agents.replies.queue import next_replies
 from agents.wakeups import ACTION_TASK, LEARN_TASK
+from audit.trail import current_request_id
 from inbox.actions.attachment_text import READ_TASK
 from inbox.actions.state import DISTANT, HEAD_START, REPLY_TASK
 from tenants.lib.after_commit import enqueue
@@ -17,20 +19,27 @@ LOOK_AHEAD = timedelta(seconds=5)
 
 @shared_task
 def reply(organization_id: int, conversation_id: int) -> None:
-    """Safe to send early or twice: it does nothing unless the conversation is due and free."""
+    """Safe to send early or twice: it does nothing unless the conversation is due and free.
+
+    In a worker it wakes the dispatcher, which chooses what to answer first.
+    """
     # Imported here, so that only reply workers pay for the model libraries.
     from agents.replies.attempt import attempt_reply
+    from agents.replies.worker import dispatcher
 
-    with tenant(organization_id):
-        attempt_reply(conversation_id)
+    if reply.request.called_directly or reply.request.is_eager:
+        with tenant(organization_id):
+            attempt_reply(conversation_id)
+    else:
+        dispatcher().wake(conversation_id, current_request_id())
 
 
 @shared_task
 def sweep_replies() -> None:
     """Finds replies, actions and files whose task is lost or unsent, or whose worker died."""
     now = timezone.now()
-    for organization_id, conversation_id in across_tenants("overdue_replies", now):
-        enqueue(REPLY_TASK, organization_id, conversation_id)
+    for organization_id, conversation_ids in next_replies(now).items():
+        enqueue(REPLY_TASK, organization_id, conversation_ids[0])
     near = across_tenants("replies_drawing_near", now, now + LOOK_AHEAD, DISTANT)
     for organization_id, conversation_id, due_at_ms in near:
         early = datetime.fromtimestamp(due_at_ms / 1000, UTC) - HEAD_START

@@ -1,12 +1,3 @@
--- Replies that are due and that no living worker holds.
-CREATE OR REPLACE FUNCTION balcao_overdue_replies(moment timestamptz)
-RETURNS TABLE (organization_id bigint, id bigint)
-LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, public, pg_temp AS $$
-    SELECT organization_id, id FROM inbox_conversation
-    WHERE reply_due_at <= moment AND (lease_token IS NULL OR lease_expires_at < moment)
-    ORDER BY reply_due_at LIMIT 500
-$$;
-
 -- Organizations with queued test cases that no living worker is running.
 CREATE OR REPLACE FUNCTION balcao_stalled_cases(moment timestamptz)
 RETURNS TABLE (organization_id bigint)

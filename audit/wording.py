@@ -156,6 +156,8 @@ ACTIONS = {
     "saved_reply.saved": _("Saved reply saved"),
     "saved_view.deleted": _("Saved view deleted"),
     "saved_view.saved": _("View saved"),
+    "service.paused": _("A service keeps failing, and was paused"),
+    "service.recovered": _("A service works again"),
     "settings.changed": _("Settings changed"),
     "site.created": _("Site created"),
     "site.renamed": _("Site renamed"),

@@ -25,6 +25,7 @@ from tenants.lib.secrets import decrypt
 from tenants.models import ApiKey, Grant
 from tenants.postgres.functions import install_functions
 
+BACKLOG_RUNS = 4
 COUNTED = "balcao.counted"
 DELIVERY_STATES = Delivery.values
 FRESH_HANDOFF = timedelta(minutes=1)

@@ -11,8 +11,8 @@ app = Celery("balcao")
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.steps["worker"].add(DjangoStructLogInitStep)
 app.autodiscover_tasks(["agents", "inbox", "inbox.routing", "retrieval", "tenants.accounts"])
-app.autodiscover_tasks(["inbox.notifications"])
 app.autodiscover_tasks(["config.ops.backups"])
+app.autodiscover_tasks(["inbox.notifications", "tenants.outages"])
 app.autodiscover_tasks(["inbox"], related_name="outbox_tasks")
 
 # Frequent sweeps expire, so that they do not pile up while no worker runs.

@@ -6,7 +6,7 @@ import sys
 USAGE = """\
 usage: balcao COMMAND [options]
 
-  up                  run everything: database, broker, web, workers and beat
+  up                  run everything: database, broker, web and worker
   create_org          make an organization, its admin and an API key
   create_member       add an operator or an admin to an organization
   changepassword      set a person's password, and log them out everywhere
@@ -28,7 +28,7 @@ usage: balcao COMMAND [options]
 To run the processes apart, in place of `up`:
 
   prepare             migrate, fetch the models and make the first organization
-  web, worker, beat   serve requests; work on one queue; send the sweeps
+  web, worker, beat   serve requests; work on queues; send the sweeps
 
 `balcao COMMAND --help` describes one; `balcao help` lists Django's commands too."""
 OUR_VARIABLES = ("BALCAO_", "RAG_")

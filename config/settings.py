@@ -139,6 +139,7 @@ DATABASES = {
             "max_size": WEB_THREADS + INTAKE_THREADS,
             "timeout": 0.2,
             "reconnect_timeout": 1,
+            "max_idle": 5,  # each idle connection holds some megabytes of the server's memory
         },
         # A server that vanishes without a word must not hold threads for the system's hours.
         keepalives_idle=30,
@@ -169,7 +170,7 @@ CHANNEL_LAYERS = {
     }
 }
 
-REPLY_THREADS = env.int("BALCAO_REPLY_THREADS", 32)
+REPLY_THREADS = env.int("BALCAO_REPLY_THREADS", 128)
 CELERY_BROKER_URL = REDIS_URL.replace("unix://", "redis+socket://")
 if REDIS_URL.strip().lower().startswith("rediss://"):
     # The other clients check by default, and Celery's does not. The URL's own ssl_* options win.

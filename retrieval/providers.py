@@ -86,11 +86,11 @@ def cause_of(error: BaseException) -> str:
     if isinstance(error, ModelUnavailable):
         return str(error)
     kind = type(error).__name__.removeprefix("_HTTP")
-    return f"{kind}, HTTP {status}" if (status := _status_of(error)) else kind
+    return f"{kind}, HTTP {status}" if (status := status_of(error)) else kind
 
 
 def is_rate_limit(error: BaseException) -> bool:
-    return any(_status_of(each) == 429 for each in with_causes(error))
+    return any(status_of(each) == 429 for each in with_causes(error))
 
 
 def delay_asked(error: BaseException) -> float:
@@ -114,6 +114,6 @@ def with_causes(error: BaseException) -> Iterator[BaseException]:
         yield from with_causes(error.__cause__)
 
 
-def _status_of(error: BaseException) -> int | None:
+def status_of(error: BaseException) -> int | None:
     status = getattr(error, "status_code", None) or getattr(error, "code", None)
     return status if isinstance(status, int) else None

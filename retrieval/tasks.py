@@ -1,3 +1,4 @@
+import threading
 import time
 
 from celery import shared_task
@@ -9,16 +10,31 @@ from retrieval.sources.work import take_turn
 
 # Then the thread is given up, so that other background tasks get their turn.
 SHIFT_SECONDS = 5
+# An import sends a task for each document, and all other tasks would wait behind them.
+SHIFTS_AT_ONCE = 4
+
+_shifts = threading.Semaphore(SHIFTS_AT_ONCE)
 
 
 @shared_task
 def process_documents() -> None:
     """Sent by every upload, and by beat in case that task or a worker was lost."""
+    if not _shifts.acquire(blocking=False):
+        return  # those at work will come to its document
+    try:
+        has_more = _work_a_shift()
+    finally:
+        _shifts.release()
+    if has_more:
+        wake_worker()
+
+
+def _work_a_shift() -> bool:
     end_of_shift = time.monotonic() + SHIFT_SECONDS
     while work_on_next_revision() | sync_next_copy():
         if time.monotonic() > end_of_shift:
-            wake_worker()
-            return
+            return True
+    return False
 
 
 @shared_task

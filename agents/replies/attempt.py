@@ -1,9 +1,7 @@
 """One attempt at a due conversation: claim, search, wait out the silence, decide, commit."""
 
-import threading
 import time
 from collections.abc import Callable
-from contextlib import AbstractContextManager, ExitStack, nullcontext
 from datetime import timedelta
 
 import structlog
@@ -11,8 +9,8 @@ from django.utils import timezone
 
 from agents.llm.providers import warm_up_providers
 from agents.local import model as local
-from agents.models import Outcome, Run
-from agents.replies import failures, loop
+from agents.models import Outcome
+from agents.replies import failures, loop, outages
 from agents.replies.claims import Claim, claim
 from agents.replies.commit import commit
 from agents.replies.files import decision_for_files, files_to_show
@@ -20,7 +18,7 @@ from agents.replies.history import chat_of
 from agents.tools.toolbox import ConversationToolbox, Overtaken, Toolbox
 from agents.work import Decision, Work
 from inbox.models import Conversation, Priority
-from retrieval.search import Audience
+from retrieval.search import Audience, searches_remotely
 from tenants.models.model_profile import profile_of
 from tenants.postgres.pool import outlasting_a_restart, release_connection
 
@@ -34,11 +32,8 @@ SEARCH_PRIORITY = {
 }
 # Reranking is the first thing to give up when replies queue for the processor. The local model
 # has no other judgement, and without it hands off far more often, so it holds on for longer.
-BACKLOG_RUNS = 4
-BACKLOG_DELAY = timedelta(seconds=1)
+BACKLOG_DELAY = timedelta(seconds=30)
 LOCAL_BACKLOG_DELAY = timedelta(minutes=5)
-
-_local_runs = threading.Semaphore(8)
 
 
 def warm_up() -> None:
@@ -46,40 +41,32 @@ def warm_up() -> None:
     warm_up_providers()
 
 
-def attempt_reply(conversation_id: int) -> Outcome | None:
-    """None if nothing was due, or another worker has it."""
-    with ExitStack() as turn:
-        turn.enter_context(_turn_at_the_processor(conversation_id))
-        return _attempt(conversation_id, give_up_turn=turn.close)
+def attempt_reply(
+    conversation_id: int, give_up_turn: Callable[[], None] = lambda: None
+) -> Outcome | None:
+    """None if nothing was due, or another worker has it.
 
-
-def _turn_at_the_processor(conversation_id: int) -> AbstractContextManager[object]:
-    """The local model's runs queue before they claim, or waiting would count as a timeout."""
-    conversation = Conversation.objects.filter(id=conversation_id)
-    model = conversation.values_list("organization__agent_model", flat=True).first()
-    release_connection()
-    return _local_runs if model and profile_of(model).runs_in_process else nullcontext()
-
-
-def _attempt(conversation_id: int, give_up_turn: Callable[[], None]) -> Outcome | None:
+    `give_up_turn` is called before any wait that needs no processor.
+    """
     held = claim(conversation_id)
     if held is None:
         return None
     work = _work_for(held)
-    work.toolbox.before_waiting = give_up_turn  # waiting for a shop needs no processor
+    work.toolbox.before_waiting = give_up_turn
     result: Decision | Exception | None
     with structlog.contextvars.bound_contextvars(
         conversation_id=conversation_id, run_id=held.run.pk
     ):
         try:
             with held.renewed():
-                result = _run(held, work)
+                result = _run(held, work, give_up_turn)
         except Overtaken:
             result = None
         except Exception as error:
             cause = failures.describe(error)
             log.warning("attempt_failed", attempt=held.run.attempt, cause=cause, exc_info=True)
             result = error
+        outages.note_result(work, result, held.run.started_at)
         outcome = outlasting_a_restart(lambda: commit(held, work, result))
         log.info(
             "attempt_ended", outcome=outcome.value, model=held.run.model, steps=len(work.steps)
@@ -108,12 +95,18 @@ def _work_for(held: Claim) -> Work:
     )
 
 
-def _run(held: Claim, work: Work) -> Decision | None:
-    seconds = held.conversation.organization.agent_timeout_ms / 1000
+def _run(held: Claim, work: Work, give_up_turn: Callable[[], None]) -> Decision | None:
+    organization = held.conversation.organization
+    seconds = organization.agent_timeout_ms / 1000
+    if searches_remotely(organization):
+        give_up_turn()
     started = time.monotonic()
     loop.search_ahead(work, seconds)
     seconds -= time.monotonic() - started
-    time.sleep(max(0, (held.due_at - timezone.now()).total_seconds()))
+    silence_left = (held.due_at - timezone.now()).total_seconds()
+    if silence_left > 0 or not organization.model_profile.runs_in_process:
+        give_up_turn()
+    time.sleep(max(0, silence_left))
     if not _is_still_wanted(held):
         return None
     if decision := decision_for_files(work):
@@ -133,12 +126,5 @@ def _is_still_wanted(held: Claim) -> bool:
 
 
 def _is_backlogged(held: Claim) -> bool:
-    now = timezone.now()
-    if not profile_of(held.run.model).judges_passages:
-        return now - held.due_at > LOCAL_BACKLOG_DELAY
-    searching = Run.objects.filter(
-        organization_id=held.run.organization_id,
-        outcome=Outcome.RUNNING,
-        started_at__gte=now - BACKLOG_DELAY,
-    )
-    return now - held.due_at > BACKLOG_DELAY or searching.count() > BACKLOG_RUNS
+    can_do_without = profile_of(held.run.model).judges_passages
+    return timezone.now() - held.due_at > (BACKLOG_DELAY if can_do_without else LOCAL_BACKLOG_DELAY)

@@ -13,9 +13,11 @@ from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 from agents.models import Outcome, Run
+from agents.replies import outages
 from agents.replies.failures import note_failure
 from agents.replies.files import end_of_wait
 from agents.replies.limits import limit_reached
+from agents.replies.queue import CLOCK_SLACK
 from audit.trail import SYSTEM, current_request_id
 from inbox.actions import ai, state
 from inbox.actions.agent_mode import send_to_people
@@ -31,8 +33,6 @@ LEASE_MARGIN = timedelta(seconds=10)
 # A dead worker is noticed by then. An attempt that may take longer renews its lease.
 LONGEST_LEASE = timedelta(seconds=40)
 RENEWAL_SECONDS = 10
-# A task may fire a moment early by another machine's clock.
-CLOCK_SLACK = timedelta(milliseconds=100)
 
 
 @dataclass(frozen=True)
@@ -96,6 +96,9 @@ def claim(conversation_id: int) -> Claim | None:
         _put_off(conversation, until)
         return None
     organization = conversation.organization
+    if not outages.may_ask_the_model(organization):
+        _leave_to_people(conversation)
+        return None
     assert conversation.reply_due_at
     conversation.lease_token = uuid.uuid4()
     timeout = timedelta(milliseconds=organization.agent_timeout_ms)
@@ -119,6 +122,13 @@ def _put_off(conversation: Conversation, until: datetime) -> None:
     state.release_lease(conversation)
     conversation.reply_due_at = until
     state.save_and_announce(conversation)
+
+
+def _leave_to_people(conversation: Conversation) -> None:
+    if conversation.is_attended:
+        ai.attend(conversation, through=conversation.asked_through)
+    else:
+        outages.hand_off_untried(conversation)
 
 
 def _may_run(conversation: Conversation) -> bool:

@@ -46,13 +46,17 @@ def note_failure(conversation: Conversation, error: str, run_id: int | None) -> 
         return True
     cause = error.partition(BEFORE_QUOTE)[0]
     log.error("ai_error_handoff", conversation_id=conversation.pk, run_id=run_id, cause=cause)
-    waiting = " ".join(conversation.unanswered().values_list(words_of_message(), flat=True)[:5])
     with translation.override(conversation.organization.language):
         summary = _("Both attempts failed. Last error: %(error)s. The customer wrote: “%(text)s”")
-    summary %= {"error": error.rstrip("."), "text": waiting[:QUOTE_LENGTH]}
+    summary %= {"error": error.rstrip("."), "text": quote_unanswered(conversation)}
     handoff = ai.Handoff(HandoffReason.AI_ERROR, summary, Priority.HIGH)
     ai.hand_off(conversation, handoff, run_id=run_id)
     return False
+
+
+def quote_unanswered(conversation: Conversation) -> str:
+    words = conversation.unanswered().values_list(words_of_message(), flat=True)[:5]
+    return " ".join(words)[:QUOTE_LENGTH]
 
 
 def describe(error: Exception) -> str:

@@ -4,6 +4,7 @@ import uuid
 from dataclasses import replace
 from typing import Any
 
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from agents.models import CallStatus, Tool
@@ -13,6 +14,8 @@ from agents.tools.headers import filled_headers, secrets_of
 from agents.tools.results import Result, cleaned, data_in, is_empty
 from agents.tools.slots import Busy, slot_for
 from tenants.lib.secrets import Unreadable
+from tenants.models import ServiceKind
+from tenants.outages.breaker import Breaker
 
 LONGEST_CALL_SECONDS = 15
 
@@ -48,12 +51,17 @@ def send(
     """The caller has checked the arguments, and holds a slot."""
     arguments = with_customer(tool, arguments, customer)
     headers = filled_headers(tool, customer) | {"Idempotency-Key": str(key)}
+    began_at = timezone.now()
     if tool.server_id:
         from agents.tools import over_mcp  # the SDK loads only if it is used
 
         result = over_mcp.send(tool, arguments, headers, seconds)
     else:
         result = over_http.send(tool, arguments, customer, headers, seconds)
+    if result.is_outage:
+        breaker_of(tool).note_failure(tool.name, began_at)
+    else:
+        breaker_of(tool).note_success()
     text = cleaned(result.text, secrets_of(tool))
     if result.status == CallStatus.DONE and not tool.writes and is_empty(data_in(text)):
         return Result(CallStatus.NOT_FOUND)
@@ -67,6 +75,17 @@ def send_now(tool: Tool, arguments: dict[str, Any], customer: dict[str, str]) ->
             return send(tool, arguments, customer, uuid.uuid4())
     except Busy:
         return too_busy()
+
+
+def breaker_of(tool: Tool) -> Breaker:
+    return Breaker(tool.organization_id, ServiceKind.TOOL, str(tool.pk))
+
+
+def refuse_if_paused(tool: Tool) -> None:
+    """For the AI's calls. A person who presses a button is willing to wait."""
+    if not breaker_of(tool).allows_a_request():
+        problem = _("it keeps failing, so it was not called")
+        raise NotCalled(Result(CallStatus.FAILED, problem=problem))
 
 
 def too_busy() -> Result:

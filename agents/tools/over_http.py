@@ -60,4 +60,5 @@ def _read(tool: Tool, response: http.Response) -> Result:
     # A server may fail, or redirect, after it has made the change.
     is_in_doubt = tool.writes and not 400 <= response.status < 500
     problem = _("the shop answered HTTP %(status)d") % {"status": response.status}
-    return Result(CallStatus.UNKNOWN if is_in_doubt else CallStatus.FAILED, text, problem)
+    status = CallStatus.UNKNOWN if is_in_doubt else CallStatus.FAILED
+    return Result(status, text, problem, is_outage=response.status >= 500)

@@ -70,7 +70,8 @@ class _Transport(httpx2.AsyncBaseTransport):
         problem = _("the server did not answer as MCP requires")
         if self.status >= HTTPStatus.MULTIPLE_CHOICES:
             problem = _("the shop answered HTTP %(status)d") % {"status": self.status}
-        return Result(CallStatus.UNKNOWN if is_a_write else CallStatus.FAILED, problem=problem)
+        status = CallStatus.UNKNOWN if is_a_write else CallStatus.FAILED
+        return Result(status, problem=problem, is_outage=self.status >= 500)
 
 
 def offered_by(url: str, headers: dict[str, str], seconds: float) -> list[dict[str, Any]]:

@@ -23,6 +23,7 @@ class Result:
     status: CallStatus
     text: str = ""  # the shop's own words, which are not to be trusted
     problem: str = ""  # ours, for operators
+    is_outage: bool = False  # the shop's server failed, and not just this call
 
 
 @dataclass(frozen=True)
@@ -96,4 +97,5 @@ def unreached(error: Exception, *, is_a_write: bool) -> Result:
     }
     problem = problems.get(type(error), _("the shop did not answer in time"))
     is_in_doubt = is_a_write and not isinstance(error, http.NotConnected)
-    return Result(CallStatus.UNKNOWN if is_in_doubt else CallStatus.FAILED, problem=problem)
+    status = CallStatus.UNKNOWN if is_in_doubt else CallStatus.FAILED
+    return Result(status, problem=problem, is_outage=not isinstance(error, http.TooLong))

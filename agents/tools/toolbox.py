@@ -80,6 +80,7 @@ class Toolbox:
         return Call(tool.name, arguments, result, customer)
 
     def _look_up(self, tool: Tool, arguments: dict[str, Any], customer: dict[str, str]) -> Result:
+        calling.refuse_if_paused(tool)
         with slot_for(tool):
             return calling.send(tool, arguments, customer, uuid.uuid4(), self._seconds())
 
@@ -122,6 +123,7 @@ class ConversationToolbox(Toolbox):
 
     def _look_up(self, tool: Tool, arguments: dict[str, Any], customer: dict[str, str]) -> Result:
         row = ledger.new_call(self._conversation, tool, arguments, customer)
+        calling.refuse_if_paused(tool)
         with slot_for(tool):
             result = calling.send(tool, arguments, customer, row.idempotency_key, self._seconds())
         ledger.store_look_up(row, result)
@@ -139,6 +141,7 @@ class ConversationToolbox(Toolbox):
         is_doubtful = may_be_a_repeat or self._may_be_misread or not self.known
         if tool.approval or is_supervised or is_doubtful:
             return Result(CallStatus.AWAITING)
+        calling.refuse_if_paused(tool)
         with slot_for(tool):
             self._start(row)
             result = calling.send(tool, arguments, customer, row.idempotency_key, self._seconds())

@@ -8,7 +8,7 @@ import psutil
 
 from tests.stack import Stack
 
-SERVICES = ("web", "replies", "background", "outbox", "beat", "postgres", "valkey")
+SERVICES = ("web", "worker", "postgres", "valkey")
 
 
 def megabytes(stack: Stack, services: Sequence[str] = SERVICES) -> Counter[str]:

@@ -36,6 +36,8 @@ class Handoff:
     citations: Sequence[Citation] = ()
     # A call that waits for a person's approval, as the conversation's `pending_action`.
     action: dict[str, Any] | None = None
+    # The cause is an outage that has had its one alert.
+    was_alerted: bool = False
 
 
 @dataclass(frozen=True)
@@ -114,7 +116,7 @@ def hand_off(conversation: Conversation, handoff: Handoff, *, run_id: int | None
         _say(conversation, handoff.policy, handoff.citations, run_id, activity=Activity.HANDED_OFF)
     notice = handoff_notice(conversation, handoff.text if may_speak else "")
     _notify(conversation, notice)
-    if handoff.reason == HandoffReason.AI_ERROR:
+    if handoff.reason == HandoffReason.AI_ERROR and not handoff.was_alerted:
         with translation.override(conversation.organization.language):
             alert = _("The AI failed, and this customer needs a person. %(summary)s")
         text = alert % {"summary": handoff.summary}

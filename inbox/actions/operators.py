@@ -20,7 +20,8 @@ from inbox.contacts.addresses import copies_in
 from inbox.models import Activity, Author, Conversation, Draft, Message, Owner, Status
 from inbox.outbox import publishing
 from tenants.errors import Conflict
-from tenants.models import AgentMode, Grant
+from tenants.models import AgentMode, Grant, ServiceKind
+from tenants.outages.breaker import forget_failures
 
 # With the draft's id, the external id of the message that it became. The inbox's page reads it too.
 SENT_DRAFT_PREFIX = "balcao:draft:"
@@ -144,6 +145,7 @@ def hand_back(grant: Grant, conversation_id: int) -> None:
 
 def hand_back_failed(grant: Grant) -> int:
     """After an outage: returns every conversation that the AI failed and nobody has taken."""
+    forget_failures(grant.organization_id, ServiceKind.MODEL)
     failed = Conversation.objects.visible_to(grant).failed_and_untouched()
     count = 0
     for conversation_id in failed.order_by("waiting_since").values_list("id", flat=True):

@@ -54,6 +54,9 @@ class Problem(models.TextChoices):
     REFUSED = "refused", _("The service refused it.")
 
 
+SERVER_PROBLEMS = (Problem.NO_CONNECTION, Problem.NO_ANSWER, Problem.CERTIFICATE, Problem.OUTAGE)
+
+
 @dataclass(frozen=True)
 class Outcome:
     # PENDING means that it surely did not arrive, or that a repeat does no harm.
@@ -63,6 +66,12 @@ class Outcome:
     external_id: str = ""
     retry_after: int = 0
     details: str = ""  # the provider's own words, which may name the customer
+
+    @property
+    def is_outage(self) -> bool:
+        """The server failed, and not just this request."""
+        is_server_error = self.problem == Problem.HTTP_ERROR and (self.code or 0) >= 500
+        return is_server_error or self.problem in SERVER_PROBLEMS
 
 
 def as_details(words: str) -> str:

@@ -14,6 +14,8 @@ from django.utils import timezone
 from inbox.models import Conversation, Delivery, Dispatch
 from inbox.outbox import destinations
 from tenants.lib.after_commit import enqueue
+from tenants.models import ServiceKind
+from tenants.outages.breaker import Breaker
 from tenants.postgres.locks import lock
 
 SEND_TASK = "inbox.outbox.tasks.send_due"
@@ -30,6 +32,7 @@ LEASE_WITH_FILE = LEASE + timedelta(seconds=FILE_SECONDS)
 class Claim:
     dispatch: Dispatch
     was_abandoned: bool  # by a worker that may have sent it
+    is_out_of_time: bool = False  # its destination is paused, and it can wait no longer
 
 
 def add(conversation: Conversation, **fields: Any) -> None:
@@ -73,13 +76,24 @@ def claim(webhook_id: int | None, account_id: int | None) -> Claim | None:
     dispatch = due.select_for_update(skip_locked=True).first()
     if dispatch is None:
         return None
+    is_paused = not dispatch.is_claimed and not breaker_of(dispatch).allows_a_request()
+    if is_paused:
+        patience = destinations.destination_of(dispatch).retry_policy(dispatch).give_up_after
+        out_of_time = due.filter(queued_at__lte=now - patience)
+        if (dispatch := out_of_time.select_for_update(skip_locked=True).first()) is None:
+            return None
     was_abandoned, dispatch.is_claimed = dispatch.is_claimed, True
     is_slow = "attachment_id" in dispatch.payload or "is_slow" in dispatch.payload
     dispatch.due_at = now + (LEASE_WITH_FILE if is_slow else LEASE)
     if not was_abandoned:
         dispatch.attempts, dispatch.attempted_at = dispatch.attempts + 1, now
     dispatch.save(update_fields=["is_claimed", "due_at", "attempts", "attempted_at"])
-    return Claim(dispatch, was_abandoned)
+    return Claim(dispatch, was_abandoned, is_out_of_time=is_paused)
+
+
+def breaker_of(dispatch: Dispatch) -> Breaker:
+    kind = ServiceKind.WEBHOOK if dispatch.webhook_id else ServiceKind.CHANNEL
+    return Breaker(dispatch.organization_id, kind, str(dispatch.webhook_id or dispatch.account_id))
 
 
 def _append(dispatch: Dispatch) -> None:

@@ -3,6 +3,7 @@
 import random
 from dataclasses import replace
 from datetime import timedelta
+from urllib.parse import urlsplit
 
 import structlog
 from django.core.exceptions import ObjectDoesNotExist
@@ -13,7 +14,7 @@ from inbox.models import Conversation, Delivery, Dispatch
 from inbox.outbox import progress
 from inbox.outbox.destinations import destination_of
 from inbox.outbox.outcomes import Outcome, Problem
-from inbox.outbox.queue import Claim
+from inbox.outbox.queue import Claim, breaker_of
 from tenants.postgres.pool import outlasting_a_restart
 
 log = structlog.get_logger(__name__)
@@ -24,7 +25,7 @@ LONGEST_WAIT_SECONDS = 3600
 def attempt(claim: Claim) -> None:
     dispatch = claim.dispatch
     try:
-        outcome = _in_doubt(dispatch) if claim.was_abandoned else _send(dispatch)
+        outcome = _in_doubt(dispatch) if claim.was_abandoned else _send(claim)
     except (ObjectDoesNotExist, DatabaseError):  # before the request, so nothing has left
         outcome = Outcome(Delivery.PENDING, Problem.INTERRUPTED)
     except Exception:
@@ -37,10 +38,25 @@ def attempt(claim: Claim) -> None:
     outlasting_a_restart(lambda: _settle(dispatch, outcome))
 
 
-def _send(dispatch: Dispatch) -> Outcome:
+def _send(claim: Claim) -> Outcome:
+    dispatch = claim.dispatch
     if dispatch.conversation.archived_at:
         return Outcome(Delivery.FAILED, Problem.ARCHIVED)
-    return destination_of(dispatch).send(dispatch)
+    if claim.is_out_of_time:
+        return Outcome(Delivery.FAILED, Problem.OUTAGE)
+    name, began_at = _name_of_destination(dispatch), timezone.now()
+    outcome = destination_of(dispatch).send(dispatch)
+    if outcome.is_outage:
+        breaker_of(dispatch).note_failure(name, began_at)
+    elif outcome.code or not outcome.problem:  # or else we ourselves kept it back
+        breaker_of(dispatch).note_success()
+    return outcome
+
+
+def _name_of_destination(dispatch: Dispatch) -> str:
+    if dispatch.webhook:
+        return str(urlsplit(dispatch.webhook.url).hostname)  # the rest may be its secret
+    return str(dispatch.account)
 
 
 def _in_doubt(dispatch: Dispatch) -> Outcome:

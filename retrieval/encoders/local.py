@@ -13,12 +13,14 @@ from numpy.typing import NDArray
 from retrieval.encoders.conversion import is_installed, model_folder
 from retrieval.encoders.manifest import CLASSIFIER_FILE, Manifest
 from retrieval.encoders.network import Network
+from retrieval.encoders.sharing import SharedNetwork, share
 from retrieval.providers import ModelUnavailable
 
 # A full passage, its title and a question fit; attention costs more with every token.
 _PAIR_TOKENS = 256
 
 _loading = threading.Lock()
+_shared_at: Path | None = None
 
 
 class LocalEmbedder:
@@ -86,7 +88,21 @@ def _installed_folder(name: str) -> Path:
     return model_folder(name)
 
 
-def _network(folder: Path) -> Network:
+def share_models(socket: Path) -> None:
+    share(socket, _own_network)
+
+
+def use_shared_models(socket: Path) -> None:
+    """This process then loads none of its own."""
+    global _shared_at
+    _shared_at = socket
+
+
+def _network(folder: Path) -> Network | SharedNetwork:
+    return SharedNetwork(_shared_at, folder) if _shared_at else _own_network(folder)
+
+
+def _own_network(folder: Path) -> Network:
     with _loading:
         # A forked child inherits none of the encoder's threads, so it loads its own.
         return _load_network(folder, os.getpid())

@@ -8,16 +8,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retrieval.encoders.manifest import Manifest
+from retrieval.encoders.precedence import Precedence
 from retrieval.encoders.tokenization import Tokenizer, load_tokenizer
 
 # Workers share the weights; each has its own scratch memory, so there are only a few.
-_MAX_WORKERS = 4
+_WORKERS = min(4, os.cpu_count() or 1)
 # Larger batches are no faster on one core, and a query would wait behind them.
 _BATCH_TOKENS = 384
 # Tokens are far shorter than this, so text beyond it is never reached.
 _MAX_CHARACTERS_PER_TOKEN = 20
 
 _tokenizers_by_digest: dict[str, Tokenizer] = {}
+_precedence = Precedence(_WORKERS)
 
 
 class Network:
@@ -31,7 +33,7 @@ class Network:
         self._tokenizer = _tokenizers_by_digest[manifest.tokenizer_digest]
         self._encoder = ctranslate2.Encoder(
             str(folder),
-            inter_threads=min(_MAX_WORKERS, os.cpu_count() or 1),
+            inter_threads=_WORKERS,
             intra_threads=1,
             max_queued_batches=-1,
         )
@@ -66,7 +68,8 @@ class Network:
         for indexes in _batches(rows):
             batch = [rows[index] for index in indexes]
             types = [_token_types(len(row), second_from) for row in batch]
-            output = self._encoder.forward_batch(batch, token_type_ids=types)
+            with _precedence.batch():
+                output = self._encoder.forward_batch(batch, token_type_ids=types)
             for index, states in zip(indexes, np.asarray(output.last_hidden_state), strict=True):
                 pooled[index] = states[0] if first_token else states[: len(rows[index])].mean(0)
         return pooled

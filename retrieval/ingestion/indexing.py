@@ -7,6 +7,7 @@ from django.db import connection
 
 from retrieval.chunking import indexed_text
 from retrieval.encoders.choice import Embedder
+from retrieval.encoders.precedence import in_bulk
 from retrieval.language.terms import passage_weights
 from retrieval.models import Chunk, Embedding, Revision
 
@@ -16,7 +17,9 @@ EMBEDDING_BATCH = 16
 def add_vectors(revision: Revision, chunks: Sequence[Chunk], embedder: Embedder) -> None:
     if chunks:
         texts = [indexed_text(revision.title, chunk.text) for chunk in chunks]
-        store_vectors(revision, chunks, embedder.embed_passages(texts).tolist(), embedder)
+        with in_bulk():
+            vectors = embedder.embed_passages(texts)
+        store_vectors(revision, chunks, vectors.tolist(), embedder)
 
 
 def store_vectors(

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from audit.models import AIInteraction
 from audit.trail import current_request_id
+from retrieval.encoders.gemini import GEMINI_PREFIX
 from retrieval.file_search.copies import forget_store, is_searchable
 from retrieval.file_search.service import StoreLost
 from retrieval.language.queries import normalize_query
@@ -19,7 +20,7 @@ from retrieval.search.request import SearchRequest
 from retrieval.search.results import Hit, Measurements, SearchResult
 from retrieval.search.tuning import ef_search_for
 from tenants.errors import Unavailable
-from tenants.models import RagBackend
+from tenants.models import Organization, RagBackend
 
 MAX_QUERY_LENGTH = 2000
 
@@ -59,6 +60,12 @@ def search(request: SearchRequest) -> SearchResult:
     )
     record_query(request, result)
     return result
+
+
+def searches_remotely(organization: Organization) -> bool:
+    """Whether its searches wait for a provider."""
+    embeds_remotely = organization.embedding_model.startswith(GEMINI_PREFIX)
+    return embeds_remotely or organization.rag_backend == RagBackend.GOOGLE_FILE_SEARCH
 
 
 def _find(query: str, request: SearchRequest, top_k: int, measured: Measurements) -> list[Hit]:

@@ -4,7 +4,7 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from tenants.api.fields import Body, RefusesUnknownFields, Text, id_field
-from tenants.models import ApiKey, Classification, Organization, Role, Site
+from tenants.models import ApiKey, Classification, Organization, Outage, Role, Site
 from tenants.models.organization import validate_slug
 from tenants.models.setting_values import MAX_PERIODS_A_DAY, Weekday, validate_weekday_hours
 from tenants.models.settings import SETTING_NAMES
@@ -111,3 +111,9 @@ class CreatedKeySerializer(KeySerializer):
 
     def get_key(self, key: Any) -> str:
         return str(self.context["secret"])
+
+
+class OutageSerializer(serializers.ModelSerializer[Outage]):
+    class Meta:
+        model = Outage
+        fields = ["id", "kind", "name", "failures", "since", "retry_at"]

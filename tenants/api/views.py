@@ -12,11 +12,12 @@ from tenants.api.serializers import (
     KeySerializer,
     ModelListSerializer,
     NewKeySerializer,
+    OutageSerializer,
     SettingsSerializer,
     SiteSerializer,
 )
 from tenants.errors import NotFound
-from tenants.models import ApiKey, Provider, Role
+from tenants.models import ApiKey, Outage, Provider, Role
 from tenants.models.model_list import listed_models
 from tenants.models.model_profile import LOCAL_MODEL
 from tenants.models.provider_key import has_key
@@ -50,6 +51,15 @@ class ModelsView(ApiView):
             available |= dict.fromkeys(names, has_key(provider))
         results = [{"name": name, "is_available": each} for name, each in available.items()]
         return self.one({"results": results})
+
+
+class OutagesView(ApiView):
+    serializer_class = OutageSerializer
+
+    @extend_schema(responses=OutageSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        """The models, tools, webhooks and channels that are paused because they keep failing."""
+        return self.page(Outage.objects.visible_to(self.key))
 
 
 class SitesView(ApiView):
@@ -115,6 +125,7 @@ routes = [
     ("settings", SettingsView.as_view()),
     ("logo", LogoView.as_view()),
     ("models", ModelsView.as_view()),
+    ("outages", OutagesView.as_view()),
     ("sites", SitesView.as_view()),
     ("keys", KeysView.as_view()),
     ("keys/<int:id>", KeyView.as_view()),

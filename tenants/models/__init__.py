@@ -4,6 +4,7 @@ from tenants.models.links import Invitation, PasswordReset
 from tenants.models.login_failure import LoginFailure
 from tenants.models.logo import Logo
 from tenants.models.organization import Organization, Site, TenantModel
+from tenants.models.outage import Outage, ServiceKind
 from tenants.models.provider_key import Provider, ProviderKey
 from tenants.models.settings import AgentMode, RagBackend
 from tenants.models.submission import Submission
@@ -23,12 +24,14 @@ __all__ = [
     "Membership",
     "OpenInbox",
     "Organization",
+    "Outage",
     "PasswordReset",
     "Provider",
     "ProviderKey",
     "RagBackend",
     "Role",
     "Routing",
+    "ServiceKind",
     "Site",
     "Submission",
     "Team",

@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from audit.models import AIInteraction
 from inbox.models import Conversation
+from tenants.models import Outage
 from tests.standins import script
 from tests.standins.script import ANSWER, HttpError, Turn, call, handoff, reply, search
 from tests.standins.shop import NOTICE, QUESTION, ask_patiently, runs, told
@@ -45,6 +46,8 @@ def test_each_fault_takes_two_requests_and_then_a_person(desk, model, caplog):
     shown = []
     for name, (fault, cause) in FAULTS.items():
         desk.configure(agent_timeout_ms=1000 if cause == "timeout" else 30_000)
+        with desk.scope():
+            Outage.objects.all().delete()  # or so many in a row would pause the model
         model.script, model.requests = [fault] * 3, []
         id = ask_patiently(desk, contact=name)
         conversation = desk.conversation(id)

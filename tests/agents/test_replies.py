@@ -9,12 +9,12 @@ from agents import tasks
 from agents.models import Outcome, Run
 from agents.replies import claims, failures, loop
 from agents.replies.claims import claim
+from agents.replies.queue import next_replies
 from audit.trail import SYSTEM
 from inbox.actions import state
 from inbox.actions.intake import Incoming, Sender, receive_message
 from inbox.models import Conversation
 from tenants.models import Site
-from tenants.postgres.functions import across_tenants
 from tests.api import DELIVERY, RETURNS, eventually
 
 
@@ -162,9 +162,9 @@ def test_a_dead_workers_lease_lapses_and_counts_as_a_failure(shop, deaths, owner
     with shop.scope():
         for _ in range(deaths):
             assert claim(id) and not claim(id)
-            assert across_tenants("overdue_replies", timezone.now()) == []
+            assert next_replies(timezone.now()) == {}
             Conversation.objects.update(lease_expires_at=timezone.now() - timedelta(seconds=1))
-    assert across_tenants("overdue_replies", timezone.now()) == [(shop.organization.pk, id)]
+    assert next_replies(timezone.now()) == {shop.organization.pk: [id]}
     shop.run_agent(id)
     assert shop.conversation(id)["owner"] == owner
     assert len(shop.messages(id, "ai")) == 2 - deaths

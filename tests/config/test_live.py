@@ -64,6 +64,16 @@ def test_three_fragments_get_one_reply_after_the_silence(live, shop):
     assert waited.total_seconds() >= 5
 
 
+def test_the_web_process_searches_with_the_workers_models(live, shop):
+    found = shop.query("quero trocar um produto")["results"]
+    assert found[0]["document_id"] == shop.returns
+    holds_models = {
+        name: any("ctranslate2" in each.path for each in live.child(name).memory_maps())
+        for name in ("web", "worker")
+    }
+    assert holds_models == {"web": False, "worker": True}
+
+
 def test_a_socket_needs_a_session_and_our_own_origin(live, shop):
     for cookie, origin in [("", live.url), (live.log_in(shop), "http://127.0.0.1:1")]:
         with pytest.raises(InvalidStatus):
@@ -80,7 +90,7 @@ def test_logs_carry_the_request_id_into_the_worker_and_no_words(live, shop):
 
     ended = eventually(lambda: [e for e in entries() if e.get("conversation_id") == id])
     from_web = {entry.get("request_id") for entry in entries() if entry["process"] == "web"}
-    assert ended[0]["process"] == "replies" and ended[0]["request_id"] in from_web - {None}
+    assert ended[0]["process"] == "worker" and ended[0]["request_id"] in from_web - {None}
     for secret in ("zebra", "Zuleica", shop.key, shop.password):
         assert secret not in live.log
 

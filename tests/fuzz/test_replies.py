@@ -20,12 +20,12 @@ from hypothesis.stateful import (
 )
 
 from agents.replies.claims import LONGEST_LEASE
+from agents.replies.queue import next_replies
 from audit.trail import SYSTEM
 from inbox.actions import operators
 from inbox.actions.intake import Incoming, Sender, receive_message
 from inbox.models import Conversation, Message
 from tenants.access import find_key
-from tenants.postgres.functions import across_tenants
 from tests.fuzz.workers import ENDED, SEARCHING, Worker, take_control
 
 pytestmark = pytest.mark.exhaustive
@@ -144,9 +144,10 @@ class Desk(RuleBasedStateMachine):
         if not self.written:
             return
         self.clock.sleep((LONGEST_LEASE + LONGEST_WAIT).total_seconds())
-        if (self.key.organization_id, self.id) in across_tenants(
-            "overdue_replies", self.clock.now()
-        ):
+        with self.tenant.scope():
+            others = Conversation.objects.exclude(id=self.id).values_list("id", flat=True)
+            due = next_replies(self.clock.now(), list(others))
+        if due == {self.key.organization_id: [self.id]}:
             Worker(self.tenant, self.id).finish("reply")
         self.promises_hold()
         assert self.is_with_people or not self.owed, "the customer was left waiting"

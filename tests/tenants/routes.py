@@ -3,6 +3,7 @@
 import json
 
 from django.core.files.base import ContentFile
+from django.utils import timezone
 
 from agents.models import Case, Gap, Question, Run, Tool, ToolServer
 from inbox.models import (
@@ -20,7 +21,7 @@ from retrieval.models import Source
 from tenants.access import find_member
 from tenants.accounts.links import invite
 from tenants.lib.secrets import encrypt
-from tenants.models import Logo, User
+from tenants.models import Logo, Outage, User
 from tests.tenants.people import hire
 
 # Every name and text of the walked organization has MARK; those of its site `default`, SITE_MARK.
@@ -47,6 +48,7 @@ API_ROUTES = [
     ("POST", "teams", "admin"),
     ("GET", "teams/{team}", "operator"),
     ("PATCH", "teams/{team}", "admin"),
+    ("GET", "outages", "admin"),
     ("GET", "rules", "admin"),
     ("POST", "rules", "admin"),
     ("GET", "rules/{rule}", "admin"),
@@ -215,6 +217,7 @@ def furnish(tenant):
             *_tool_rows(site),
             Source.objects.create(**own, site=site, url=f"https://{SITE_MARK}.invalid/"),
             Label.objects.create(**own, name=MARK),
+            Outage.objects.create(**own, kind="channel", name=SITE_MARK, retry_at=timezone.now()),
             Logo.objects.create(**own, content=MARK.encode(), content_type="image/png"),
             reply := SavedReply.objects.create(**own, shortcut=MARK, text=MARK),
             SavedReplyFile.objects.create(**own, reply=reply, file=file, name="a.txt", size=1),

@@ -15,6 +15,7 @@ from inbox.reports.charts import AMBER, CHART_OPTIONS, GREY, TEAL, VIOLET, bar_c
 from inbox.reports.formats import duration, share
 from inbox.reports.periods import PERIODS, period_named
 from tenants.admin_base import member_of
+from tenants.models import Outage
 
 NEWEST_COMMENTS = 5
 
@@ -22,6 +23,7 @@ NEWEST_COMMENTS = 5
 def front_page(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
     member = member_of(request)
     context |= {"backups": Status.read(), "has_backup_plan": bool(settings.BACKUP_PLAN)}
+    context |= {"outages": Outage.objects.visible_to(member)}
     if not Conversation.objects.kept_for(member).exclude(channel=Channel.IMPORTED).exists():
         return context | {"title": _("First steps"), "first_steps": first_steps(member)}
     figures = Figures(member, period_named(request.GET.get("period")))

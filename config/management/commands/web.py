@@ -1,6 +1,7 @@
 import gc
 import os
 from argparse import ArgumentParser
+from pathlib import Path
 from typing import Any
 
 import uvicorn
@@ -9,6 +10,7 @@ from django.conf import settings
 from config.management.base import ServiceCommand
 from config.web.head_limit import HeadLimit
 from config.web.proxies import SchemeFromLocalProxy
+from retrieval.encoders.local import use_shared_models
 
 # Requests that wait on one locked row would otherwise come to hold every thread.
 LOCK_TIMEOUT = "5s"
@@ -20,8 +22,18 @@ class Command(ServiceCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--host", default="127.0.0.1")
         parser.add_argument("--port", type=int, default=8000)
+        parser.add_argument(
+            "--shared-models",
+            type=Path,
+            metavar="SOCKET",
+            help="use the local models of the worker that shares them there",
+        )
 
-    def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
+    def handle(
+        self, *args: Any, host: str, port: int, shared_models: Path | None = None, **options: Any
+    ) -> None:
+        if shared_models:
+            use_shared_models(shared_models)
         _bound_lock_waits(settings.DATABASES["default"])
         from config.asgi import application
 

@@ -1,58 +1,73 @@
+import gc
 import os
 import warnings
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from celery import signals
 from celery.exceptions import SecurityWarning
-from django.conf import settings
 
 from config.celery import app
 from config.management.base import ServiceCommand
 from config.ops.heartbeats import announce_outbox_worker, announce_reply_worker
 from config.ops.pulse import add_pulse_option, pulse_while_consuming
-
-BACKGROUND_THREADS = 4
-# These only claim work: each external request runs on a thread of its own.
-OUTBOX_THREADS = 4
+from config.ops.workers import PoolPerQueue, beat_once_ready, threads_by_queue
+from retrieval.encoders.local import share_models
 
 
 class Command(ServiceCommand):
     help = (
-        "Runs a Celery worker: `replies` for the agent, `outbox` for webhooks and channels, "
-        "`background` for documents and sweeps."
+        "Runs a Celery worker on one queue or several: `replies` for the agent, `outbox` for "
+        "webhooks and channels, `background` for documents and sweeps."
     )
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("queue", choices=["replies", "outbox", "background"])
+        parser.add_argument("queue", nargs="+", choices=list(threads_by_queue()))
+        parser.add_argument("--beat", action="store_true", help="also do `balcao beat`'s work")
+        parser.add_argument(
+            "--share-models",
+            type=Path,
+            metavar="SOCKET",
+            help="for `balcao web --shared-models`; its folder must be private",
+        )
         add_pulse_option(parser)
 
-    def handle(self, *args: Any, queue: str, pulse: Path | None = None, **options: Any) -> None:
-        if pulse:
+    def handle(self, *args: Any, queue: list[str], **options: Any) -> None:
+        if pulse := options.get("pulse"):
             pulse_while_consuming(pulse)
-        if queue == "replies":
-            threads = settings.REPLY_THREADS
+        if socket := options.get("share_models"):
+            share_models(socket)
+        if options.get("beat"):
+            beat_once_ready()
+        if "replies" in queue:
             announce_reply_worker()
-        elif queue == "outbox":
-            threads = OUTBOX_THREADS
+        if "outbox" in queue:
             announce_outbox_worker()
-        else:
-            threads = BACKGROUND_THREADS
+        if queue == ["background"]:
             os.nice(10)  # on a small machine, replies get the processor first
+        signals.worker_ready.connect(_spare_the_collector)
         # Threads share one copy of the models. Celery's warning about root concerns pickle,
         # which it does not accept here.
         warnings.filterwarnings("ignore", category=SecurityWarning)
-        app.start(
-            [
-                "--skip-checks",
-                "--quiet",
-                "worker",
-                f"--queues={queue}",
-                f"--hostname={queue}@%h",
-                "--pool=threads",
-                f"--concurrency={threads}",
-                "--without-gossip",
-                "--without-mingle",
-                "--without-heartbeat",
-            ]
-        )
+        app.conf.worker_pool = PoolPerQueue
+        app.start(["--skip-checks", "--quiet", "worker", *_celery_options(queue)])
+
+
+def _celery_options(queues: list[str]) -> list[str]:
+    return [
+        f"--queues={','.join(queues)}",
+        f"--hostname={'-'.join(queues)}@%h",
+        f"--concurrency={sum(threads_by_queue()[queue] for queue in queues)}",
+        # Celery's limit on fetched tasks is for all queues together, so one could use it up.
+        f"--prefetch-multiplier={1 if len(queues) == 1 else 0}",
+        "--without-gossip",
+        "--without-mingle",
+        "--without-heartbeat",
+    ]
+
+
+def _spare_the_collector(**kwargs: Any) -> None:
+    """What is loaded by now stays, and searching it for garbage would stop every thread."""
+    gc.freeze()
+    gc.set_threshold(20_000)

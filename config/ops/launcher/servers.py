@@ -89,6 +89,10 @@ def postgres_is_listening(home: Home) -> bool:
     return any(map(_accepts, home.postgres_sockets.glob(".s.PGSQL.*[0-9]")))
 
 
+def models_socket(home: Home) -> Path:
+    return _socket_folder(home, home.sockets / "models") / "socket"
+
+
 def remove_sockets(home: Home) -> None:
     shutil.rmtree(home.sockets, ignore_errors=True)
 

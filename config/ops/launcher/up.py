@@ -84,13 +84,14 @@ def _start(home: Home, supervisor: Supervisor, options: argparse.Namespace) -> N
     url = os.environ["BALCAO_LOCAL_URL"] = f"http://{_in_url(host)}:{options.port}"
     welcome = _prepare(url, demo=options.demo)
 
+    # Or else glibc keeps a heap for each of many threads, and gives little of them back.
+    os.environ.setdefault("MALLOC_ARENA_MAX", "2")
     address = ["--host", options.host, "--port", str(options.port)]
-    supervisor.start(Service("replies", [*BALCAO, "worker", "replies"], grace_seconds=8))
-    supervisor.start(Service("web", [*BALCAO, "web", *address]))
+    models = servers.models_socket(home)
+    roles = ["replies", "outbox", "background", "--beat", "--share-models", str(models)]
     # A send that is cut short ends as unknown, so those in flight get time to finish.
-    supervisor.start(Service("outbox", [*BALCAO, "worker", "outbox"], grace_seconds=8))
-    supervisor.start(Service("background", [*BALCAO, "worker", "background"]))
-    supervisor.start(Service("beat", [*BALCAO, "beat"]))
+    supervisor.start(Service("worker", [*BALCAO, "worker", *roles], grace_seconds=8))
+    supervisor.start(Service("web", [*BALCAO, "web", *address, "--shared-models", str(models)]))
     supervisor.wait_until(lambda: _is_healthy(host, options.port), "Balcão")
     print(f"\nBalcão is ready at {url}/\n\n{welcome}", flush=True)
     print(f"Logs are in {supervisor.log_file}. Ctrl-C stops everything.", flush=True)

@@ -15,6 +15,7 @@ from prometheus_client.registry import Collector
 from agents.models import Outcome
 from audit.models import AIInteraction
 from inbox.models import Conversation, Dispatch
+from tenants.models.outage import SHOWN_FOR, ServiceKind
 from tenants.postgres.functions import across_tenants, count_across_tenants
 from tenants.scope import tenant
 
@@ -28,7 +29,7 @@ DESTINATIONS = {"webhook": True, "channel": False}
 class Figures(Collector):
     def collect(self) -> Iterator[Metric]:
         now = timezone.now()
-        for read in (_intake, _replies, _runs, _searches, _outbox):
+        for read in (_intake, _replies, _runs, _searches, _outbox, _outages):
             yield from read(now)
 
 
@@ -89,6 +90,18 @@ def _outbox(now: datetime) -> Iterator[Metric]:
     yield _gauges("outbox_backlog", "Deliveries still to be made.", "destination", counts)
     yield _gauges(
         "outbox_oldest_age_seconds", "How long the oldest of them has waited.", "destination", ages
+    )
+
+
+def _outages(now: datetime) -> Iterator[Metric]:
+    yield _gauges(
+        "paused_services",
+        "Organizations' external services that are paused because they keep failing.",
+        "kind",
+        {
+            kind: count_across_tenants("paused_services", now - SHOWN_FOR, kind)
+            for kind in ServiceKind.values
+        },
     )
 
 

@@ -77,3 +77,9 @@ LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, public, pg_te
     WHERE due_at BETWEEN '-infinity' AND 'infinity'
     AND (webhook_id IS NOT NULL) = to_webhooks ORDER BY queued_at LIMIT 1
 $$;
+
+CREATE OR REPLACE FUNCTION balcao_paused_services(since timestamptz, wanted text)
+RETURNS TABLE (organization_id bigint, id bigint)
+LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, public, pg_temp AS $$
+    SELECT organization_id, id FROM tenants_outage WHERE retry_at > since AND kind = wanted
+$$;

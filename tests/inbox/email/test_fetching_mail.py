@@ -31,7 +31,8 @@ def test_a_new_uidvalidity_repeats_nothing_and_loses_nothing(acme, smtp, imap, m
     shop = Shop(acme, smtp, imap)
     imap.deliver(mail("Kept", Message_ID=None), mail("Erased", sender="bia@x.example"))
     shop.poll()
-    acme.ok("DELETE", f"contacts/{shop.conversations[1]['contact']['id']}")
+    contacts = {each["contact"]["email"]: each["contact"]["id"] for each in shop.conversations}
+    acme.ok("DELETE", f"contacts/{contacts['bia@x.example']}")
     imap.renumber(mail("Came meanwhile"))
     shop.poll()
     assert shop.threads == [["Kept"], ["Came meanwhile"]]

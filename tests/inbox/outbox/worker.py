@@ -8,6 +8,7 @@ from django.db.models import F
 from inbox import outbox_tasks
 from inbox.models import Arrival, Dispatch
 from inbox.outbox import threads
+from tenants.models import Outage
 
 
 def run_outbox():
@@ -29,6 +30,7 @@ def let_pass(tenant, **duration):
         for model, times in {
             Dispatch: ["due_at", "alert_at", "queued_at"],
             Arrival: ["due_at", "created_at"],
+            Outage: ["retry_at"],
         }.items():
             model.objects.update(**{name: F(name) - step for name in times})
     run_outbox()

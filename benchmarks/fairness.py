@@ -1,0 +1,110 @@
+"""How long one organization's reply takes beside a busy neighbour, against its time alone."""
+
+import argparse
+import itertools
+import os
+import statistics
+import sys
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime
+from functools import partial
+
+from benchmarks import report
+from benchmarks.shop import ARTICLES, QUESTIONS, stocked_shop
+from tests.api import eventually
+from tests.stack import LiveTenant, Stack
+from tests.standins.gemini import GeminiStandIn
+from tests.standins.openai import OpenAIStandIn
+from tests.standins.script import HANG
+
+MODEL_SECONDS = 2
+REPLIES = 5
+SLOWEST_RATIO = 2
+THEIRS = "organization_id = (SELECT id FROM tenants_organization WHERE slug = %s)"
+
+# Makes the neighbour busy, and returns a check that it still is.
+Trouble = Callable[[Stack, LiveTenant], Callable[[], bool]]
+
+_customers = itertools.count()
+
+
+def main() -> None:
+    model, theirs = GeminiStandIn(MODEL_SECONDS), OpenAIStandIn(MODEL_SECONDS)
+    troubles: dict[str, Trouble] = {
+        "backlog, local model": partial(backlog, model="local", count=200),
+        "backlog, 2 s model": partial(backlog, model=theirs.model, count=200),
+        "hanging model": partial(hanging, stand_in=theirs),
+        "import": importing,
+    }
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", action="append", choices=troubles)
+    chosen = parser.parse_args().only or troubles
+    unlimited = {"BALCAO_API_RATE": "10000000/min"}
+    with model, theirs, Stack(**unlimited, **model.environment, **theirs.environment) as stack:
+        stack.start()
+        shop = stocked_shop(stack)
+        shop.configure(inbox_debounce_ms=0, agent_model=model.model)
+        alone = statistics.median(reply_times(shop, lambda: True))
+        rows = []
+        for name in chosen:
+            is_busy = troubles[name](stack, stocked_shop(stack))
+            times = reply_times(shop, is_busy)
+            rows.append([name, len(times), statistics.median(times), max(times) / alone])
+            eventually(lambda is_busy=is_busy: not is_busy(), 900)
+    header = ["the neighbour has", "replies", "median (s)", "slowest, against alone"]
+    report.table(f"A reply that takes {alone:.2f} s alone", header, rows)
+    print(f"\nLoad average {os.getloadavg()[1]:.1f}")
+    sys.exit(any(row[-1] > SLOWEST_RATIO for row in rows))
+
+
+def reply_times(shop: LiveTenant, is_busy: Callable[[], bool]) -> list[float]:
+    """Of customers who write a second apart, for as long as the neighbour is busy."""
+    conversations = []
+    while len(conversations) < REPLIES and is_busy():
+        conversations.append(_ask(shop))
+        time.sleep(1)
+    return [_seconds_to_reply(shop, id) for id in conversations]
+
+
+def backlog(stack: Stack, shop: LiveTenant, model: str, count: int) -> Callable[[], bool]:
+    shop.configure(inbox_debounce_ms=600_000, inbox_debounce_max_ms=600_000, agent_model=model)
+    with ThreadPoolExecutor(8) as customers:
+        list(customers.map(_ask, [shop] * count))
+    stack.sql(f"UPDATE inbox_conversation SET reply_due_at = now() WHERE {THEIRS}", [shop.slug])
+    eventually(lambda: stack.sql(f"SELECT FROM agents_run WHERE {THEIRS}", [shop.slug]))
+    waiting = f"SELECT FROM inbox_conversation WHERE reply_due_at IS NOT NULL AND {THEIRS}"
+    return lambda: bool(stack.sql(waiting, [shop.slug]))
+
+
+def hanging(stack: Stack, shop: LiveTenant, stand_in: OpenAIStandIn) -> Callable[[], bool]:
+    stand_in.script += [HANG] * 128
+    return backlog(stack, shop, stand_in.model, 64)
+
+
+def importing(stack: Stack, shop: LiveTenant) -> Callable[[], bool]:
+    def add(number: int, text: str) -> None:
+        shop.post("documents", title=f"Article {number}", text=f"{text}\n\nNumber {number}.")
+
+    texts = itertools.cycle(article.read_text() for article in sorted(ARTICLES.glob("*.md")))
+    with ThreadPoolExecutor(4) as admins:
+        list(admins.map(add, range(500), texts))
+    waiting = f"SELECT FROM retrieval_revision WHERE work_due_at IS NOT NULL AND {THEIRS}"
+    return lambda: bool(stack.sql(waiting, [shop.slug]))
+
+
+def _ask(shop: LiveTenant) -> int:
+    number = next(_customers)
+    return shop.say(QUESTIONS[number % len(QUESTIONS)], f"customer-{number}")
+
+
+def _seconds_to_reply(shop: LiveTenant, id: int) -> float:
+    question, reply = eventually(lambda: (both := shop.messages(id))[1:] and both, 300)
+    assert reply["author"] == "ai", reply
+    asked, answered = (datetime.fromisoformat(m["created_at"]) for m in (question, reply))
+    return (answered - asked).total_seconds()
+
+
+if __name__ == "__main__":
+    main()
