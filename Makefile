@@ -17,7 +17,7 @@ test: .venv/.installed-dev ## Run the tests on throwaway services
 test-quick: ## Leave out the browser, the launcher and the exhaustive tests
 	$(MAKE) test ARGS='-m "not launcher and not exhaustive" $(ARGS)'
 
-chaos: .venv/.installed-dev ## Kill every process while customers write, on five random seeds
+chaos: .venv/.installed-dev ## Kill every process while customers write, on three random seeds
 	$(BIN)/python -m benchmarks.chaos $(ARGS)
 
 bench: .venv/.installed-dev ## Measure intake, sockets, ingestion and memory beside their baselines

@@ -26,32 +26,36 @@ def main() -> None:
         stack.start()
         shop = stocked_shop(stack)
 
-        late = one_by_one(shop, options.alone)
+        alone = one_by_one(shop, options.alone)
+        late = [answered - due for due, answered in (times_of(shop, id) for id in alone)]
         p50, p95 = np.percentile(late, [50, 95])
         print(
             f"After the silence, with an instant model: p50 {p50 * 1000:.0f} ms, "
             f"p95 {p95 * 1000:.0f} ms, or {p95 / DEBOUNCE_SECONDS:.1%} of the debounce"
         )
         model.delay = MODEL_SECONDS
-        slowest, connections = all_at_once(stack, shop, options.crowd)
+        slowest, connections, crowd = all_at_once(stack, shop, options.crowd)
         print(
             f"{options.crowd} due at once: all answered {slowest:.1f} s after the first fell due, "
             f"{slowest / MODEL_SECONDS:.1f} times the model's {MODEL_SECONDS} s, "
             f"on at most {connections} database connections"
         )
+        usual = [first_passage(shop, id) for id in alone[: len(QUESTIONS)]]
+        same = sum(first_passage(shop, id) == usual[n % len(usual)] for n, id in enumerate(crowd))
+        print(f"With the first passage that the same question gets alone: {same} of {len(crowd)}")
         print(f"Model requests: {len(model.requests)}; load average {os.getloadavg()[0]:.1f}")
 
 
-def one_by_one(shop: LiveTenant, count: int) -> list[float]:
+def one_by_one(shop: LiveTenant, count: int) -> list[int]:
     conversations = []
     for number in range(count):
         conversations.append(shop.say(QUESTIONS[number % len(QUESTIONS)], f"alone-{number}"))
         time.sleep(1.3)
     time.sleep(DEBOUNCE_SECONDS)
-    return [answered - due for due, answered in (times_of(shop, id) for id in conversations)]
+    return conversations
 
 
-def all_at_once(stack: Stack, shop: LiveTenant, count: int) -> tuple[float, int]:
+def all_at_once(stack: Stack, shop: LiveTenant, count: int) -> tuple[float, int, list[int]]:
     def write(number: int) -> int:
         return shop.say(QUESTIONS[number % len(QUESTIONS)], f"crowd-{number}")
 
@@ -66,7 +70,12 @@ def all_at_once(stack: Stack, shop: LiveTenant, count: int) -> tuple[float, int]
         connections = max(connections, sum("balcao_app" in title for title in titles))
         time.sleep(1)
     due, answered = zip(*(times_of(shop, id) for id in conversations), strict=True)
-    return max(answered) - min(due), connections
+    return max(answered) - min(due), connections, conversations
+
+
+def first_passage(shop: LiveTenant, conversation_id: int) -> list[str]:
+    """The stand-in cites the first one that it is given."""
+    return [each["passage"] for each in shop.messages(conversation_id, "ai")[0]["citations"]]
 
 
 def times_of(shop: LiveTenant, conversation_id: int) -> tuple[float, float]:

@@ -51,8 +51,7 @@ def main() -> None:
                 print(f"{count:6} {name}")
             print(f"Posted in {written - started:.0f} s, and settled {settling:.0f} s later")
             memory = sum(child.memory_full_info().pss for child in stack.children()) >> 20
-            outbox = stack.child("outbox").memory_full_info().pss >> 20
-            print(f"Memory (PSS): {memory} MB, {outbox} of them the outbox worker's")
+            print(f"Memory (PSS): {memory} MB")
             errors = [line for line in stack.log.splitlines() if ERROR in line]
             print(f"Errors logged: {len(errors)}; load average {os.getloadavg()[0]:.1f}")
             print(*errors, sep="\n")

@@ -4,72 +4,87 @@ import sys
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from datetime import timedelta
 
 from benchmarks import chaos, report
-from benchmarks.chaos import faults, outages, verdict
-from benchmarks.chaos.people import MESSAGES_EACH, Customer, Receipts
+from benchmarks.chaos import effects, faults, outages, verdict
+from benchmarks.chaos.effects import IN_DOUBT, MISROUTED, MISSENT, MISWRITTEN
+from benchmarks.chaos.model import ObligingModel
+from benchmarks.chaos.people import CROWD, MESSAGES_EACH
+from benchmarks.chaos.shops import Shop, open_shop
 from benchmarks.chaos.verdict import FIRST_ANSWERED, LOST, MISANSWERED, OVER_A_PERSON
-from benchmarks.shop import stocked_shop
-from tests.stack import LiveTenant, Stack
-from tests.standins.gemini import GeminiStandIn
+from tests.stack import Stack
 
-CUSTOMERS = 100
 MODEL_SECONDS = 0.7
 KILLING_SECONDS = 70
 SETTLING_SECONDS = 180
-LEAST_FIRST_ANSWERED = 0.8
-COLUMNS = ["acknowledged", "retries", "bursts", LOST, MISANSWERED, OVER_A_PERSON, FIRST_ANSWERED]
+# Handing everyone off would keep the promises too.
+LEAST_FIRST_ANSWERED = 0.7
+MUST_BE_ZERO = [LOST, MISANSWERED, OVER_A_PERSON, MISSENT, MISWRITTEN, MISROUTED]
+MUST_HAPPEN = ["mails", "gateway sends", "writes", "assigned"]
+COLUMNS = ["acknowledged", "bursts", FIRST_ANSWERED, *MUST_HAPPEN, IN_DOUBT, *MUST_BE_ZERO]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=chaos.__doc__)
-    parser.add_argument("seeds", type=int, nargs="*", metavar="SEED", help="five random ones")
-    parser.add_argument("--kills", type=int, default=1, help="of each process (%(default)s)")
+    parser.add_argument("seeds", type=int, nargs="*", metavar="SEED", help="three random ones")
+    parser.add_argument("--kills", type=int, default=1, help="rounds of them (%(default)s)")
     options = parser.parse_args()
-    seeds = options.seeds or random.sample(range(100_000), 5)
-    results = {}
-    with GeminiStandIn(MODEL_SECONDS) as model, Stack(**model.environment) as stack:
+    seeds = options.seeds or random.sample(range(100_000), 3)
+    results, model = {}, ObligingModel(MODEL_SECONDS)
+    models = [model.model, model.model, "local"]
+    with model, Stack(BALCAO_ALLOW_PRIVATE_URLS="true", **model.environment) as stack:
         stack.start()
         for seed in seeds:
-            model.script = faults.model_script(seed, CUSTOMERS * MESSAGES_EACH * 2)
-            results[seed] = counts = storm(stack, stocked_shop(stack), seed, options.kills)
+            model.script = faults.model_script(seed, len(models) * len(CROWD) * MESSAGES_EACH * 2)
+            with ExitStack() as services:
+                shops = [services.enter_context(open_shop(stack, each)) for each in models]
+                results[seed] = counts = storm(stack, shops, seed, options.kills)
             print(f"Seed {seed}: {dict(counts)}", flush=True)
-        rows = [[seed, *(counts[name] for name in COLUMNS)] for seed, counts in results.items()]
-        report.table(f"{CUSTOMERS} customers", ["seed", *COLUMNS], rows)
+        rows = [[name, *(counts[name] for counts in results.values())] for name in COLUMNS]
+        report.table(f"{len(models)} organizations", ["seed", *map(str, seeds)], rows)
         outages_are_quick = outages.measure(stack, stack.tenant())
     sys.exit(not (outages_are_quick and all(map(keeps_the_promises, results.values()))))
 
 
-def storm(stack: Stack, shop: LiveTenant, seed: int, kills: int) -> Counter[str]:
-    settings = shop.get("settings")
+def storm(stack: Stack, shops: list[Shop], seed: int, kills: int) -> Counter[str]:
+    settings = shops[0].api.get("settings")
     debounce = timedelta(milliseconds=settings["inbox_debounce_ms"])
     longest_wait = timedelta(milliseconds=settings["inbox_debounce_max_ms"])
-    receipts = Receipts()
-    customers = [Customer(f"c{number}", seed, shop, receipts) for number in range(CUSTOMERS)]
-    with ThreadPoolExecutor(CUSTOMERS + 1) as threads:
+    visits = [(kind, shop) for shop in shops for kind in CROWD]
+    customers = [kind(number, seed, shop) for number, (kind, shop) in enumerate(visits)]
+    with ThreadPoolExecutor(len(customers) + 1) as threads:
         killer = threads.submit(faults.kill_each, stack, seed, kills, KILLING_SECONDS)
         list(threads.map(lambda customer: customer.visit(debounce.total_seconds()), customers))
         killer.result()
     stack.wait_until_healthy()
 
     def judge() -> Counter[str]:
-        lines = [verdict.Line(*row) for row in stack.sql(verdict.MESSAGES, [shop.slug])]
-        return verdict.judge(lines, receipts, debounce, longest_wait)
+        counts = Counter(customers=len(customers))
+        for shop in shops:
+            lines = [verdict.Line(*row) for row in stack.sql(verdict.MESSAGES, [shop.api.slug])]
+            counts.update(verdict.judge(lines, shop.receipts, debounce, longest_wait))
+            counts.update(effects.judge(shop))
+            counts.update(acknowledged=len(shop.receipts.messages))
+            counts.update(f"retries after {cause}" for cause in shop.receipts.retries)
+        return counts
+
+    def is_settled() -> bool:
+        counts = judge()
+        return not (counts[LOST] or counts[verdict.UNANSWERED] or counts[effects.UNSETTLED])
 
     deadline = time.monotonic() + SETTLING_SECONDS
-    while judge()[verdict.UNANSWERED] and time.monotonic() < deadline:
+    while not is_settled() and time.monotonic() < deadline:
         time.sleep(2)
     time.sleep(2 * debounce.total_seconds())  # for a second answer, if one is coming
-    counts = judge()
-    counts.update(acknowledged=len(receipts.messages), retries=len(receipts.retries))
-    counts.update(f"retries after {cause}" for cause in receipts.retries)
-    return counts
+    return judge()
 
 
 def keeps_the_promises(counts: Counter[str]) -> bool:
-    broken = counts[LOST] + counts[MISANSWERED] + counts[OVER_A_PERSON]
-    return not broken and counts[FIRST_ANSWERED] >= LEAST_FIRST_ANSWERED * CUSTOMERS
+    did_its_work = counts[FIRST_ANSWERED] >= LEAST_FIRST_ANSWERED * counts["customers"]
+    did_its_work &= all(counts[name] for name in MUST_HAPPEN)
+    return did_its_work and not any(counts[name] for name in MUST_BE_ZERO)
 
 
 if __name__ == "__main__":

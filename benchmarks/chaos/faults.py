@@ -12,7 +12,7 @@ from tests.api import eventually
 from tests.stack import Stack
 from tests.standins.script import DROP, NOT_JSON, HttpError
 
-VICTIMS = ("web", "replies", "background", "outbox", "beat", "valkey", "postgres")
+VICTIMS = ("web", "worker", "worker", "worker", "valkey", "postgres")
 MODEL_FAULTS = [HttpError(503), HttpError(500), HttpError(429, retry_after=1), DROP, NOT_JSON]
 
 

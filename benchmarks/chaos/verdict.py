@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import groupby
 
-from benchmarks.chaos.people import Receipts
+from benchmarks.chaos.shops import Receipts
 
 MESSAGES = """
     SELECT m.conversation_id, m.id, m.author, m.activity, m.text, m.created_at, r.through
     FROM inbox_message m LEFT JOIN agents_run r ON r.id = m.run_id
     WHERE m.organization_id = (SELECT id FROM tenants_organization WHERE slug = %s) ORDER BY 1, 2
 """
-TO_PEOPLE = {"took_over", "handed_off", "ai_gave_up"}
+TO_PEOPLE = {"took_over", "handed_off", "ai_gave_up", "undelivered", "unconfirmed"}
 LOST, MISANSWERED, OVER_A_PERSON = "lost or doubled", "not answered once", "AI after takeover"
 UNANSWERED, FIRST_ANSWERED = "unanswered", "first bursts answered"
 
@@ -56,8 +56,16 @@ def _lost_or_doubled(lines: list[Line], receipts: Receipts) -> int:
     for line in lines:
         stored[line.text].append(line.id)
     with_people = {line.conversation_id for line in lines if line.activity in TO_PEOPLE}
-    wrong = [text for text, id in receipts.messages.items() if stored[text] != [id]]
-    return len(wrong) + len(receipts.takeovers - with_people)
+    wrong = [
+        text
+        for text, id in receipts.messages.items()
+        if len(stored[text]) != 1 or id not in (None, stored[text][0])
+    ]
+    # Another organization's, for one.
+    written = {line.text for line in lines if line.author == "customer"}
+    return (
+        len(wrong) + len(written - set(receipts.messages)) + len(receipts.takeovers - with_people)
+    )
 
 
 def _bursts(thread: list[Line], debounce: timedelta) -> list[list[Line]]:

@@ -23,7 +23,7 @@ def probes(target: Target) -> Iterator[Probe]:
     ]:
         upload = _Upload(target, suffix, make)
         limits = {"seconds": 60, "megabytes": READER_MEGABYTES}
-        yield Probe(name, "failed", says, upload.poll, upload.prepare, "background", **limits)
+        yield Probe(name, "failed", says, upload.poll, upload.prepare, "worker", **limits)
 
 
 class _Upload:

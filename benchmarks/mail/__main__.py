@@ -20,7 +20,7 @@ from tests.stack import LiveTenant, Stack
 WRITING_SECONDS = 120
 SETTLING_SECONDS = 300
 DOWN_SECONDS = 4
-WORKERS = ["outbox", "outbox", "outbox", "replies", "beat", "valkey", "postgres"]
+WORKERS = [*["worker"] * 5, "valkey", "postgres"]
 
 
 def main() -> None:

@@ -4,7 +4,7 @@ import sys
 from functools import partial
 
 from benchmarks import production
-from benchmarks.production import answering, ingestion, intake, sockets
+from benchmarks.production import answering, ingestion, intake, memory, sockets
 from tests.stack import Stack
 from tests.standins.gemini import GeminiStandIn
 from tests.standins.whatsapp import WhatsAppStandIn
@@ -18,6 +18,7 @@ def main() -> None:
         "sockets": sockets.measure,
         "ingestion": ingestion.measure,
         "answering": partial(answering.measure, generative_model=model.model),
+        "memory": partial(memory.measure, generative_model=model.model),
     }
     parser = argparse.ArgumentParser(description=production.__doc__)
     parser.add_argument("--only", action="append", choices=parts)

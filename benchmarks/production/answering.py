@@ -1,4 +1,4 @@
-"""What a reply costs, and the stack's memory once every model has been used."""
+"""What a reply costs."""
 
 import itertools
 
@@ -9,7 +9,6 @@ from tests.api import eventually
 from tests.stack import LiveTenant, Stack
 
 CUSTOMERS = 40
-MOST_MEGABYTES = 2000
 
 
 def measure(stack: Stack, generative_model: str) -> bool:
@@ -21,16 +20,10 @@ def measure(stack: Stack, generative_model: str) -> bool:
     }
     report.table(
         f"The cost of a reply, over {CUSTOMERS} customers who write one at a time",
-        ["model", "reply worker CPU (ms)", "PostgreSQL CPU (ms)", "stored (kB)"],
+        ["model", "worker CPU (ms)", "PostgreSQL CPU (ms)", "stored (kB)"],
         [[name, *_cost_of_a_reply(stack, shop, name, change)] for name, change in cases.items()],
     )
-    memory = usage.megabytes(stack)
-    report.table(
-        "Memory after answering (PSS, MB)",
-        [*memory, "all"],
-        [[round(megabytes) for megabytes in [*memory.values(), memory.total()]]],
-    )
-    return memory.total() < MOST_MEGABYTES
+    return True
 
 
 def _cost_of_a_reply(stack: Stack, shop: LiveTenant, name: str, change: dict) -> list[int]:
@@ -40,7 +33,7 @@ def _cost_of_a_reply(stack: Stack, shop: LiveTenant, name: str, change: dict) ->
         _await_outcome(shop, shop.say(question, f"{name} {number}"))
     used = usage.processor_seconds(stack) - before
     totals = [
-        1000 * used["replies"],
+        1000 * used["worker"],
         1000 * used["postgres"],
         usage.stored_kilobytes(stack) - stored,
     ]

@@ -17,7 +17,7 @@ MOST_TIME, MOST_MEMORY = 12, 1.25
 
 def measure(stack: Stack) -> bool:
     shop = stack.tenant()
-    _ingest(stack, shop, 2)  # loads the embedder
+    _ingest(stack, shop, 2)  # the first is slower
     few, many = (_ingest(stack, shop, pages) for pages in (FEW, MANY))
     _passages, slower, larger = ratios = [big / small for small, big in zip(few, many, strict=True)]
     report.table(
@@ -34,7 +34,7 @@ def _ingest(stack: Stack, shop: LiveTenant, pages: int) -> tuple[int, float, int
     started, peak = time.perf_counter(), 0.0
     id = stack.http.post("/api/v1/documents", files=file, headers=headers).json()["id"]
     while shop.get("documents?status=processing")["results"]:
-        peak = max(peak, usage.megabytes(stack, ["background"])["background"])
+        peak = max(peak, usage.megabytes(stack, ["worker"])["worker"])
         time.sleep(0.25)
     seconds = time.perf_counter() - started
     assert shop.get(f"documents/{id}")["status"] == "ready"

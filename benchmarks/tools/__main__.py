@@ -88,7 +88,7 @@ def approvals(stack: Stack, shop: LiveTenant, store: Store, seed: int) -> bool:
             # Around this one's request: while the shop has it, or just after its answer.
             eventually(lambda n=number: (f"customer-{n}", "48213") in store.cancelled, 120)
             time.sleep(chance.uniform(0, 1.3 * SHOP_SECONDS))
-            kill(stack, "replies", with_children=True)
+            kill(stack, "worker", with_children=True)
 
     def status_of(id: int) -> str:
         return shop.get(f"conversations/{id}/tool-calls")["results"][0]["status"]

@@ -4,10 +4,12 @@ import threading
 
 import pytest
 
+from agents.attachments import queue
 from agents.models import Run
 from agents.replies.attempt import attempt_reply
 from agents.replies.dispatcher import Dispatcher
 from inbox.models import Conversation
+from tests.agents.attachments.customer import RETURNS_CLIP, send
 from tests.api import eventually
 from tests.standins.script import reply
 
@@ -79,3 +81,12 @@ def test_one_that_cannot_be_claimed_holds_up_nobody_and_is_not_tried_in_a_loop(a
     dispatch(threads=1, attempt=attempt)
     eventually(lambda: acme.messages(behind, "ai"))
     assert tried[:2] == [stuck, behind]
+
+
+def test_a_voice_note_does_not_wait_for_all_of_a_neighbours(acme, rival):
+    for contact in ("ana", "bia", "cris"):
+        send(rival, RETURNS_CLIP, contact)
+    send(acme, RETURNS_CLIP)
+    with rival.scope():
+        assert queue.claim(queue.due_attachments(speech=True)[0][1])
+    assert queue.due_attachments(speech=True)[0][0] == acme.organization.pk
