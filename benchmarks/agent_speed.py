@@ -73,9 +73,9 @@ def all_at_once(stack: Stack, shop: LiveTenant, count: int) -> tuple[float, int,
     return max(answered) - min(due), connections, conversations
 
 
-def first_passage(shop: LiveTenant, conversation_id: int) -> list[str]:
+def first_passage(shop: LiveTenant, conversation_id: int) -> list[dict]:
     """The stand-in cites the first one that it is given."""
-    return [each["passage"] for each in shop.messages(conversation_id, "ai")[0]["citations"]]
+    return shop.messages(conversation_id, "ai")[0]["citations"]
 
 
 def times_of(shop: LiveTenant, conversation_id: int) -> tuple[float, float]:

@@ -13,6 +13,7 @@ MOVED = {
     "agents.cases": "agents.evaluation.cases",
     "agents.citations": "agents.copilot.citations",
     "agents.claims": "agents.replies.claims",
+    "agents.claims:CLOCK_SLACK": "agents.replies.queue:CLOCK_SLACK",
     "agents.commit": "agents.replies.commit",
     "agents.failures": "agents.replies.failures",
     "agents.history": "agents.replies.history",

@@ -17,7 +17,7 @@ from agents.replies.files import decision_for_files, files_to_show
 from agents.replies.history import chat_of
 from agents.tools.toolbox import ConversationToolbox, Overtaken, Toolbox
 from agents.work import Decision, Work
-from inbox.models import Conversation, Priority
+from inbox.models import Priority
 from retrieval.search import Audience, searches_remotely
 from tenants.models.model_profile import profile_of
 from tenants.postgres.pool import outlasting_a_restart, release_connection
@@ -117,8 +117,7 @@ def _run(held: Claim, work: Work, give_up_turn: Callable[[], None]) -> Decision 
 
 def _is_still_wanted(held: Claim) -> bool:
     """Saves a model request. Only the same check at commit, under the lock, is binding."""
-    ours = Conversation.objects.filter(id=held.conversation.pk, lease_token=held.token)
-    conversation = ours.select_related("organization").first()
+    conversation = held.read_if_held()
     release_connection()
     if conversation is None or conversation.reply_due_at is None:
         return False

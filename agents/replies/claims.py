@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from django.db import DatabaseError, transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
@@ -17,7 +17,7 @@ from agents.replies import outages
 from agents.replies.failures import note_failure
 from agents.replies.files import end_of_wait
 from agents.replies.limits import limit_reached
-from agents.replies.queue import CLOCK_SLACK
+from agents.replies.queue import horizon_at
 from audit.trail import SYSTEM, current_request_id
 from inbox.actions import ai, state
 from inbox.actions.agent_mode import send_to_people
@@ -27,6 +27,7 @@ from inbox.models import Conversation, HandoffReason, Owner
 from inbox.outbox import publishing
 from tenants.models import AgentMode
 from tenants.postgres.pool import release_connection
+from tenants.postgres.precompiled import Precompiled
 from tenants.scope import tenant
 
 LEASE_MARGIN = timedelta(seconds=10)
@@ -43,8 +44,10 @@ class Claim:
     run: Run
 
     def lock_if_held(self) -> Conversation | None:
-        held = Conversation.objects.locked().filter(id=self.conversation.pk, lease_token=self.token)
-        return held.first()
+        return _lock_leased.first(self.conversation.pk, self.token)
+
+    def read_if_held(self) -> Conversation | None:
+        return _read_leased.first(self.conversation.pk, self.token)
 
     def lock_if_wanted(self) -> Conversation | None:
         conversation = self.lock_if_held()
@@ -78,17 +81,30 @@ class Claim:
         return wrote_again and (is_draft or timezone.now() < conversation.latest_reply_time())
 
 
+@Precompiled
+def _read_leased(id: int, token: uuid.UUID) -> QuerySet[Conversation]:
+    return Conversation.objects.filter(id=id, lease_token=token).select_related("organization")
+
+
+@Precompiled
+def _lock_leased(id: int, token: uuid.UUID) -> QuerySet[Conversation]:
+    return Conversation.objects.locked().filter(id=id, lease_token=token)
+
+
+@Precompiled
+def _lock_claimable(id: int, now: datetime, horizon: datetime) -> QuerySet[Conversation]:
+    return (
+        Conversation.objects.locked()
+        .filter(id=id, archived_at=None, reply_due_at__lte=horizon)
+        .filter(Q(owner=Owner.AI) | Q(attended_through__isnull=False))
+        .filter(Q(lease_token=None) | Q(lease_expires_at__lt=now))
+    )
+
+
 @transaction.atomic
 def claim(conversation_id: int) -> Claim | None:
     now = timezone.now()
-    conversation = (
-        Conversation.objects.locked()
-        .filter(id=conversation_id, archived_at=None)
-        .filter(Q(owner=Owner.AI) | Q(attended_through__isnull=False))
-        .filter(reply_due_at__lte=now + state.HEAD_START + CLOCK_SLACK)
-        .filter(Q(lease_token=None) | Q(lease_expires_at__lt=now))
-        .first()
-    )
+    conversation = _lock_claimable.first(conversation_id, now, horizon_at(now))
     # The sweep comes back for one that had an echo, if the AI still has it once that is stored.
     if conversation is None or has_unstored_echo(conversation) or not _may_run(conversation):
         return None

@@ -6,7 +6,7 @@ from datetime import timedelta
 from typing import get_args
 
 from django.db import transaction
-from django.db.models import BooleanField, Exists, F, Func, JSONField, OuterRef, Q
+from django.db.models import BooleanField, Exists, F, Func, JSONField, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from inbox.channels.accounts import ask_for_templates, note_breakage
@@ -15,6 +15,7 @@ from inbox.models import Arrival, Breakage, ChannelAccount, Conversation, HeldFi
 from inbox.outbox.queue import LEASE, LEASE_WITH_FILE
 from tenants.lib.after_commit import enqueue
 from tenants.postgres.locks import lock
+from tenants.postgres.precompiled import Precompiled
 
 STORE_TASK = "inbox.outbox.tasks.store_arrivals"
 HEARD_PRECISION = timedelta(minutes=1)
@@ -119,15 +120,24 @@ def is_behind(arrival: Arrival, lanes: list[str]) -> bool:
 
 def has_unstored_echo(conversation: Conversation) -> bool:
     """Whether the team has written to this customer elsewhere, and it is not in the thread yet."""
-    echoes = Arrival.objects.filter(
-        account__in=Route.objects.filter(conversation=conversation).values("account"),
+    sender_ids = {
+        id for echo in _unstored_echoes(conversation.pk) for id in echo.event["sender_ids"]
+    }
+    if not sender_ids:
+        return False
+    theirs = Identity.objects.filter(contact_id=conversation.contact_id)
+    return theirs.filter(channel=conversation.channel, external_id__in=sender_ids).exists()
+
+
+@Precompiled
+def _unstored_echoes(conversation_id: int) -> QuerySet[Arrival]:
+    """To anyone, from the account that this conversation's replies leave from."""
+    return Arrival.objects.filter(
+        account__in=Route.objects.filter(conversation_id=conversation_id).values("account"),
         event__type=Echo.__name__,
         message=None,
         is_stuck=False,
-    )
-    sender_ids = {id for ids in echoes.values_list("event__sender_ids", flat=True) for id in ids}
-    theirs = Identity.objects.filter(contact_id=conversation.contact_id)
-    return theirs.filter(channel=conversation.channel, external_id__in=sender_ids).exists()
+    ).only("event")
 
 
 def event_of(arrival: Arrival) -> Event:

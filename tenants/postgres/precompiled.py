@@ -1,4 +1,4 @@
-"""Querysets that are turned into SQL once, for the few that run for every incoming message.
+"""Querysets that are turned into SQL once, for the few that run for every message or reply.
 
 Django takes several times longer to build and compile a query than PostgreSQL takes to run it.
 """
@@ -24,10 +24,10 @@ class Precompiled(Generic[Row]):
     def __init__(self, build: Callable[..., QuerySet[Row]]) -> None:
         self._build = build
 
-    def __call__(self, *arguments: int | str) -> list[Row]:
+    def __call__(self, *arguments: object) -> list[Row]:
         return self._statement.run(arguments)
 
-    def first(self, *arguments: int | str) -> Row | None:
+    def first(self, *arguments: object) -> Row | None:
         return next(iter(self(*arguments)), None)
 
     @cached_property

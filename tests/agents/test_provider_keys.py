@@ -82,7 +82,7 @@ def test_a_key_that_fails_its_test_is_not_saved_and_the_page_says_why(
         model.script += [fault]
         answer = page.send(key=NEWER).text
         assert reason in answer and NEWER not in answer
-    model.key = OWN
+    model.key, model.script = OWN, []  # the last request may have timed out before it left
     assert told(desk, desk.ask(QUESTION)) == [ANSWER]
 
 
