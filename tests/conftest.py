@@ -3,6 +3,7 @@
 import gc
 import os
 import shutil
+from unittest import mock
 
 import pytest
 from django.conf import settings
@@ -13,10 +14,13 @@ from config.ops.heartbeats import broker
 from config.ops.launcher import servers
 from config.ops.launcher.supervisor import Supervisor
 from retrieval.encoders.choice import fetch_model
+from tenants.lib import sandbox
 from tenants.postgres.isolation import SHARED_TABLES
 from tests.cast import Tenant
+from tests.preloaded import PreloadedSandbox
 from tests.stack import Stack
 from tests.standins.smtp import SmtpServer
+from tests.template import copy_database
 
 # With this much imported, collecting garbage as often as Python would takes a tenth of the run.
 gc.set_threshold(100_000)
@@ -43,6 +47,9 @@ def local_models():
 @pytest.fixture(scope="session")
 def services(django_db_blocker):
     supervisor = Supervisor(settings.HOME)
+    copy_database(settings.HOME)
+    for database in settings.DATABASES.values():
+        database["PASSWORD"] = settings.HOME.secret(database["USER"])
     try:
         servers.start_postgres(settings.HOME, supervisor)
         servers.start_valkey(settings.HOME, supervisor)
@@ -59,10 +66,17 @@ def services(django_db_blocker):
         servers.remove_sockets(settings.HOME)
 
 
+@pytest.fixture(scope="session")
+def preloaded_sandbox():
+    with PreloadedSandbox(sandbox.run) as preloaded:
+        yield preloaded
+
+
 @pytest.fixture
-def database(services):
+def database(services, preloaded_sandbox):
     """Transactions really commit, so each test's rows are deleted after it."""
-    yield
+    with mock.patch.object(sandbox, "run", preloaded_sandbox.run):
+        yield
     connection.close()
     owner = connections["owner"]
     tables = set(owner.introspection.table_names()) - set(SHARED_TABLES)

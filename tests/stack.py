@@ -17,6 +17,7 @@ import psycopg
 from config.home import OWNER_ROLE, Home
 from tests.api import Api, eventually
 from tests.environment import isolated
+from tests.template import copy_database
 
 
 def free_port():
@@ -71,7 +72,10 @@ class Stack:
     def sockets(self):
         return Home(self.home).sockets
 
-    def start(self, *arguments):
+    def start(self, *arguments, from_nothing=False):
+        is_new = not Home(self.home).postgres_data.exists()
+        if is_new and not from_nothing and "DATABASE_URL" not in self.environment:
+            copy_database(Home(self.home))
         command = [sys.executable, "-m", "config", "up", "--port", str(self.port), *arguments]
         with (self.home / "output.txt").open("w") as output:
             self.process = subprocess.Popen(

@@ -66,10 +66,10 @@ def run(
     if child.stderr:
         logger.warning("%s said: %s", module, child.stderr[-4000:].decode(errors="replace"))
     if child.returncode:
-        raise _failure_of(child.returncode)
+        raise failure_of(child.returncode)
 
 
-def _failure_of(status: int) -> Failed:
+def failure_of(status: int) -> Failed:
     if status == -signal.SIGALRM:
         return TimedOut()
     # The kernel kills a process when memory runs out; PDFium traps when an allocation fails.

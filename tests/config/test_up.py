@@ -28,7 +28,7 @@ def running(processes):
 
 def test_the_demo_survives_a_kill_and_a_repeat_and_leaves_no_process():
     with Stack() as stack:
-        stack.start("--demo")
+        stack.start("--demo", from_nothing=True)
         demo = Api(stack.send, re.search(r"API key +(\S+)", stack.output)[1])
         password = re.search(r"Password +(\S+)", stack.output)[1]
         assert stat.S_IMODE((stack.home / "secrets.json").stat().st_mode) == 0o600

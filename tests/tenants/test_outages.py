@@ -6,6 +6,7 @@ import pytest
 from django.utils import timezone
 
 from audit.models import Event
+from config.ops.doctor import organizations
 from inbox.models import Dispatch
 from tenants.models import Outage
 from tenants.outages import breaker
@@ -60,6 +61,7 @@ def test_a_failing_model_is_not_asked_until_one_try_finds_it_back(stocked, model
     assert handoff["reason"] == "AI_ERROR" and QUESTION in handoff["summary"]
     assert [each["kind"] for each in stocked.messages(id, "system")] == ["notice", "activity"]
     assert model.model in stocked.browser().get("/admin/").text and paused(rival) == []
+    assert [model.model in finding.text for finding in organizations.outages()] == [True]
 
     end_the_pause(stocked)
     ask_patiently(stocked, contact="probe")

@@ -26,6 +26,7 @@ def examine() -> Findings:
     if has_rows:
         for check in (
             organizations.providers,
+            organizations.outages,
             organizations.stored_secrets,
             organizations.second_factors,
             organizations.files,

@@ -10,7 +10,7 @@ from retrieval.encoders.gemini import GEMINI_PREFIX
 from retrieval.models import Revision
 from tenants.access import each_organization, organization_ids
 from tenants.lib.secrets import Unreadable, decrypt
-from tenants.models import Organization, Provider, ProviderKey, User
+from tenants.models import Organization, Outage, Provider, ProviderKey, User
 from tenants.models.provider_key import KeyFault, credentials_of
 from tenants.scope import tenant
 
@@ -48,6 +48,14 @@ def _unmet_needs(organization: Organization) -> list[str]:
     if not (embedder.startswith(GEMINI_PREFIX) or is_installed(embedder)):
         needs.append(f"{embedder} is not installed. {FETCH}")
     return needs
+
+
+def outages() -> Findings:
+    for organization in each_organization():
+        with tenant(organization.pk):
+            paused = list(Outage.objects.current())
+        for outage in paused:
+            yield warning("services", f"For {organization.slug}: {outage}")
 
 
 def stored_secrets() -> Findings:
