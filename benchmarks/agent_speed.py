@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
@@ -15,6 +16,7 @@ from tests.standins.gemini import GeminiStandIn
 
 DEBOUNCE_SECONDS = 5
 MODEL_SECONDS = 2
+SLOWEST_RATIO = 3
 
 
 def main() -> None:
@@ -44,6 +46,7 @@ def main() -> None:
         same = sum(first_passage(shop, id) == usual[n % len(usual)] for n, id in enumerate(crowd))
         print(f"With the first passage that the same question gets alone: {same} of {len(crowd)}")
         print(f"Model requests: {len(model.requests)}; load average {os.getloadavg()[0]:.1f}")
+    sys.exit(slowest > SLOWEST_RATIO * MODEL_SECONDS or same < len(crowd))
 
 
 def one_by_one(shop: LiveTenant, count: int) -> list[int]:

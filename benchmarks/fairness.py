@@ -44,28 +44,32 @@ def main() -> None:
     unlimited = {"BALCAO_API_RATE": "10000000/min"}
     with model, theirs, Stack(**unlimited, **model.environment, **theirs.environment) as stack:
         stack.start()
-        shop = stocked_shop(stack)
-        shop.configure(inbox_debounce_ms=0, agent_model=model.model)
-        alone = statistics.median(reply_times(shop, lambda: True))
-        rows = []
+        shops = [stocked_shop(stack), stocked_shop(stack)]
+        for shop, name in zip(shops, [model.model, "local"], strict=True):
+            shop.configure(inbox_debounce_ms=0, agent_model=name)
+        alone = [statistics.median(each) for each in reply_times(shops, lambda: True)]
+        rows, ratios = [["nothing", REPLIES, *(f"{each:.2f} s" for each in alone)]], []
         for name in chosen:
             is_busy = troubles[name](stack, stocked_shop(stack))
-            times = reply_times(shop, is_busy)
-            rows.append([name, len(times), statistics.median(times), max(times) / alone])
+            times = reply_times(shops, is_busy)
+            slowest = [max(each) / usual for each, usual in zip(times, alone, strict=True)]
+            rows.append([name, len(times[0]), *(f"{ratio:.2f}×" for ratio in slowest)])
+            ratios.append(slowest[0])
             eventually(lambda is_busy=is_busy: not is_busy(), 900)
-    header = ["the neighbour has", "replies", "median (s)", "slowest, against alone"]
-    report.table(f"A reply that takes {alone:.2f} s alone", header, rows)
+    header = ["the neighbour has", "replies of each", "a 2 s model", "the local model"]
+    report.table("The slowest reply, against the median alone", header, rows)
     print(f"\nLoad average {os.getloadavg()[1]:.1f}")
-    sys.exit(any(row[-1] > SLOWEST_RATIO for row in rows))
+    sys.exit(max(ratios) > SLOWEST_RATIO)
 
 
-def reply_times(shop: LiveTenant, is_busy: Callable[[], bool]) -> list[float]:
-    """Of customers who write a second apart, for as long as the neighbour is busy."""
-    conversations = []
-    while len(conversations) < REPLIES and is_busy():
-        conversations.append(_ask(shop))
-        time.sleep(1)
-    return [_seconds_to_reply(shop, id) for id in conversations]
+def reply_times(shops: list[LiveTenant], is_busy: Callable[[], bool]) -> list[list[float]]:
+    """For each shop, of customers who write a second apart while the neighbour is busy."""
+    asked: dict[LiveTenant, list[int]] = {shop: [] for shop in shops}
+    while len(asked[shops[0]]) < REPLIES and is_busy():
+        for shop, conversations in asked.items():
+            conversations.append(_ask(shop))
+            time.sleep(1 / len(shops))
+    return [[_seconds_to_reply(shop, id) for id in ids] for shop, ids in asked.items()]
 
 
 def backlog(stack: Stack, shop: LiveTenant, model: str, count: int) -> Callable[[], bool]:

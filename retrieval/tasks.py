@@ -6,13 +6,13 @@ from celery import shared_task
 from retrieval.file_search.sync import sync_next_copy
 from retrieval.ingestion.work import work_on_next_revision
 from retrieval.revisions import wake_worker
+from retrieval.shifts import SHIFTS_AT_ONCE
 from retrieval.sources.work import take_turn
 
 # Then the thread is given up, so that other background tasks get their turn.
 SHIFT_SECONDS = 5
-# An import sends a task for each document, and all other tasks would wait behind them.
-SHIFTS_AT_ONCE = 4
 
+# An import sends a task for each document, and all other tasks would wait behind them.
 _shifts = threading.Semaphore(SHIFTS_AT_ONCE)
 
 

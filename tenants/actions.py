@@ -20,6 +20,7 @@ from tenants.models import (
     Provider,
     RagBackend,
     Role,
+    ServiceKind,
     Site,
     Team,
     User,
@@ -27,6 +28,7 @@ from tenants.models import (
 from tenants.models.model_profile import LOCAL_MODEL
 from tenants.models.organization import DEFAULT_SITE
 from tenants.models.provider_key import has_key
+from tenants.outages.breaker import forget_failures
 from tenants.scope import tenant
 
 # The seam to the apps above. Sent in the transaction, with `organization`, `changed` and `actor`.
@@ -75,6 +77,8 @@ def change_settings(organization: Organization, values: dict[str, Any], *, actor
         _require_teams(organization, [values["default_team_id"]], "default_team_id")
     if changes := apply_changes(organization, values):
         organization.save(update_fields=list(changes))
+        if changes.keys() & {"agent_model", "rag_backend"}:
+            forget_failures(organization.pk, ServiceKind.MODEL)
         record("settings.changed", organization, actor=actor, changes=changes)
         settings_changed.send(Organization, organization=organization, changed=changes, actor=actor)
 

@@ -66,7 +66,7 @@ def attempt_reply(
             cause = failures.describe(error)
             log.warning("attempt_failed", attempt=held.run.attempt, cause=cause, exc_info=True)
             result = error
-        outages.note_result(work, result, held.run.started_at)
+        outages.note_result(work, result, max(held.run.started_at, held.due_at))
         outcome = outlasting_a_restart(lambda: commit(held, work, result))
         log.info(
             "attempt_ended", outcome=outcome.value, model=held.run.model, steps=len(work.steps)

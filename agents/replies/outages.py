@@ -41,7 +41,7 @@ def note_result(work: Work, result: Decision | Exception | None, began_at: datet
     organization = work.audience.organization
     if (breaker := _breaker_of(organization)) is None:
         return
-    if isinstance(result, Exception) and _is_the_providers(result):
+    if isinstance(result, Exception) and _is_the_providers(result, work):
         breaker.note_failure(_name_of(organization), began_at)
     elif work.model_version and (work.searches or organization.model_profile.uses_tokens):
         breaker.note_success()
@@ -50,9 +50,7 @@ def note_result(work: Work, result: Decision | Exception | None, began_at: datet
 def _breaker_of(organization: Organization) -> Breaker | None:
     if organization.model_profile.runs_in_process and not searches_remotely(organization):
         return None
-    # Another choice of models starts afresh.
-    key = f"{organization.agent_model} {organization.embedding_model} {organization.rag_backend}"
-    return Breaker(organization.pk, ServiceKind.MODEL, key)
+    return Breaker(organization.pk, ServiceKind.MODEL, key="")
 
 
 def _name_of(organization: Organization) -> str:
@@ -60,8 +58,11 @@ def _name_of(organization: Organization) -> str:
     return str(Provider.GEMINI.label) if is_local else organization.agent_model
 
 
-def _is_the_providers(error: Exception) -> bool:
+def _is_the_providers(error: Exception, work: Work) -> bool:
     causes = list(with_causes(error))
+    was_asking = bool(work.steps) and work.steps[-1]["kind"] == "model"
+    if not (was_asking or searches_remotely(work.audience.organization)):
+        return False
     if any(status_of(cause) in REFUSALS for cause in causes):
         return False
     kinds = (TimeoutError, exceptions.ModelAPIError, ModelUnavailable)

@@ -62,6 +62,7 @@ def remove(grant: Grant, tool_id: int) -> None:
     lock_tools(grant)
     tool = tool_for(grant, tool_id)
     record("tool.deleted", tool, actor=grant.actor, name=tool.name)
+    calling.breaker_of(tool).forget()
     tool.delete()
 
 

@@ -4,7 +4,6 @@ import uuid
 from dataclasses import replace
 from typing import Any
 
-from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from agents.models import CallStatus, Tool
@@ -51,16 +50,13 @@ def send(
     """The caller has checked the arguments, and holds a slot."""
     arguments = with_customer(tool, arguments, customer)
     headers = filled_headers(tool, customer) | {"Idempotency-Key": str(key)}
-    began_at = timezone.now()
     if tool.server_id:
         from agents.tools import over_mcp  # the SDK loads only if it is used
 
         result = over_mcp.send(tool, arguments, headers, seconds)
     else:
         result = over_http.send(tool, arguments, customer, headers, seconds)
-    if result.is_outage:
-        breaker_of(tool).note_failure(tool.name, began_at)
-    else:
+    if not result.is_outage:
         breaker_of(tool).note_success()
     text = cleaned(result.text, secrets_of(tool))
     if result.status == CallStatus.DONE and not tool.writes and is_empty(data_in(text)):
@@ -78,11 +74,11 @@ def send_now(tool: Tool, arguments: dict[str, Any], customer: dict[str, str]) ->
 
 
 def breaker_of(tool: Tool) -> Breaker:
-    return Breaker(tool.organization_id, ServiceKind.TOOL, str(tool.pk))
+    return Breaker.of(ServiceKind.TOOL, tool)
 
 
 def refuse_if_paused(tool: Tool) -> None:
-    """For the AI's calls. A person who presses a button is willing to wait."""
+    """For calls in a conversation. A person who presses a button is willing to wait."""
     if not breaker_of(tool).allows_a_request():
         problem = _("it keeps failing, so it was not called")
         raise NotCalled(Result(CallStatus.FAILED, problem=problem))

@@ -9,6 +9,7 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import Q
+from django.utils import timezone
 
 from agents.models import CallStatus, Tool, ToolCall
 from agents.tools import calling, ledger
@@ -26,6 +27,8 @@ from tenants.postgres.pool import outlasting_a_restart, release_connection
 
 # The rest of the attempt's time is for saying what came of the call.
 SHARE_OF_TIME_LEFT = 0.7
+# With less time than this, a call's failure may be the fault of a slow model.
+FAIR_CHANCE_SECONDS = 1
 
 
 class Overtaken(Exception):
@@ -80,7 +83,6 @@ class Toolbox:
         return Call(tool.name, arguments, result, customer)
 
     def _look_up(self, tool: Tool, arguments: dict[str, Any], customer: dict[str, str]) -> Result:
-        calling.refuse_if_paused(tool)
         with slot_for(tool):
             return calling.send(tool, arguments, customer, uuid.uuid4(), self._seconds())
 
@@ -125,7 +127,7 @@ class ConversationToolbox(Toolbox):
         row = ledger.new_call(self._conversation, tool, arguments, customer)
         calling.refuse_if_paused(tool)
         with slot_for(tool):
-            result = calling.send(tool, arguments, customer, row.idempotency_key, self._seconds())
+            result = self._send(tool, row)
         ledger.store_look_up(row, result)
         return result
 
@@ -144,8 +146,16 @@ class ConversationToolbox(Toolbox):
         calling.refuse_if_paused(tool)
         with slot_for(tool):
             self._start(row)
-            result = calling.send(tool, arguments, customer, row.idempotency_key, self._seconds())
+            result = self._send(tool, row)
         outlasting_a_restart(lambda: ledger.end(row, result))
+        return result
+
+    def _send(self, tool: Tool, row: ToolCall) -> Result:
+        """Only customers' calls can pause a tool: a trial may ask for what does not exist."""
+        began_at, seconds = timezone.now(), self._seconds()
+        result = calling.send(tool, row.arguments, row.customer, row.idempotency_key, seconds)
+        if result.is_outage and seconds >= FAIR_CHANCE_SECONDS:
+            calling.breaker_of(tool).note_failure(tool.name, began_at)
         return result
 
     @transaction.atomic

@@ -34,7 +34,8 @@ def _deliveries(shop: Shop) -> Counter[str]:
     sure = Counter(row[:2] for row in rows if row[2] in ("sent", "delivered", "read"))
     unsure = Counter(row[:2] for row in rows if row[2] == "unknown")
     pending = sum(row[2] == "pending" for row in rows)
-    wrong = (sure - arrived).total() + (arrived - sure - unsure).total() + pending
+    failed = sum(row[2] == "failed" for row in rows)  # these servers refuse nothing
+    wrong = (sure - arrived).total() + (arrived - sure - unsure).total() + pending + failed
     sent = {"mails": len(shop.smtp.mails), "gateway sends": len(shop.gateway.events)}
     return Counter({MISSENT: wrong, UNSETTLED: pending, IN_DOUBT: unsure.total(), **sent})
 
@@ -43,8 +44,9 @@ def _writes(shop: Shop) -> Counter[str]:
     made = Counter(customer for customer, _order in shop.store.cancelled)
     rows = shop.stack.sql(WRITES, [shop.api.slug])
     running = sum(status == "running" for _customer, status in rows)
-    claimed = sum(status == "done" and not made[customer] for customer, status in rows)
-    wrong = claimed + running + sum(count > 1 for count in made.values())
+    done = {customer for customer, status in rows if status == "done"}
+    in_doubt = {customer for customer, status in rows if status in ("unknown", "running")}
+    wrong = len(done ^ (set(made) - in_doubt)) + running + sum(count > 1 for count in made.values())
     unknown = sum(status == "unknown" for _customer, status in rows)
     counts = {MISWRITTEN: wrong, UNSETTLED: running, IN_DOUBT: unknown, "writes": made.total()}
     return Counter(counts)

@@ -1,4 +1,4 @@
-"""The stack's memory, once each of its processes has done every kind of work."""
+"""The stack's memory, once both of its processes have searched and asked a model."""
 
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -12,7 +12,7 @@ from tests.stack import LiveTenant, Stack
 MOST_MEGABYTES = 1024
 PAGES = ["/inbox/", "/admin/", "/admin/retrieval/document/", "/admin/agents/run/", "/api/schema/"]
 CUSTOMERS = 100
-QUIET_SECONDS = 60
+QUIET_SECONDS = 30
 
 
 def measure(stack: Stack, generative_model: str) -> bool:
@@ -26,10 +26,10 @@ def measure(stack: Stack, generative_model: str) -> bool:
         ["", *later, "all"],
         [
             [when, *map(round, [*used.values(), used.total()])]
-            for when, used in [("at once", at_once), ("a minute later", later)]
+            for when, used in [("at once", at_once), (f"{QUIET_SECONDS} s later", later)]
         ],
     )
-    return later.total() < MOST_MEGABYTES
+    return max(at_once.total(), later.total()) < MOST_MEGABYTES
 
 
 def _work(stack: Stack, shop: LiveTenant, model: str) -> None:

@@ -17,7 +17,7 @@ from config.celery import app
 
 log = structlog.get_logger(__name__)
 
-BACKGROUND_THREADS = 6
+BACKGROUND_THREADS = 8
 # These only claim work: each external request runs on a thread of its own.
 OUTBOX_THREADS = 4
 BEAT_RESTART_SECONDS = 1

@@ -145,8 +145,9 @@ def hand_back(grant: Grant, conversation_id: int) -> None:
 
 def hand_back_failed(grant: Grant) -> int:
     """After an outage: returns every conversation that the AI failed and nobody has taken."""
-    forget_failures(grant.organization_id, ServiceKind.MODEL)
     failed = Conversation.objects.visible_to(grant).failed_and_untouched()
+    if failed.exists():
+        forget_failures(grant.organization_id, ServiceKind.MODEL)
     count = 0
     for conversation_id in failed.order_by("waiting_since").values_list("id", flat=True):
         with transaction.atomic():

@@ -14,7 +14,8 @@ from inbox.models import Breakage, ChannelAccount
 from tenants.errors import Conflict, NotFound, Refused
 from tenants.lib.after_commit import enqueue
 from tenants.lib.secrets import Unreadable, decrypt, encrypt
-from tenants.models import Grant, Site
+from tenants.models import Grant, ServiceKind, Site
+from tenants.outages.breaker import Breaker
 from tenants.postgres.locks import lock
 
 TEMPLATES_TASK = "inbox.outbox.tasks.fetch_templates"
@@ -148,6 +149,7 @@ def disconnect(grant: Grant, account_id: int) -> None:
     account.removed_at, account.sealed_secrets = timezone.now(), ""
     account.templates, account.breakage, account.last_heard_at = [], "", None
     account.save()
+    Breaker.of(ServiceKind.CHANNEL, account).forget()
     record("channel.disconnected", account, actor=grant.actor)
 
 

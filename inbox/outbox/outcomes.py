@@ -54,7 +54,8 @@ class Problem(models.TextChoices):
     REFUSED = "refused", _("The service refused it.")
 
 
-SERVER_PROBLEMS = (Problem.NO_CONNECTION, Problem.NO_ANSWER, Problem.CERTIFICATE, Problem.OUTAGE)
+UNREACHABLE = (Problem.NO_CONNECTION, Problem.CERTIFICATE)
+SERVER_PROBLEMS = (*UNREACHABLE, Problem.NO_ANSWER, Problem.OUTAGE)
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,11 @@ class Outcome:
         """The server failed, and not just this request."""
         is_server_error = self.problem == Problem.HTTP_ERROR and (self.code or 0) >= 500
         return is_server_error or self.problem in SERVER_PROBLEMS
+
+    @property
+    def is_an_answer(self) -> bool:
+        """The server took it or refused it, and so is at work."""
+        return not self.is_outage and bool(self.code or not self.problem)
 
 
 def as_details(words: str) -> str:

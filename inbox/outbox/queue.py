@@ -76,11 +76,10 @@ def claim(webhook_id: int | None, account_id: int | None) -> Claim | None:
     dispatch = due.select_for_update(skip_locked=True).first()
     if dispatch is None:
         return None
-    is_paused = not dispatch.is_claimed and not breaker_of(dispatch).allows_a_request()
-    if is_paused:
-        patience = destinations.destination_of(dispatch).retry_policy(dispatch).give_up_after
-        out_of_time = due.filter(queued_at__lte=now - patience)
-        if (dispatch := out_of_time.select_for_update(skip_locked=True).first()) is None:
+    is_out_of_time, breaker = False, breaker_of(dispatch)
+    if not dispatch.is_claimed and breaker.is_paused():
+        is_out_of_time = not breaker.may_try()
+        if (dispatch := _during_a_pause(due, dispatch, is_out_of_time)) is None:
             return None
     was_abandoned, dispatch.is_claimed = dispatch.is_claimed, True
     is_slow = "attachment_id" in dispatch.payload or "is_slow" in dispatch.payload
@@ -88,7 +87,15 @@ def claim(webhook_id: int | None, account_id: int | None) -> Claim | None:
     if not was_abandoned:
         dispatch.attempts, dispatch.attempted_at = dispatch.attempts + 1, now
     dispatch.save(update_fields=["is_claimed", "due_at", "attempts", "attempted_at"])
-    return Claim(dispatch, was_abandoned, is_out_of_time=is_paused)
+    return Claim(dispatch, was_abandoned, is_out_of_time)
+
+
+def _during_a_pause(due: QuerySet[Dispatch], first: Dispatch, to_fail: bool) -> Dispatch | None:
+    if to_fail:
+        patience = destinations.destination_of(first).retry_policy(first).give_up_after
+        due = due.filter(queued_at__lte=timezone.now() - patience)
+    # Those that have failed most may be what the server cannot take.
+    return due.order_by("attempts", "due_at").select_for_update(skip_locked=True).first()
 
 
 def breaker_of(dispatch: Dispatch) -> Breaker:

@@ -13,7 +13,7 @@ from django.utils import timezone
 from inbox.models import Conversation, Delivery, Dispatch
 from inbox.outbox import progress
 from inbox.outbox.destinations import destination_of
-from inbox.outbox.outcomes import Outcome, Problem
+from inbox.outbox.outcomes import UNREACHABLE, Outcome, Problem
 from inbox.outbox.queue import Claim, breaker_of
 from tenants.postgres.pool import outlasting_a_restart
 
@@ -46,9 +46,11 @@ def _send(claim: Claim) -> Outcome:
         return Outcome(Delivery.FAILED, Problem.OUTAGE)
     name, began_at = _name_of_destination(dispatch), timezone.now()
     outcome = destination_of(dispatch).send(dispatch)
-    if outcome.is_outage:
+    # One message that the server cannot take, or one full mailbox, must not pause it for all.
+    may_be_its_own = dispatch.attempts > 1 and outcome.problem not in UNREACHABLE
+    if outcome.is_outage and not may_be_its_own:
         breaker_of(dispatch).note_failure(name, began_at)
-    elif outcome.code or not outcome.problem:  # or else we ourselves kept it back
+    elif outcome.is_an_answer:
         breaker_of(dispatch).note_success()
     return outcome
 

@@ -19,7 +19,8 @@ from inbox.outbox import queue
 from inbox.outbox.target_urls import check_url as check_url
 from tenants.errors import Conflict, NotFound
 from tenants.lib.secrets import encrypt
-from tenants.models import Grant
+from tenants.models import Grant, ServiceKind
+from tenants.outages.breaker import Breaker
 from tenants.postgres.locks import lock
 
 MAX_WEBHOOKS = 20
@@ -79,6 +80,7 @@ def change(grant: Grant, webhook_id: int, values: dict[str, Any]) -> Webhook:
         values["site_ids"] = sorted(set(values["site_ids"])) or grant.site_ids
     if changes := apply_changes(webhook, values):
         webhook.save(update_fields=list(changes))
+        _forget_failures(webhook)
         # A URL's path and query often hold a secret.
         host = urlsplit(webhook.url).hostname
         record("webhook.changed", webhook, actor=grant.actor, fields=list(changes), host=host)
@@ -101,7 +103,12 @@ def remove(grant: Grant, webhook_id: int) -> None:
     webhook.is_active, webhook.removed_at, webhook.sealed_secret = False, timezone.now(), ""
     webhook.former_secret, webhook.former_secret_until = "", None
     webhook.save()
+    _forget_failures(webhook)
     record("webhook.deleted", webhook, actor=grant.actor)
+
+
+def _forget_failures(webhook: Webhook) -> None:
+    Breaker.of(ServiceKind.WEBHOOK, webhook).forget()
 
 
 @transaction.atomic

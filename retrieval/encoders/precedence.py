@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
+from tenants.lib.shares import Share
+
 # A reply uses the encoders several times, with queries in between.
 QUIET_SECONDS = 0.15
 # However many questions come, documents still move.
@@ -29,6 +31,8 @@ class Precedence:
     def __init__(self, workers: int) -> None:
         # No bulk batch queues inside an encoder, where a question would wait behind it.
         self._bulk_batches = threading.Semaphore(workers)
+        # Nor does one organization's rush, where a neighbour's question would.
+        self._questions = Share(workers)
         self._last_question = 0.0
 
     @contextmanager
@@ -38,8 +42,9 @@ class Precedence:
                 self._wait_for_quiet()
                 yield
         else:
-            self._last_question = time.monotonic()
-            yield
+            with self._questions.slots():
+                self._last_question = time.monotonic()
+                yield
             self._last_question = time.monotonic()
 
     def _wait_for_quiet(self) -> None:

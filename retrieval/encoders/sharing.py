@@ -4,6 +4,7 @@ Calls are pickled over a Unix socket, so that must lie in a folder that only our
 """
 
 import threading
+import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from multiprocessing.connection import Client, Connection, Listener
@@ -50,7 +51,10 @@ def share(socket: Path, network_in: Callable[[Path], Network]) -> None:
 
     def accept() -> None:
         while True:
-            threading.Thread(target=answer, args=[listener.accept()], daemon=True).start()
+            try:
+                threading.Thread(target=answer, args=[listener.accept()], daemon=True).start()
+            except (OSError, RuntimeError):  # out of files or threads, for now
+                time.sleep(1)
 
     def answer(caller: Connection) -> None:
         with caller, suppress(OSError, EOFError):  # it gave up, or was killed

@@ -11,6 +11,7 @@ from retrieval.file_search import service
 from retrieval.file_search.copies import forget_store, settle
 from retrieval.models import Document, RemoteCopy, RemoteStore, Status
 from retrieval.providers import cause_of, delay_asked
+from retrieval.shifts import shifts_of_one
 from tenants.lib.after_commit import enqueue
 from tenants.postgres.functions import across_tenants
 from tenants.postgres.locks import lock, try_lock
@@ -29,9 +30,9 @@ REFUSALS = (400, 401, 403, 404, 413)
 
 def sync_next_copy() -> bool:
     for organization_id, copy_id in across_tenants("due_remote_copies", timezone.now()):
-        with tenant(organization_id), transaction.atomic():
+        with tenant(organization_id), shifts_of_one.if_free() as is_free, transaction.atomic():
             due = RemoteCopy.objects.filter(id=copy_id, work_due_at__lte=timezone.now())
-            if try_lock(f"remote copy:{copy_id}") and (copy := due.first()):
+            if is_free and try_lock(f"remote copy:{copy_id}") and (copy := due.first()):
                 _sync(copy)
                 return True
     return False

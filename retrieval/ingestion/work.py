@@ -10,6 +10,7 @@ from retrieval.ingestion.steps import advance
 from retrieval.models import Revision
 from retrieval.providers import cause_of, delay_asked, is_rate_limit
 from retrieval.revisions import fail
+from retrieval.shifts import shifts_of_one
 from tenants.postgres.functions import across_tenants
 from tenants.postgres.locks import try_lock
 from tenants.scope import tenant
@@ -26,8 +27,8 @@ LONGEST_DELAY = timedelta(hours=1)
 def work_on_next_revision() -> bool:
     """Each organization's smallest file comes first. False if there was nothing to do."""
     for organization_id, revision_id in across_tenants("due_revisions", timezone.now()):
-        with tenant(organization_id):
-            if work_on(revision_id):
+        with tenant(organization_id), shifts_of_one.if_free() as is_free:
+            if is_free and work_on(revision_id):
                 return True
     return False
 

@@ -36,9 +36,9 @@ class OutageQuerySet(models.QuerySet["Outage"]):
         return self.filter(retry_at__gt=timezone.now() - SHOWN_FOR).order_by("id")
 
     def visible_to(self, grant: Grant) -> Self:
-        """The model serves every site. The others may be beyond a limited admin's rights."""
+        """The model serves every site. The others may belong to sites beyond the grant's."""
         theirs = self.current().filter(organization_id=grant.organization_id)
-        return theirs if grant.is_unlimited else theirs.filter(kind=ServiceKind.MODEL)
+        return theirs if grant.site_ids is None else theirs.filter(kind=ServiceKind.MODEL)
 
 
 class Outage(TenantModel):

@@ -8,15 +8,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import Self
 
 import structlog
 from django.db import DatabaseError, transaction
-from django.db.models import QuerySet
 from django.utils import timezone
 
 from audit.trail import SYSTEM, record
 from tenants.lib.after_commit import enqueue
-from tenants.models import Outage, ServiceKind
+from tenants.models import Outage, ServiceKind, TenantModel
+from tenants.models.outage import SHOWN_FOR, OutageQuerySet
 
 log = structlog.get_logger(__name__)
 
@@ -33,13 +34,24 @@ class Breaker:
     kind: ServiceKind
     key: str
 
-    def allows_a_request(self) -> bool:
-        """While it is paused, true for one caller in each pause."""
+    @classmethod
+    def of(cls, kind: ServiceKind, service: TenantModel) -> Self:
+        return cls(service.organization_id, kind, str(service.pk))
+
+    def is_paused(self) -> bool:
+        return self._outage.current().exists()
+
+    def may_try(self) -> bool:
+        """For a paused service: true for one caller in each pause."""
         now = timezone.now()
-        retry_at = self._outage.values_list("retry_at", flat=True).first()
-        if retry_at is None or retry_at > now:
-            return retry_at is None
-        return bool(self._outage.filter(retry_at=retry_at).update(retry_at=now + PAUSE))
+        return bool(self._outage.filter(retry_at__lte=now).update(retry_at=now + PAUSE))
+
+    def allows_a_request(self) -> bool:
+        return not self.is_paused() or self.may_try()
+
+    def forget(self) -> None:
+        """For when an admin changes the service, or removes it."""
+        self._outage.delete()
 
     def note_success(self) -> None:
         with _only_if_possible():
@@ -55,6 +67,7 @@ class Breaker:
     def note_failure(self, name: str, began_at: datetime) -> None:
         """`name` is what admins know the service by, and `began_at` is when the request left."""
         with _only_if_possible(), transaction.atomic():
+            self._outage.filter(retry_at__lte=timezone.now() - SHOWN_FOR).delete()
             outage, _is_new = Outage.objects.select_for_update().get_or_create(
                 organization_id=self.organization_id,
                 kind=self.kind,
@@ -71,13 +84,13 @@ class Breaker:
                 _alert(outage)
 
     @property
-    def _outage(self) -> QuerySet[Outage]:
+    def _outage(self) -> OutageQuerySet:
         theirs = Outage.objects.filter(organization_id=self.organization_id)
         return theirs.filter(kind=self.kind, key=self.key)
 
 
 def forget_failures(organization_id: int, kind: ServiceKind) -> None:
-    """For when a person says that the service is back."""
+    """For when a person says that the service is back, or chooses another."""
     Outage.objects.filter(organization_id=organization_id, kind=kind).delete()
 
 

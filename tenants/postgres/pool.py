@@ -15,6 +15,9 @@ Result = TypeVar("Result")
 
 BUSY_POOL_SECONDS = 10
 RESTART_SECONDS = 15
+ANSWER_STANDS_SECONDS = 0.5
+
+_last_answered = 0.0
 
 
 def release_connection() -> None:
@@ -63,5 +66,12 @@ def _was_hung_up(idle: psycopg.Connection) -> bool:
 
 
 def _server_answers(parameters: dict[str, Any]) -> bool:
+    """A recent yes stands, or a hundred threads that wait for the pool would flood the server."""
+    global _last_answered
+    if time.monotonic() - _last_answered < ANSWER_STANDS_SECONDS:
+        return True
     address = {name: value for name, value in parameters.items() if isinstance(value, str)}
-    return PGconn.ping(make_conninfo("", **address | {"connect_timeout": "2"}).encode()) == Ping.OK
+    if PGconn.ping(make_conninfo("", **address | {"connect_timeout": "2"}).encode()) != Ping.OK:
+        return False
+    _last_answered = time.monotonic()
+    return True

@@ -27,6 +27,12 @@ from tenants.access import find_organization
 sweep_replies()
 reply(find_organization({slug!r}).pk, {id})
 """
+MANY_BACKGROUND_TASKS = """
+from config.celery import app
+for _ in range(200):
+    app.send_task("retrieval.tasks.sync_sources")
+"""
+REPLIES = "SELECT FROM agents_run WHERE conversation_id = %s"
 
 
 @pytest.fixture(scope="module")
@@ -72,6 +78,14 @@ def test_the_web_process_searches_with_the_workers_models(live, shop):
         for name in ("web", "worker")
     }
     assert holds_models == {"web": False, "worker": True}
+
+
+def test_background_tasks_that_are_stuck_hold_up_no_reply(live, shop):
+    with psycopg.connect(live.database_url(OWNER_ROLE)) as holder:
+        holder.execute("LOCK retrieval_source")
+        live.python(MANY_BACKGROUND_TASKS)
+        id = shop.say("qual o prazo de entrega?", "behind-the-background", priority="urgent")
+        eventually(lambda: live.sql(REPLIES, [id]))
 
 
 def test_a_socket_needs_a_session_and_our_own_origin(live, shop):

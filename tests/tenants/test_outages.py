@@ -150,3 +150,20 @@ def test_a_reply_that_waits_for_a_dead_mail_server_still_fails_in_time(acme):
     assert [kind for kind, _name in paused(acme)] == ["channel"]
     let_pass(acme, minutes=31)
     assert {shop.last_reply(each)["delivery"] for each in conversations} == {"failed"}
+
+
+def test_one_event_that_a_webhook_cannot_take_pauses_nothing(acme):
+    with Receiver() as receiver:
+        receiver.subscribe(acme, events=["message.created"])
+        receiver.script = [HttpError(500)] * 7
+        acme.say("oi")
+        for _ in range(7):
+            let_pass(acme, minutes=10)
+        assert len(receiver.requests) == 7 and alerts(acme) == []
+
+
+def test_choosing_another_model_ends_the_pause(desk, model):
+    fail(desk, model)
+    assert paused(desk)
+    desk.configure(agent_model="local")
+    assert paused(desk) == []

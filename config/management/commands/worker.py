@@ -51,6 +51,8 @@ class Command(ServiceCommand):
         # which it does not accept here.
         warnings.filterwarnings("ignore", category=SecurityWarning)
         app.conf.worker_pool = PoolPerQueue
+        if len(queue) > 1:  # the limit on fetched tasks is for all, so one queue could use it up
+            app.conf["CELERY_WORKER_PREFETCH_MULTIPLIER"] = 0
         app.start(["--skip-checks", "--quiet", "worker", *_celery_options(queue)])
 
 
@@ -59,8 +61,6 @@ def _celery_options(queues: list[str]) -> list[str]:
         f"--queues={','.join(queues)}",
         f"--hostname={'-'.join(queues)}@%h",
         f"--concurrency={sum(threads_by_queue()[queue] for queue in queues)}",
-        # Celery's limit on fetched tasks is for all queues together, so one could use it up.
-        f"--prefetch-multiplier={1 if len(queues) == 1 else 0}",
         "--without-gossip",
         "--without-mingle",
         "--without-heartbeat",
