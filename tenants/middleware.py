@@ -39,13 +39,11 @@ def membership(get_response: Handler) -> Handler:
         request.member = None  # type: ignore[attr-defined]
         if member is None:
             return get_response(request)
-        organization = member.organization
-        translation.activate(member.user.language or organization.language)
+        translation.activate(member.language)
         if owes_second_factor(member, request.session):
             return get_response(request)
         request.member = member  # type: ignore[attr-defined]
-        zone = member.user.time_zone or organization.time_zone
-        with tenant(organization.pk), timezone.override(zone):
+        with tenant(member.organization_id), timezone.override(member.time_zone):
             response = get_response(request)
         # An open page learns from it that another tab has switched organization.
         response["Balcao-Member"] = str(member.pk)

@@ -21,7 +21,7 @@ ROUNDS = 21
 PANE = {"HX-Request": "true", "HX-Target": "pane"}
 
 
-def run() -> None:
+def run(only: str) -> None:
     clients = {}
     for name in SIZES:
         databases.create(name)
@@ -37,6 +37,7 @@ def run() -> None:
         (
             _compare(title, clients, {name: pages[name][title] for name in SIZES})
             for title in pages["inbox_small"]
+            if re.search(only, title)
         ),
     )
     for name in SIZES:

@@ -1,70 +1,113 @@
-"""From posting a message until the last open inbox has heard of it."""
+"""From posting a message until the last of 200 different operators' open inboxes shows it."""
 
 import asyncio
 import json
+import os
 import time
 from contextlib import AsyncExitStack
+from typing import Any, NamedTuple
 
 import httpx2
 import numpy as np
-from websockets.asyncio.client import ClientConnection, connect
+from websockets.asyncio.client import connect
 
 from benchmarks import report
+from benchmarks.inbox.page import Page, rows_in
 from benchmarks.production.intake import NOT_YET_DUE
+from benchmarks.production.usage import processor_seconds
 from tests.stack import LiveTenant, Stack
 
 CROWD = 200
-MESSAGES, REDRAWS = 100, 3
-PAUSE_SECONDS = 0.2
 TARGET_SECONDS = 1
+LONGEST_WAIT_SECONDS = 120
+
+
+class Round(NamedTuple):
+    title: str
+    messages: int
+    seconds_apart: float
+    asks_the_socket: bool = True
+
+
+ROUNDS = [
+    Round("one a second", 60, 1),
+    Round("five a second", 100, 0.2),
+    Round("one alone, each page making a request", 1, 0, asks_the_socket=False),
+]
 
 
 def measure(stack: Stack) -> bool:
     shop = stack.tenant()
-    shop.configure(**NOT_YET_DUE)
-    cookie = stack.log_in(shop)
-    times = {count: asyncio.run(_listen(stack, shop, cookie, count)) for count in (1, CROWD)}
-    shop.configure(agent_mode="off")
+    shop.configure(**NOT_YET_DUE, agent_mode="off")
+    arguments = (shop.slug, CROWD, sum(each.messages for each in ROUNDS))
+    office = stack.python(f"from benchmarks.inbox.office import furnish; furnish{arguments}")
+    stack.sql("ANALYZE")
+    results = asyncio.run(_work(stack, shop, **json.loads(office)))
     report.table(
-        f"Until the last socket has heard, over {MESSAGES} messages",
-        ["sockets", "p50 (ms)", "p95 (ms)", "until each has also fetched the row (ms)"],
-        (
-            [count, *(round(1000 * s) for s in [*np.percentile(heard, [50, 95]), np.median(drawn)])]
-            for count, (heard, drawn) in times.items()
-        ),
+        f"Until the last of {CROWD} pages has it, in ms, and the cores in use meanwhile",
+        ["messages", "row p50", "row p95", "counts p50", "counts p95", "web", "PostgreSQL", "load"],
+        ([each.title, *figures] for each, figures in zip(ROUNDS, results, strict=True)),
     )
-    return bool(np.percentile(times[CROWD][0], 95) <= TARGET_SECONDS)
+    return bool(results[0][1] <= 1000 * TARGET_SECONDS)
 
 
-async def _listen(
-    stack: Stack, shop: LiveTenant, cookie: str, count: int
-) -> tuple[list[float], list[float]]:
-    url, headers = f"ws://127.0.0.1:{stack.port}/ws/inbox/", {"Cookie": cookie}
+async def _work(
+    stack: Stack, shop: LiveTenant, pages: list[dict[str, Any]], customers: list[tuple[int, str]]
+) -> list[list[float]]:
     async with AsyncExitStack() as held:
-        sockets = [
-            await held.enter_async_context(connect(url, additional_headers=headers, proxy=None))
-            for _ in range(count)
-        ]
-        pages = await held.enter_async_context(
-            httpx2.AsyncClient(base_url=stack.url, headers=headers, timeout=60, trust_env=False)
-        )
+        limits = httpx2.Limits(max_connections=None)
+        http = httpx2.AsyncClient(base_url=stack.url, timeout=120, limits=limits, trust_env=False)
+        await held.enter_async_context(http)
+        tasks = await held.enter_async_context(asyncio.TaskGroup())
+        crowd, running = [], []
+        for number, each in enumerate(pages):
+            url, headers = f"ws://127.0.0.1:{stack.port}/ws/inbox/", {"Cookie": each["cookie"]}
+            socket = await connect(url, additional_headers=headers, proxy=None)
+            crowd.append(Page(socket, http, **each))
+            running.append(tasks.create_task(crowd[-1].run(number * 0.618 % 1)))
+            await crowd[-1].has_loaded.wait()
+        results = []
+        for round in ROUNDS:
+            writers, customers = customers[: round.messages], customers[round.messages :]
+            results.append(await _play(stack, shop, crowd, round, dict(writers)))
+        await _check(crowd, {id for page in crowd for id in page.row_at})
+        for task in running:
+            task.cancel()
+        await asyncio.gather(*(page.socket.close() for page in crowd))
+    return results
 
-        async def hear(socket: ClientConnection, redraws: bool) -> int:
-            id = json.loads(await socket.recv())["conversation_id"]
-            if redraws:  # as the page does, if the list that it shows is in view
-                (await pages.get(f"/inbox/updates/?ids={id}")).raise_for_status()
-            return id
 
-        async def one_message(number: int, *, redraws: bool) -> float:
-            await asyncio.sleep(PAUSE_SECONDS)
-            started = time.perf_counter()
-            posting = asyncio.to_thread(shop.say, "Olá!", f"customer-{number}")
-            async with asyncio.timeout(60):
-                ids = await asyncio.gather(posting, *(hear(each, redraws) for each in sockets))
-            assert len(set(ids)) == 1
-            return time.perf_counter() - started
+async def _play(
+    stack: Stack, shop: LiveTenant, crowd: list[Page], round: Round, writers: dict[int, str]
+) -> list[float]:
+    for page in crowd:
+        page.asks_the_socket = round.asks_the_socket
+    started, used = time.perf_counter(), processor_seconds(stack)
+    posted_at = {}
 
-        return (
-            [await one_message(number, redraws=False) for number in range(MESSAGES)],
-            [await one_message(number, redraws=True) for number in range(REDRAWS)],
-        )
+    async def write(turn: int, id: int) -> None:
+        await asyncio.sleep(turn * round.seconds_apart)  # however far behind the server is
+        posted_at[id] = time.perf_counter()
+        assert await asyncio.to_thread(shop.say, "E a troca?", writers[id]) == id
+
+    await asyncio.gather(*(write(turn, id) for turn, id in enumerate(writers)))
+    async with asyncio.timeout(LONGEST_WAIT_SECONDS):
+        while any(writers.keys() - page.counts_at.keys() for page in crowd):
+            await asyncio.sleep(0.1)
+    used, seconds = processor_seconds(stack) - used, time.perf_counter() - started
+    waits = [
+        [max(moments[id] for moments in each_page) - posted_at[id] for id in writers]
+        for each_page in ([page.row_at for page in crowd], [page.counts_at for page in crowd])
+    ]
+    return [
+        *(int(1000 * wait) for each in waits for wait in np.percentile(each, [50, 95])),
+        *(used[name] / seconds for name in ("web", "postgres")),
+        os.getloadavg()[0],
+    ]
+
+
+async def _check(crowd: list[Page], written: set[int]) -> None:
+    """A tenth of the pages must have been sent just the rows that a request gives them."""
+    for page in crowd[::10]:
+        assert page.shown == rows_in(await page.fetch_rows(written)), page.query
+    assert sum(bool(page.shown) for page in crowd) > len(crowd) / 2

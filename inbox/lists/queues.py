@@ -43,6 +43,9 @@ class Queue:
         found = found.filter(reduce(or_, (section.condition for section in self.sections)))
         return self.sections[0].order.sort(found)
 
+    def place_of(self, row: Conversation, section: int) -> str:
+        return ",".join(map(str, [section, *self.sections[section].order.place_of(row)]))
+
 
 ALL_OPEN = Queue(
     "open",

@@ -3,6 +3,8 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import reduce
+from operator import add
 from typing import Any
 from urllib.parse import urlencode
 
@@ -17,21 +19,29 @@ from tenants.models import Grant, Member, Organization
 
 # Counting stops here, so that a list costs the same however long it is.
 COUNT_LIMIT = 1000
-UNREAD = """
+UNREAD_BY = """
     SELECT count(*) FROM (
         SELECT FROM inbox_message
-        WHERE conversation_id = inbox_conversation.id AND author = 'customer' AND NOT is_history
+        WHERE conversation_id = {conversation} AND author = 'customer' AND NOT is_history
         AND id > COALESCE((
             SELECT through FROM inbox_readmark
-            WHERE conversation_id = inbox_conversation.id AND member_id = %s
+            WHERE conversation_id = {conversation} AND member_id = {member}
         ), 0) LIMIT 100
     ) unread
 """
+UNREAD = UNREAD_BY.format(conversation="inbox_conversation.id", member="%s")
 
 
 class CountOf(Subquery):
     template = "(SELECT count(*) FROM (%(subquery)s) counted)"
     output_field: "IntegerField[Any, Any]" = IntegerField()
+    empty_result_set_value = 0  # as for a member of no site
+
+
+def with_details(ids: Collection[int] | QuerySet[Any]) -> QuerySet[Conversation]:
+    """With what a row shows to everyone. The caller has picked the ids by the viewer's rights."""
+    rows = Conversation.objects.filter(id__in=ids).defer("handoff_summary")
+    return rows.select_related("contact", "assignee__user", "team").prefetch_related("labels")
 
 
 @dataclass(frozen=True)
@@ -111,23 +121,30 @@ class Selection:
             found = found.filter(assignee_id=self.viewer.pk) if is_member else found.none()
         return section.order.sort(found)
 
+    def beside(self, *, is_saved: bool) -> "Selection":
+        """What the other lists follow. A saved view is a list of its own, and leaves them whole."""
+        return Selection(self.viewer) if is_saved else self
+
     def counts(self) -> dict[str, int]:
-        """By queue, under the filters. `waiting` is those that need a person, under none."""
+        counted = self.to_count()
+        counters = {
+            f"count_{n}": reduce(add, map(CountOf, sections))
+            for n, sections in enumerate(counted.values())
+        }
+        organization = Organization.objects.filter(id=self.viewer.organization_id)
+        counts = organization.annotate(**counters).values_list(*counters).get()
+        return {name: min(count, COUNT_LIMIT) for name, count in zip(counted, counts, strict=True)}
+
+    def to_count(self) -> dict[str, list[QuerySet[Any]]]:
+        """Each queue's sections, under the filters. `waiting` need a person, under none."""
         lists = {
             queue.slug: replace(self, view=queue, words="") for queue in queues_of(self.viewer)
         }
         lists["waiting"] = Selection(self.viewer, NEEDS_PERSON)
-        counters = {f"count_{n}": each._count() for n, each in enumerate(lists.values())}
-        organization = Organization.objects.filter(id=self.viewer.organization_id)
-        counted = organization.annotate(**counters).values_list(*counters).get()
-        return {name: min(count, COUNT_LIMIT) for name, count in zip(lists, counted, strict=True)}
-
-    def _count(self) -> Any:
-        first, *others = (
-            CountOf(self.in_section(section).values("id")[:COUNT_LIMIT])
-            for section in self.queue.sections
-        )
-        return sum(others, first)
+        return {
+            name: [each.in_section(part).values("id")[:COUNT_LIMIT] for part in each.queue.sections]
+            for name, each in lists.items()
+        }
 
     def rows(
         self, limit: int, *, after: Sequence[int] = (), among: Collection[int] | None = None
@@ -144,15 +161,14 @@ class Selection:
                 found = found.filter(id__in=among)
             for row in self._detailed(found[: limit - len(rows)], section):
                 row.section = section
-                row.place = ",".join(map(str, [number, *section.order.place_of(row)]))
+                row.place = self.queue.place_of(row, number)
                 rows.append(row)
         return rows
 
     def _detailed(self, page: QuerySet[Conversation], section: Section) -> QuerySet[Any]:
         # The page is picked first, so that joins and counts are spent on its rows alone.
-        rows = Conversation.objects.filter(id__in=page.values("id")).defer("handoff_summary")
+        rows = with_details(page.values("id"))
         details = {"unread": RawSQL(UNREAD, [self.viewer.pk])}
         if self.words:
             details["match"] = search.newest_match(self.viewer.organization_id, self.words)
-        joined = rows.select_related("contact", "assignee__user", "team").prefetch_related("labels")
-        return section.order.sort(joined.annotate(**details))
+        return section.order.sort(rows.annotate(**details))

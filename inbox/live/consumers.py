@@ -2,25 +2,21 @@ import asyncio
 import contextlib
 import json
 import time
-from importlib import import_module
-from types import SimpleNamespace
 from typing import Any
 from urllib.parse import urlsplit
 
+from channels.consumer import get_handler_name
 from channels.db import database_sync_to_async
 from channels.generic.websocket import AsyncJsonWebsocketConsumer, AsyncWebsocketConsumer
-from django.conf import settings
-from django.contrib.auth import get_user
 from django.db import DatabaseError
 from redis import RedisError
 
 from inbox.live import open_inboxes
 from inbox.live.events import group_of
+from inbox.live.logins import Login, current_login
 from inbox.live.presence import Presence
-from tenants.access import member_in_session
 from tenants.accounts.sockets import group_of_user
-from tenants.models import Member, User
-from tenants.scope import tenant
+from tenants.models import Member
 
 RECHECK_SECONDS = 20
 COALESCE_SECONDS = 0.1
@@ -31,6 +27,7 @@ class InboxConsumer(AsyncJsonWebsocketConsumer):
     """Tells the page which conversations changed, and who else is in the open one."""
 
     member: Member
+    login: Login | None = None
     presence: Presence | None = None
 
     def __init__(self) -> None:
@@ -49,12 +46,16 @@ class InboxConsumer(AsyncJsonWebsocketConsumer):
             for chore in self._chores:
                 chore.cancel()
 
+    async def dispatch(self, message: dict[str, Any]) -> None:
+        # Channels would first wait for a thread, to close connections that no handler leaves open.
+        await getattr(self, get_handler_name(message))(message)
+
     async def connect(self) -> None:
-        member = await self._current_member() if self._is_same_origin() else None
-        if member is None:
+        self.login = await self._current_login() if self._is_same_origin() else None
+        if self.login is None:
             await self.close()
             return
-        self.member = member
+        self.member = member = self.login.member
         self.groups = [group_of(member.organization_id), group_of_user(member.user_id)]
         await self._join()
         await self.accept()
@@ -68,23 +69,28 @@ class InboxConsumer(AsyncJsonWebsocketConsumer):
             await self.presence.leave()
 
     async def receive(self, text_data: str | None = None, *args: Any, **kwargs: Any) -> None:
-        """Operators write by HTTP. The socket hears only `{"viewing": id, "typing": bool}`."""
         if self.presence is None or self._is_flooding():
             return
         try:
             said = json.loads(text_data or "")
-            viewing, is_typing = said["viewing"], said.get("typing") is True
-        except (ValueError, TypeError, KeyError, RecursionError):
+        except (ValueError, RecursionError):
             return
-        await self.presence.report(viewing if type(viewing) is int else None, is_typing)
-        await self.send_json({"alive": True})  # a page that hears nothing back reconnects
+        if isinstance(said, dict):
+            await self.hear(said)
+
+    async def hear(self, said: dict[str, Any]) -> None:
+        """Operators write by HTTP. Here a page says `{"viewing": id, "typing": bool}`."""
+        if self.presence and "viewing" in said:
+            viewing = said["viewing"] if type(said["viewing"]) is int else None
+            await self.presence.report(viewing, said.get("typing") is True)
+            await self.send_json({"alive": True})  # a page that hears nothing back reconnects
 
     async def several(self, message: dict[str, Any]) -> None:
         for event in message["events"]:
             await self.changed(event)
 
     async def changed(self, event: dict[str, Any]) -> None:
-        is_ours = event["organization_id"] == self.member.organization_id
+        is_ours = self.login and event["organization_id"] == self.member.organization_id
         if not is_ours or not self.member.sees_site(event["site_id"]):
             return
         sees_it = self.member.sees_team(event.get("team_id"))
@@ -101,12 +107,13 @@ class InboxConsumer(AsyncJsonWebsocketConsumer):
 
     async def recheck(self, event: Any = None) -> None:
         """On any change of rights the page reconnects, and fetches what it may now see."""
-        member = await self._current_member()
-        if member and _reach_of(member) == _reach_of(self.member):
+        login = await self._current_login()
+        if login and _reach_of(login.member) == _reach_of(self.member):
+            self.login = login
             await self._join()  # the layer forgets its groups when Valkey restarts
             await self._note_open()
         else:
-            self.member.site_ids = []  # for whatever arrives before the socket is gone
+            self.login = None  # for whatever arrives before the socket is gone
             await self.close()
 
     async def _tell(self) -> None:
@@ -148,16 +155,9 @@ class InboxConsumer(AsyncJsonWebsocketConsumer):
         ).decode("latin-1")
 
     @database_sync_to_async
-    def _current_member(self) -> Member | None:
+    def _current_login(self) -> Login | None:
         # Read afresh: the scope's copy knows nothing of a logout or of a new password.
-        store = import_module(settings.SESSION_ENGINE).SessionStore
-        session = store(self.scope["session"].session_key)
-        user = get_user(SimpleNamespace(session=session))  # type: ignore[arg-type]
-        member = member_in_session(user, session) if isinstance(user, User) else None
-        if member:
-            with tenant(member.organization_id):
-                _reach_of(member)  # reads their teams now, since the event loop may not query
-        return member
+        return current_login(self.scope["session"].session_key, self.login)
 
 
 def _reach_of(member: Member) -> tuple[object, ...]:

@@ -1,4 +1,4 @@
-"""Open inboxes are told which conversation changed, and fetch the rest with their own rights."""
+"""Open inboxes are told which conversation changed, and ask for the rest with their own rights."""
 
 from typing import Any
 

@@ -51,8 +51,7 @@ def listing(request: MemberRequest) -> Context:
     """A page of rows from `cursor` on or, given `ids`, those of them that are in the list."""
     selection = address.selection(request)
     views = _saved_views(request.member, selection)
-    # A saved view is a list of its own, so the others stay whole beside it.
-    counts = (Selection(request.member) if views["saved_view"] else selection).counts()
+    counts = selection.beside(is_saved=bool(views["saved_view"])).counts()
     failed = Conversation.objects.visible_to(request.member).failed_and_untouched().count()
     changed = address.numbers(request.GET.get("ids", ""))[:MAX_ROWS]
     return {
@@ -61,11 +60,19 @@ def listing(request: MemberRequest) -> Context:
         "counts": [(queue, counts[queue.slug]) for queue in queues_of(request.member)],
         "count_limit": COUNT_LIMIT,
         "waiting_count": counts["waiting"],
-        "inbox_is_empty": not selection.filters and not any(counts.values()),
-        "failed_count": failed if failed >= FAILURES_FOR_BANNER else 0,
+        "inbox_is_empty": is_empty(selection, counts),
+        "failed_count": failures_to_show(failed),
         **views,
         **(_changed_rows(selection, changed) if changed else _page_of_rows(request, selection)),
     }
+
+
+def is_empty(selection: Selection, counts: dict[str, int]) -> bool:
+    return not selection.filters and not any(counts.values())
+
+
+def failures_to_show(failed: int) -> int:
+    return failed if failed >= FAILURES_FOR_BANNER else 0
 
 
 def _saved_views(member: Member, selection: Selection) -> Context:

@@ -11,7 +11,7 @@ import "./mail.js";
 import "./menus.js";
 import { setUpComposer } from "./composer.js";
 import { byId, on } from "./dom.js";
-import { refreshList, refreshRows } from "./list.js";
+import { refreshCounts, refreshList, refreshRows } from "./list.js";
 import { closeConversation, openNext } from "./navigation.js";
 import { hearColleague, whereabouts } from "./presence.js";
 import { clearProblem, showFailure } from "./problems.js";
@@ -78,6 +78,7 @@ rememberRegions(document);
 setUpPane();
 listen({
   report: whereabouts,
+  onOpen: refreshCounts,
   onGap: refreshAll,
   onNews({ conversation_id: conversationId, colleague }) {
     if (colleague) hearColleague(colleague);

@@ -1,7 +1,9 @@
 // Keeps the list current. One request runs at a time, and asks for whatever has piled up.
 
+import { ask, canAsk } from "./asking.js";
+import { showCounts, showTitle } from "./counts.js";
 import { byId } from "./dom.js";
-import { coalesced, fetchFragment, patchRegions } from "./regions.js";
+import { coalesced, fetchFragment, parseFragment, patchRegions } from "./regions.js";
 import { clearRows, comparePlaces, currentItems, mergeRows, release } from "./rows.js";
 
 const PAGE = 50;
@@ -44,6 +46,24 @@ export function followAddress() {
   sync();
 }
 
+/** Apart from the rows, so that a new message never waits for the counting. */
+export const refreshCounts = coalesced(async () => {
+  if (!canAsk()) return;
+  const list = listToAsk();
+  const answer = await ask({ for: "counts", ...list });
+  if (!answer) return refreshList();
+  const regions = await parseFragment(answer.html);
+  if (list.query !== shownQuery) return;
+  patchRegions(regions);
+  showCounts(answer);
+  if (answer.is_empty !== Boolean(byId("no-conversations"))) refreshList();
+});
+
+const listToAsk = () => ({
+  query: shownQuery,
+  is_saved: Boolean(document.querySelector(".saved-view[aria-current]")),
+});
+
 const sync = coalesced(async () => {
   if (selectionQuery() !== shownQuery) await loadAnotherList();
   byId("list").ariaBusy = null;
@@ -78,16 +98,30 @@ async function loadAnotherList() {
   clearRows();
   showPage(page, () => false);
   release();
+  refreshCounts(); // the socket prepares its queries for this list now, and not at the next message
 }
 
 async function loadChanged() {
   const ids = [...changed].slice(-MAX_IDS);
   wantsAll ||= changed.size > MAX_IDS;
   changed.clear();
-  const page = await load({ ids });
+  const page = (await askForRows(ids)) ?? (await load({ ids }));
   if (page?.query !== shownQuery) return;
   const isLoaded = ({ dataset }) => !cursor || comparePlaces(dataset.place, cursor) <= 0;
   mergeRows(page.items.filter(isLoaded), ({ dataset }) => ids.includes(dataset.id));
+}
+
+async function askForRows(ids) {
+  const list = listToAsk();
+  const answer = await ask({ for: "rows", ...list, ids: ids.map(Number) });
+  if (!answer) return null;
+  const rows = await parseFragment(answer.html);
+  // A row is drawn once for all the lists that hold it, so its link names none of them.
+  for (const link of rows.querySelectorAll(".row")) {
+    link.setAttribute("href", link.getAttribute("href") + answer.query);
+  }
+  refreshCounts();
+  return { query: list.query, items: [...rows.children] };
 }
 
 async function loadAll() {
@@ -113,11 +147,6 @@ function showPage({ items, next }, wasAskedFor) {
   // Observing afresh reports the link again if it is still in sight.
   nearTheEnd.disconnect();
   nearTheEnd.observe(more);
-}
-
-function showTitle() {
-  const { textContent, dataset } = byId("list-title").firstElementChild;
-  document.title = `${dataset.waiting && `(${dataset.waiting}) `}${textContent} · Balcão`;
 }
 
 function askForMore() {

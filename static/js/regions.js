@@ -41,17 +41,23 @@ export async function fetchFragment(url, options) {
   const response = await request(url, options);
   if (isGone(response)) return null;
   if (!response.ok) throw new Error(`${url} answered ${response.status}`);
+  return parseFragment(await response.text());
+}
+
+export async function parseFragment(html) {
   const template = document.createElement("template");
-  template.innerHTML = await response.text();
+  template.innerHTML = html;
   // Replacing an element between press and release would swallow the click.
   while (Date.now() - pressedAt < LONGEST_PRESS_MS) await sleep(50);
   return template.content;
 }
 
 export function rememberRegions(root) {
-  for (const region of root.querySelectorAll("[data-region]")) {
-    lastSent.set(region, region.innerHTML);
-  }
+  root.querySelectorAll("[data-region]").forEach(rememberRegion);
+}
+
+export function rememberRegion(region) {
+  lastSent.set(region, region.innerHTML);
 }
 
 /** Leaves unchanged regions alone, and so what is selected, unfolded or typed in them. */

@@ -1,3 +1,4 @@
+import { askThrough, hearAnswer } from "./asking.js";
 import { byId } from "./dom.js";
 
 const FIRST_RETRY_MS = 500;
@@ -8,7 +9,7 @@ const BEAT_MS = 5000;
  * Keeps a socket open. `onGap` is called whenever events may have been missed. `report()` is sent
  * on every beat and answered, because a socket can take minutes to notice a dead link by itself.
  */
-export function listen({ report, onNews, onGap }) {
+export function listen({ report, onOpen, onNews, onGap }) {
   const url = `${location.protocol === "https:" ? "wss" : "ws"}://${location.host}/ws/inbox/`;
   let retryMs = FIRST_RETRY_MS;
   let socket;
@@ -34,6 +35,7 @@ export function listen({ report, onNews, onGap }) {
     clearInterval(beat);
     socket.onopen = socket.onmessage = socket.onclose = null;
     socket.close();
+    askThrough(null);
     show(false);
     // Keeps the page current where only sockets are blocked, and finds out if the login ended.
     onGap();
@@ -49,14 +51,18 @@ export function listen({ report, onNews, onGap }) {
     socket.onmessage = ({ data }) => {
       wasHeard = true;
       show(true);
-      onNews(JSON.parse(data));
+      const news = JSON.parse(data);
+      if ("answer" in news) hearAnswer(news);
+      else onNews(news);
     };
     socket.onopen = () => {
       wasHeard = true;
       retryMs = FIRST_RETRY_MS;
       show(true);
+      askThrough(socket);
       send();
       onGap();
+      onOpen();
     };
   }
 

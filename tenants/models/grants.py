@@ -140,6 +140,14 @@ class Member(Grant):
     def is_admin(self) -> bool:
         return self.has_role(Role.ADMIN)
 
+    @property
+    def language(self) -> str:
+        return self.user.language or self.organization.language
+
+    @property
+    def time_zone(self) -> str:
+        return self.user.time_zone or self.organization.time_zone
+
 
 class ApiKey(Grant):
     name = models.CharField(_("name"), max_length=100)
