@@ -14,9 +14,11 @@ from tenants.lib.text import fold
 
 MAX_SEARCH_LENGTH = 200
 EXCERPT_LEAD = 20
+# A word that too few of these have is rare enough to be looked up everywhere.
+HEAD_LENGTH = 1000
 
 MATCHING = """
-    SELECT id FROM balcao_conversations_matching(%s)
+    SELECT id FROM balcao_matching_among(%s, %s::bigint[])
     UNION ALL
     SELECT c.id FROM inbox_identity i JOIN inbox_conversation c USING (organization_id, contact_id)
     WHERE i.external_id = %s
@@ -35,14 +37,31 @@ NEWEST_MATCH = """
 """
 
 
-def matching(conversations: QuerySet[Conversation], words: str) -> QuerySet[Conversation]:
+def first_matching(
+    in_order: QuerySet[Conversation], words: str, count: int
+) -> QuerySet[Conversation]:
+    """A common word fills the page from the head of the list, and its other matches go unread."""
+    head = list(in_order.values_list("id", flat=True)[:HEAD_LENGTH])
+    found = list(matching(in_order, words, among=head).values_list("id", flat=True)[:count])
+    if len(found) == count or len(head) < HEAD_LENGTH:
+        return in_order.filter(id__in=found)
+    return matching(in_order, words)[:count]
+
+
+def matching(
+    conversations: QuerySet[Conversation], words: str, *, among: list[int] | None = None
+) -> QuerySet[Conversation]:
     """Notes are searched too, so this is for operators alone."""
     contacts = [*ids_with_phone(re.sub(r"[^0-9+]", "", words)), *ids_shown_as(words)]
     contacts += ids_with_tax_id(words)
     parameters: list[object]
-    ids, parameters = MATCHING, [words, words, contacts]
+    as_array = None if among is None else f"{{{','.join(map(str, among))}}}"
+    ids, parameters = MATCHING, [words, as_array, words, contacts]
     if number := number_in(words):
         ids, parameters = f"{ids} UNION ALL SELECT %s::bigint", [*parameters, number]
+    if among is not None:
+        ids = f"SELECT id FROM ({ids}) found WHERE id = ANY(%s::bigint[])"
+        parameters = [*parameters, as_array]
     found = conversations.filter(id__in=RawSQL(ids, parameters))
     if number and words.startswith("#"):  # "#9" is no search for "9", but may be an order's number
         as_typed = Message.objects.filter(

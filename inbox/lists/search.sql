@@ -63,27 +63,46 @@ END $$;
 
 -- Under row-level security PostgreSQL will not use a GIN index, so this runs as the owner, inside
 -- the caller's tenant. With less work_mem the bitmap turns lossy, and every row of its pages is
--- split into words again.
-CREATE OR REPLACE FUNCTION balcao_conversations_matching(wanted text)
+-- split into words again. Given `among`, only those conversations' rows are read, however common
+-- the words: each call is planned for its own arguments.
+CREATE OR REPLACE FUNCTION balcao_matching_among(wanted text, among bigint[])
 RETURNS TABLE (id bigint)
-LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, public, pg_temp
-SET work_mem = '64MB' SET enable_seqscan = off AS $$
-    SELECT conversation_id FROM inbox_message WHERE kind = 'text'
-    AND balcao_words(organization_id, text) @@ (SELECT balcao_query(NULLIF(current_setting('balcao.organization_id', true), '')::bigint, wanted))
+LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, public, pg_temp
+SET work_mem = '64MB' SET enable_seqscan = off SET plan_cache_mode = force_custom_plan AS $$
+#variable_conflict use_column
+DECLARE
+    words tsquery := balcao_query(NULLIF(current_setting('balcao.organization_id', true), '')::bigint, wanted);
+    people bigint[] := ARRAY(SELECT contact_id FROM inbox_conversation WHERE id = ANY(among));
+BEGIN
+    RETURN QUERY
+    WITH contacts AS MATERIALIZED (
+        SELECT id FROM inbox_contact
+        WHERE balcao_contact_words(organization_id, name, email, phone) @@ (SELECT words)
+        AND (among IS NULL OR id = ANY(people))
+        UNION ALL
+        SELECT id FROM inbox_contact
+        -- As in the index `attribute_words`. The values alone, or "cpf" would find everyone who has one.
+        WHERE attributes <> '{}'
+        AND balcao_words(organization_id, jsonb_path_query_array(attributes, '$.*')::text) @@ (SELECT words)
+        AND (among IS NULL OR id = ANY(people))
+    )
+    SELECT conversation_id FROM inbox_message
+    WHERE kind = 'text' AND balcao_words(organization_id, text) @@ (SELECT words)
+    AND (among IS NULL OR conversation_id = ANY(among))
     UNION
     SELECT m.conversation_id FROM inbox_attachment a JOIN inbox_message m ON m.id = a.message_id
-    WHERE a.text IS NOT NULL
-    AND balcao_words(a.organization_id, a.text) @@ (SELECT balcao_query(NULLIF(current_setting('balcao.organization_id', true), '')::bigint, wanted))
+    WHERE a.text IS NOT NULL AND balcao_words(a.organization_id, a.text) @@ (SELECT words)
+    AND (among IS NULL OR m.conversation_id = ANY(among))
     UNION
-    SELECT id FROM inbox_conversation WHERE subject <> ''
-    AND balcao_words(organization_id, subject) @@ (SELECT balcao_query(NULLIF(current_setting('balcao.organization_id', true), '')::bigint, wanted))
+    SELECT id FROM inbox_conversation
+    WHERE subject <> '' AND balcao_words(organization_id, subject) @@ (SELECT words)
+    AND (among IS NULL OR id = ANY(among))
     UNION
-    SELECT c.id FROM inbox_contact p JOIN inbox_conversation c ON c.contact_id = p.id
-    WHERE balcao_contact_words(p.organization_id, name, email, phone)
-        @@ (SELECT balcao_query(NULLIF(current_setting('balcao.organization_id', true), '')::bigint, wanted))
-    UNION
-    SELECT c.id FROM inbox_contact p JOIN inbox_conversation c ON c.contact_id = p.id
-    -- As in the index `attribute_words`. The values alone, or "cpf" would find everyone who has one.
-    WHERE attributes <> '{}' AND balcao_words(p.organization_id, jsonb_path_query_array(attributes, '$.*')::text)
-        @@ (SELECT balcao_query(NULLIF(current_setting('balcao.organization_id', true), '')::bigint, wanted))
+    SELECT c.id FROM contacts JOIN inbox_conversation c ON c.contact_id = contacts.id;
+END $$;
+
+CREATE OR REPLACE FUNCTION balcao_conversations_matching(wanted text)
+RETURNS TABLE (id bigint)
+LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, public, pg_temp AS $$
+    SELECT id FROM balcao_matching_among(wanted, NULL)
 $$;

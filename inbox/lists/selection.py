@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from functools import reduce
+from functools import cached_property, reduce
 from operator import add
 from typing import Any
 from urllib.parse import urlencode
@@ -89,13 +89,16 @@ class Selection:
     def filter_query(self) -> str:
         return urlencode(self.filters)
 
-    @property
+    @cached_property
     def query(self) -> str:
         words = {"q": self.words} if self.words else {}
         return urlencode({"view": self.view.slug, **self.filters, **words})
 
     def narrowed(self) -> QuerySet[Conversation]:
         """By the viewer's rights, the filters and the search, whatever the queue."""
+        return search.matching(self._filtered(), self.words) if self.words else self._filtered()
+
+    def _filtered(self) -> QuerySet[Conversation]:
         found: QuerySet[Conversation] = Conversation.objects.visible_to(self.viewer)
         if self.site:
             found = found.filter(
@@ -112,10 +115,11 @@ class Selection:
         found = found.filter(last_message_within(self.period, self.since, self.until))
         if self.priority:
             found = found.filter(priority=self.priority)
-        return search.matching(found, self.words) if self.words else found
+        return found
 
     def in_section(self, section: Section) -> QuerySet[Conversation]:
-        found = self.narrowed().filter(section.condition)
+        """Before the search, which is best done last."""
+        found = self._filtered().filter(section.condition)
         if self.queue.is_personal:
             is_member = isinstance(self.viewer, Member)
             found = found.filter(assignee_id=self.viewer.pk) if is_member else found.none()
@@ -159,7 +163,9 @@ class Selection:
                 found = section.order.after(found, after[1:])
             if among is not None:
                 found = found.filter(id__in=among)
-            for row in self._detailed(found[: limit - len(rows)], section):
+            room = limit - len(rows)
+            page = search.first_matching(found, self.words, room) if self.words else found[:room]
+            for row in self._detailed(page, section):
                 row.section = section
                 row.place = self.queue.place_of(row, number)
                 rows.append(row)

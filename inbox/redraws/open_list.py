@@ -63,11 +63,11 @@ class OpenList:
 
     @cached_property
     def sections(self) -> list[str]:
-        """None for a search, whose query holds the ids of the contacts that match at the moment."""
+        """Before any search."""
         selection = self.selection
-        parts = [] if selection.words else selection.queue.sections
         with self.as_its_member():
-            return [sql_of(selection.in_section(each).order_by().values("id")) for each in parts]
+            found = [selection.in_section(section) for section in selection.queue.sections]
+        return [sql_of(each.order_by().values("id")) for each in found]
 
     @cached_property
     def counters(self) -> Counters:

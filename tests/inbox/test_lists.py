@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from inbox.lists import selection
+from inbox.lists import search, selection
 from inbox.lists.queues import QUEUES
 from inbox.models import Priority
 from tests.inbox.pages import counts, hand_off, ids, label, listed, member_behind, press, set_fields
@@ -109,6 +109,22 @@ def test_search_finds_people_and_words_however_they_are_spelled(acme, rival, adm
     }
     for words, found in expected.items():
         assert tuple(ids("row", admin.get("/inbox/", {"q": words}))) == found, words
+
+
+def test_a_search_pages_through_every_match_wherever_in_the_list_it_lies(acme, monkeypatch):
+    monkeypatch.setattr(search, "HEAD_LENGTH", 3)
+    acme.post("sites", slug="outlet")
+    texts = ["boleto", "oi", "oi", "oi", "boleto", "oi", "boleto", "boleto", "boleto"]
+    said = [(acme.say(text, f"c{n}"), text) for n, text in enumerate(texts)]
+    named = acme.say("oi", {"external_id": "named", "name": "Zé Boleto"})
+    acme.say("boleto", "unseen", site="outlet")
+    operator, found, cursor = acme.browser("operator", sites=["default"]), [], ""
+    for _page in range(3):
+        page = operator.get(f"/inbox/updates/?q=boleto&rows=2&cursor={cursor}")
+        found += ids("row", page)
+        cursor = re.search(r'data-cursor="(.*?)"', page.text)[1]
+    assert found == [named, *(id for id, text in said[::-1] if text == "boleto")]
+    assert cursor == ""
 
 
 def test_a_search_result_shows_the_words_that_matched(acme, admin):
