@@ -53,15 +53,14 @@ class Page:
         self._sync, self._count = Coalesced(self._load_list), Coalesced(self._load_counts)
         self._refresh_thread = Coalesced(self._load_thread)
 
-    async def run(self, phase: float) -> None:
+    async def run(self, phase: float, all_are_open: asyncio.Event) -> None:
         """`phase`, from 0 to 1, spreads the timers as if pages had been opened at any moment."""
-        self._refresh_all()
         self._count()
         await asyncio.gather(
             self._listen(),
             *(each.run() for each in (self._sync, self._count, self._refresh_thread)),
             self._beat(phase),
-            self._refresh_now_and_then(phase),
+            self._refresh_now_and_then(phase, all_are_open),
         )
 
     async def fetch_rows(self, ids: set[int]) -> str:
@@ -84,7 +83,8 @@ class Page:
             await self.socket.send(json.dumps({"viewing": self.viewing, "typing": False}))
             await asyncio.sleep(BEAT_SECONDS)
 
-    async def _refresh_now_and_then(self, phase: float) -> None:
+    async def _refresh_now_and_then(self, phase: float, all_are_open: asyncio.Event) -> None:
+        await all_are_open.wait()
         await asyncio.sleep(phase * SAFETY_REFRESH_SECONDS)
         while True:
             self._refresh_all()
@@ -102,7 +102,6 @@ class Page:
         if self._wants_all:
             self._wants_all = False
             await self._get(f"/inbox/updates/?{self.query}&rows=50")
-            self.has_loaded.set()
 
     async def _load_changed(self, ids: set[int]) -> None:
         if self.asks_the_socket:
@@ -118,6 +117,7 @@ class Page:
     async def _load_counts(self) -> None:
         ids, self._uncounted = self._uncounted, set()
         assert "counts" in await self._ask("counts")
+        self.has_loaded.set()
         _note_now(self.counts_at, ids)
 
     async def _load_thread(self) -> None:

@@ -59,13 +59,14 @@ async def _work(
         http = httpx2.AsyncClient(base_url=stack.url, timeout=120, limits=limits, trust_env=False)
         await held.enter_async_context(http)
         tasks = await held.enter_async_context(asyncio.TaskGroup())
-        crowd, running = [], []
+        crowd, running, all_are_open = [], [], asyncio.Event()
         for number, each in enumerate(pages):
             url, headers = f"ws://127.0.0.1:{stack.port}/ws/inbox/", {"Cookie": each["cookie"]}
             socket = await connect(url, additional_headers=headers, proxy=None)
             crowd.append(Page(socket, http, **each))
-            running.append(tasks.create_task(crowd[-1].run(number * 0.618 % 1)))
-            await crowd[-1].has_loaded.wait()
+            running.append(tasks.create_task(crowd[-1].run(number * 0.618 % 1, all_are_open)))
+        await asyncio.gather(*(page.has_loaded.wait() for page in crowd))
+        all_are_open.set()
         results = []
         for round in ROUNDS:
             writers, customers = customers[: round.messages], customers[round.messages :]

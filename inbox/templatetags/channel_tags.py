@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from inbox.channels.adapter import CLOSING_SOON
 from inbox.channels.registry import ADAPTERS
-from inbox.models import Author, ChannelAccount, Conversation, Message, Route
+from inbox.models import Author, Channel, ChannelAccount, Conversation, Message, Route
 from inbox.outbox import destinations
 from inbox.outbox.outcomes import explain
 from tenants.models import Grant
@@ -14,6 +14,7 @@ from tenants.models import Grant
 register = template.Library()
 
 LIVE_DELIVERIES = 50
+CHANNEL_LABELS = dict(Channel.choices)
 CHANNEL_ICONS = {"api": "code", "chat": "message-square", "imported": "archive"}
 
 
@@ -28,8 +29,11 @@ def channel_icon(channel: str) -> str:
 
 @register.filter
 def channel_label(conversation: Conversation) -> str:
-    adapter = ADAPTERS.get(conversation.channel)
-    return getattr(adapter, "label", None) or conversation.get_channel_display()
+    # Not `get_channel_display`, which translates every choice for each row.
+    channel = conversation.channel
+    return getattr(ADAPTERS.get(channel), "label", None) or str(
+        CHANNEL_LABELS.get(channel, channel)
+    )
 
 
 @register.filter

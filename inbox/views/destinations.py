@@ -1,8 +1,11 @@
 """Where a conversation can be transferred to."""
 
+from django.contrib.postgres.expressions import ArraySubquery
+from django.db.models import OuterRef
+
 from inbox.access import colleagues_on_site, teams_of
 from inbox.models import Conversation
-from tenants.models import Member, Team
+from tenants.models import Member, Membership, Team
 
 
 def destinations(
@@ -11,11 +14,15 @@ def destinations(
     """Each team with those of its members who could open it there, then those with no team."""
     if not member.organization.has_teams:
         return []
-    colleagues = colleagues_on_site(conversation).prefetch_related("memberships")
-    teams = {each: {row.team_id for row in each.memberships.all()} for each in colleagues}
+    team_ids = ArraySubquery(Membership.objects.filter(member=OuterRef("id")).values("team_id"))
+    colleagues = list(colleagues_on_site(conversation).annotate(team_ids=team_ids))
     found: list[tuple[Team | None, list[Member]]] = [
-        (team, [each for each in teams if team.pk in teams[each]]) for team in teams_of(member)
+        (team, [each for each in colleagues if team.pk in each.team_ids])
+        for team in teams_of(member)
     ]
-    if others := [each for each in teams if not teams[each] and each.team_limit is None]:
+    others: list[Member] = [
+        each for each in colleagues if not each.team_ids and each.team_limit is None
+    ]
+    if others:
         found.append((None, others))
     return found
