@@ -25,7 +25,8 @@ class Event(models.Model):
             models.Index(
                 fields=["organization", "created_at"],
                 condition=models.Q(action="conversation.handed_off"),
-                name="handoff_events",
+                include=["target_id", "data"],  # so that the dashboard reads no row
+                name="handoff_reasons",
             ),
         ]
 

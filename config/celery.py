@@ -13,6 +13,7 @@ app.steps["worker"].add(DjangoStructLogInitStep)
 app.autodiscover_tasks(["agents", "inbox", "inbox.routing", "retrieval", "tenants.accounts"])
 app.autodiscover_tasks(["config.ops.backups"])
 app.autodiscover_tasks(["inbox.notifications", "tenants.outages"])
+app.autodiscover_tasks(["config.admin.dashboard"])
 app.autodiscover_tasks(["inbox"], related_name="outbox_tasks")
 
 # Frequent sweeps expire, so that they do not pile up while no worker runs.
@@ -86,6 +87,11 @@ app.conf.beat_schedule = {
         "task": "config.ops.backups.tasks.keep_schedule",
         "schedule": 60,
         "options": {"expire_seconds": 60},
+    },
+    "Sum up past days for the dashboard": {
+        "task": "config.admin.dashboard.tasks.sum_up_days",
+        "schedule": 600,
+        "options": {"expire_seconds": 600},
     },
     "Apply retention": {
         "task": "inbox.tasks.sweep_retention",

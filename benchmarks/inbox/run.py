@@ -10,6 +10,7 @@ from audit.trail import SYSTEM
 from benchmarks import report
 from benchmarks.inbox.loading import COMMON_WORD, RARE_WORD, SLUG, load
 from benchmarks.scale import databases
+from config.admin.dashboard.tasks import sum_up_days
 from inbox.lists.queues import QUEUES
 from inbox.reports.breakdowns import BREAKDOWNS
 from tenants.access import command_tenant
@@ -28,6 +29,7 @@ def run(only: str) -> None:
     for name, size in SIZES.items():
         admin = load(name, size)
         with databases.using(name):
+            sum_up_days()  # as the background worker does every ten minutes
             clients[name] = Client(headers={"Host": "localhost", "Authorization": _new_key()})
             clients[name].force_login(admin)
     pages = {name: _pages(clients[name], name) for name in SIZES}

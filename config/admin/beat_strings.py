@@ -67,6 +67,7 @@ BEAT_STRINGS = [
 TASK_NAMES = [
     gettext_noop("Apply retention"),
     gettext_noop("Make the backup that is due"),
+    gettext_noop("Sum up past days for the dashboard"),
     gettext_noop("Assign waiting conversations and tell of missed targets"),
     gettext_noop("Check channels and prune old webhook deliveries"),
     gettext_noop("E-mail replies to chat visitors who left"),

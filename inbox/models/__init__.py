@@ -3,6 +3,7 @@ from inbox.models.channel import Arrival, Breakage, ChannelAccount, Fingerprint,
 from inbox.models.chat_secret import ChatSecret
 from inbox.models.contact import Channel, Contact, Identity
 from inbox.models.conversation import Conversation, HandoffReason, Owner, Priority, Status
+from inbox.models.day_summary import DaySummary, LateChange
 from inbox.models.gateway import AttributeDefinition, GatewayAlias, GatewayContact
 from inbox.models.import_mark import ImportMark
 from inbox.models.label import Colour, Label, Labelling
@@ -36,6 +37,7 @@ __all__ = [
     "Colour",
     "Contact",
     "Conversation",
+    "DaySummary",
     "Delivery",
     "Dispatch",
     "Draft",
@@ -50,6 +52,7 @@ __all__ = [
     "Kind",
     "Label",
     "Labelling",
+    "LateChange",
     "Mail",
     "Message",
     "Notification",

@@ -220,6 +220,11 @@ class Conversation(TenantModel):
             models.Index(fields=["organization", "last_message_at"]),
             models.Index(fields=["organization", "created_at"]),
             models.Index(
+                fields=["organization", "created_at"],
+                condition=~Q(rating_comment=""),
+                name="commented_ratings",
+            ),
+            models.Index(
                 fields=["reply_due_at"], condition=Q(reply_due_at__isnull=False), name="replies_due"
             ),
             models.Index(

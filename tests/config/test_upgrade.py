@@ -92,3 +92,7 @@ def test_conversations_keep_their_words_and_gain_search_and_figures(old_database
         assert cursor.fetchall() == [(conversations[0].pk,)]
         cursor.execute("SELECT proname FROM pg_proc WHERE proname = ANY(%s)", [GONE])
         assert cursor.fetchall() == []
+    late_changes = now.get_model("inbox.LateChange").objects.using("old")
+    assert not late_changes.exists()
+    conversations.filter(id=conversations[0].pk).update(created_at=start - timedelta(days=9))
+    assert late_changes.filter(moment=start - timedelta(days=9)).exists()

@@ -2,18 +2,20 @@
 
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
+from statistics import median
 from typing import Any
 
 from django.db import connection
-from django.db.models import Avg, Count, Q, QuerySet, Sum
+from django.db.models import Count, QuerySet
 
-from agents.models import Outcome, Question, Run
+from agents.models import Question
 from audit.models import AIInteraction, Event
-from inbox.models import Author, Conversation, HandoffReason
-from inbox.reports.measures import RESOLVED, Median
+from config.admin.dashboard.summaries import PeriodSums, add
+from config.admin.dashboard.sums import CONVERSATIONS, RUNS, SCORES, in_reach
+from inbox.models import Conversation, HandoffReason
 from inbox.reports.periods import Period
 from inbox.reports.ratings import rated
-from inbox.reports.report import started
 from tenants.models import Grant
 
 # Search figures are of the period's newest searches, since each is a JSON document to take apart.
@@ -30,10 +32,6 @@ SEARCHES = """
     ) searches GROUP BY GROUPING SETS ((ef_search, scan), ()) ORDER BY 2, 3
 """
 
-BY_THE_AI_ALONE = RESOLVED & Q(
-    first_responder=Author.AI, team_took_part=False, left_at_choices=False
-)
-
 
 @dataclass(frozen=True)
 class Figures:
@@ -41,31 +39,33 @@ class Figures:
     period: Period
 
     def conversations(self) -> dict[str, Any]:
-        return self._started().aggregate(
-            started=Count("id"),
-            resolved=Count("id", filter=RESOLVED),
-            ai_alone=Count("id", filter=BY_THE_AI_ALONE),
-            ai_ms=Median("first_response_ms", filter=Q(first_responder=Author.AI)),
-            team_ms=Median("first_response_ms", filter=Q(first_responder=Author.OPERATOR)),
-            rated=Count("rating"),
-            mean_rating=Avg("rating"),
-            **{f"rated_{n}": Count("id", filter=Q(rating=n)) for n in range(1, 6)},
-        )
+        totals = CONVERSATIONS.zeros()
+        for step in self._conversations_by_step.values():
+            add(totals, step)
+        ratings = {n: totals[f"rated_{n}"] for n in SCORES}
+        count = sum(ratings.values())
+        return totals | {
+            **{
+                name: median(totals[name]) if totals[name] else None
+                for name in ("ai_ms", "team_ms")
+            },
+            "rated": count,
+            "mean_rating": sum(n * given for n, given in ratings.items()) / count
+            if count
+            else None,
+        }
 
     def conversations_over_time(self) -> dict[date, dict[str, Any]]:
-        return self.period.by_step(
-            self._started(),
-            "created_at",
-            started=Count("id"),
-            ai_alone=Count("id", filter=BY_THE_AI_ALONE),
-            team=Count("id", filter=Q(team_took_part=True)),
-        )
+        return {
+            step: {name: sums[name] for name in ("started", "ai_alone", "team")}
+            for step, sums in self._conversations_by_step.items()
+        }
 
     def handoffs(self) -> dict[str, int]:
         """From the audit trail, because a hand-back clears the conversation's own reason."""
         events = Event.objects.filter(action="conversation.handed_off")
         counted = self._in_reach(events, "created_at", "target_id").values_list("data__reason")
-        return dict.fromkeys(HandoffReason.values, 0) | dict(counted.annotate(Count("id")))
+        return dict.fromkeys(HandoffReason.values, 0) | dict(counted.annotate(count=Count("*")))
 
     def commented(self) -> QuerySet[Conversation]:
         return rated(self.viewer, self.period.start, self.period.end).exclude(rating_comment="")
@@ -76,16 +76,7 @@ class Figures:
         return self._in_reach(marked, "asked_at", "conversation").count()
 
     def runs_over_time(self) -> dict[date, dict[str, Any]]:
-        return self.period.by_step(
-            self._in_reach(Run.objects.all(), "started_at", "conversation"),
-            "started_at",
-            runs=Count("conversation"),
-            failed=Count("conversation", filter=Q(outcome=Outcome.FAILED)),
-            input=Sum("input_tokens"),
-            output=Sum("output_tokens"),
-            cost=Sum("cost_usd", default=0),
-            unpriced=Count("id", filter=Q(cost_usd=None, output_tokens__gt=0)),
-        )
+        return self._sums.by_step(RUNS)
 
     def searches(self) -> dict[str, Any]:
         queries = AIInteraction.objects.filter(type=AIInteraction.RAG_QUERY)
@@ -104,14 +95,14 @@ class Figures:
         ]
         return {"count": count, "fallbacks": fallbacks, "latencies": latencies}
 
-    def _started(self) -> QuerySet[Conversation]:
-        return started(self.viewer, self.period.start, self.period.end)
+    @cached_property
+    def _sums(self) -> PeriodSums:
+        return PeriodSums(self.viewer, self.period)
+
+    @cached_property
+    def _conversations_by_step(self) -> dict[date, dict[str, Any]]:
+        return self._sums.by_step(CONVERSATIONS)
 
     def _in_reach(self, rows: QuerySet[Any], moment: str, conversation: str) -> QuerySet[Any]:
-        rows = rows.filter(
-            organization_id=self.viewer.organization_id, **{f"{moment}__gte": self.period.start}
-        )
-        if self.viewer.site_ids is None:
-            return rows
-        theirs = Conversation.objects.kept_for(self.viewer).values("id")
-        return rows.filter(**{f"{conversation}__in": theirs})
+        since = rows.filter(**{f"{moment}__gte": self.period.start})
+        return in_reach(self.viewer, since, conversation)
