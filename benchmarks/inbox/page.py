@@ -48,6 +48,7 @@ class Page:
         self._changed: set[int] = set()
         self._uncounted: set[int] = set()
         self._wants_all = False
+        self._refresh_seconds: float = SAFETY_REFRESH_SECONDS
         self._numbers = itertools.count(1)
         self._waiting: dict[int, asyncio.Future[dict[str, Any]]] = {}
         self._sync, self._count = Coalesced(self._load_list), Coalesced(self._load_counts)
@@ -85,10 +86,12 @@ class Page:
 
     async def _refresh_now_and_then(self, phase: float, all_are_open: asyncio.Event) -> None:
         await all_are_open.wait()
-        await asyncio.sleep(phase * SAFETY_REFRESH_SECONDS)
+        self._count()  # which tells it the pace for that many pages
+        await asyncio.sleep(BEAT_SECONDS)
+        await asyncio.sleep(phase * self._refresh_seconds)
         while True:
             self._refresh_all()
-            await asyncio.sleep(SAFETY_REFRESH_SECONDS)
+            await asyncio.sleep(self._refresh_seconds)
 
     def _refresh_all(self) -> None:
         self._wants_all = True
@@ -116,7 +119,8 @@ class Page:
 
     async def _load_counts(self) -> None:
         ids, self._uncounted = self._uncounted, set()
-        assert "counts" in await self._ask("counts")
+        answer = await self._ask("counts")
+        self._refresh_seconds = max(SAFETY_REFRESH_SECONDS, answer["refresh_ms"] / 1000)
         self.has_loaded.set()
         _note_now(self.counts_at, ids)
 

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import sys
 import time
 from contextlib import AsyncExitStack
 from typing import Any, NamedTuple
@@ -12,7 +13,7 @@ import numpy as np
 from websockets.asyncio.client import connect
 
 from benchmarks import report
-from benchmarks.inbox.page import Page, rows_in
+from benchmarks.inbox.page import BEAT_SECONDS, Page, rows_in
 from benchmarks.production.intake import NOT_YET_DUE
 from benchmarks.production.usage import processor_seconds
 from tests.stack import LiveTenant, Stack
@@ -67,10 +68,12 @@ async def _work(
             running.append(tasks.create_task(crowd[-1].run(number * 0.618 % 1, all_are_open)))
         await asyncio.gather(*(page.has_loaded.wait() for page in crowd))
         all_are_open.set()
+        await asyncio.sleep(BEAT_SECONDS)
         results = []
         for round in ROUNDS:
             writers, customers = customers[: round.messages], customers[round.messages :]
             results.append(await _play(stack, shop, crowd, round, dict(writers)))
+            print(round.title, results[-1], file=sys.stderr, flush=True)
         await _check(crowd, {id for page in crowd for id in page.row_at})
         for task in running:
             task.cancel()

@@ -17,6 +17,8 @@ MAX_IDS = 100
 LARGEST_ID = 2**63 - 1
 # Apart, since counting takes longer, and a new message should not wait for it.
 BATCHES = {"rows": Batches(answer_rows), "counts": Batches(answer_counts)}
+# Pages also fetch everything now and then. A process takes at most one of those in this long.
+MS_BETWEEN_REFRESHES = 1500
 
 
 class RedrawingConsumer(InboxConsumer):
@@ -25,15 +27,19 @@ class RedrawingConsumer(InboxConsumer):
     A bare `{"answer": 7}` sends the page to `list_updates`, which has the last word on its login.
     """
 
+    open_sockets = 0
+
     def __init__(self) -> None:
         super().__init__()
         self._list: OpenList | None = None
         self._answering: dict[str, asyncio.Task[None]] = {}
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
+        RedrawingConsumer.open_sockets += 1
         try:
             await super().__call__(scope, receive, send)
         finally:
+            RedrawingConsumer.open_sockets -= 1
             for task in self._answering.values():
                 task.cancel()
 
@@ -64,6 +70,8 @@ class RedrawingConsumer(InboxConsumer):
 
     async def _answer(self, number: int, kind: str, ask: Ask) -> None:
         answer = await BATCHES[kind].answer(ask)
+        if answer and kind == "counts":
+            answer["refresh_ms"] = self.open_sockets * MS_BETWEEN_REFRESHES
         with contextlib.suppress(RedisError, DatabaseError, OSError, RuntimeError):  # it is closing
             await self.send_json({"answer": number, **(answer or {})})
             if answer is None:

@@ -11,7 +11,7 @@ import "./mail.js";
 import "./menus.js";
 import { setUpComposer } from "./composer.js";
 import { byId, on } from "./dom.js";
-import { refreshCounts, refreshList, refreshRows } from "./list.js";
+import { refreshCounts, refreshList, refreshRows, serversPaceMs } from "./list.js";
 import { closeConversation, openNext } from "./navigation.js";
 import { hearColleague, whereabouts } from "./presence.js";
 import { clearProblem, showFailure } from "./problems.js";
@@ -27,6 +27,13 @@ const SAFETY_REFRESH_MS = 60_000;
 function refreshAll() {
   refreshList();
   refreshThread();
+}
+
+function refreshLater() {
+  setTimeout(() => {
+    refreshAll();
+    refreshLater();
+  }, Math.max(SAFETY_REFRESH_MS, serversPaceMs));
 }
 
 function setUpPane() {
@@ -72,7 +79,7 @@ document.addEventListener("visibilitychange", () => document.hidden || refreshAl
 byId("log-out").addEventListener("submit", () => forgetDrafts());
 // A page that the browser kept may have outlived its login.
 addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
-setInterval(refreshAll, SAFETY_REFRESH_MS);
+refreshLater();
 
 rememberRegions(document);
 setUpPane();

@@ -18,6 +18,8 @@ let cursor = byId("rows").dataset.cursor;
 let shownQuery = selectionQuery();
 let wantsAll = false;
 let wantsMore = false;
+/** The least time between a page's routine refreshes, which grows with the server's open pages. */
+export let serversPaceMs = 0;
 
 /** The part of the address that chooses the list, always spelled the same way. */
 export function selectionQuery() {
@@ -52,6 +54,7 @@ export const refreshCounts = coalesced(async () => {
   const list = listToAsk();
   const answer = await ask({ for: "counts", ...list });
   if (!answer) return refreshList();
+  serversPaceMs = answer.refresh_ms;
   const regions = await parseFragment(answer.html);
   if (list.query !== shownQuery) return;
   patchRegions(regions);

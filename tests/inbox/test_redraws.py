@@ -177,6 +177,7 @@ def test_more_pages_make_no_more_queries(acme, sockets, monkeypatch):
     answers = sockets.ask(*((socket, asked) for socket in crowd))
     assert [len(as_on_the_page(answer)) for answer in answers] == [1] * 6
     assert len(made) == 2 * for_one
+    assert sockets.ask((crowd[0], {"for": "counts"}))[0]["refresh_ms"] == 6 * 1500
 
 
 LOSSES = {
