@@ -208,7 +208,10 @@ def test_a_limited_operator_hears_nothing_of_other_sites_and_a_logout_closes_the
     open_conversation(page, hidden)
     shown = shop.say("oi", "caio")
     expect(bia.locator(".row")).to_have_id(f"row-{shown}")
-    assert {frame["conversation_id"] for frame in heard if "alive" not in frame} == {shown}
+    news = [frame for frame in heard if not frame.keys() & {"alive", "answer"}]
+    assert {frame["conversation_id"] for frame in news} == {shown}
+    drawn = "".join(frame.get("html", "") for frame in heard)
+    assert set(re.findall(r'id="row-(\d+)"', drawn)) <= {str(shown)}
 
     other_tab = bia.context.new_page()
     other_tab.goto("/inbox/")
