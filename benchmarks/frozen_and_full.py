@@ -23,15 +23,15 @@ import psycopg
 
 from benchmarks import report
 from tests.api import DELIVERY, eventually
-from tests.inbox.whatsapp.number import ANA
 from tests.stack import LiveTenant, Stack
-from tests.standins.whatsapp import WhatsAppStandIn, body_of, signed
+from tests.standins.whatsapp import Person, WhatsAppStandIn, body_of, signed
 
 LARGEST_DISK = 2 * 10**9
 STUCK_REQUESTS = 60
 PROBES, PROBES_AT_ONCE = 200, 20
 PHASE_SECONDS = 15
 QUESTION = "qual o prazo de entrega?"
+ANA = Person("558888887777", "BR.1001", "Ana")
 
 
 def freeze(stack: Stack, shop: LiveTenant) -> None:

@@ -1,6 +1,7 @@
 """Taking and returning pooled connections, so that an outage is brief for everyone."""
 
 import select
+import threading
 import time
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -17,7 +18,8 @@ BUSY_POOL_SECONDS = 10
 RESTART_SECONDS = 15
 ANSWER_STANDS_SECONDS = 0.5
 
-_last_answered = 0.0
+_last_answered = _last_silent = 0.0
+_asking = threading.Lock()
 
 
 def release_connection() -> None:
@@ -67,11 +69,28 @@ def _was_hung_up(idle: psycopg.Connection) -> bool:
 
 def _server_answers(parameters: dict[str, Any]) -> bool:
     """A recent yes stands, or a hundred threads that wait for the pool would flood the server."""
-    global _last_answered
-    if time.monotonic() - _last_answered < ANSWER_STANDS_SECONDS:
-        return True
-    address = {name: value for name, value in parameters.items() if isinstance(value, str)}
-    if PGconn.ping(make_conninfo("", **address | {"connect_timeout": "2"}).encode()) != Ping.OK:
+    global _last_answered, _last_silent
+    asked_at = time.monotonic()
+    with _asking:  # those who wait here share the answer
+        if asked_at - _last_answered < ANSWER_STANDS_SECONDS:
+            return True
+        if asked_at < _last_silent:
+            return False
+        if _accepts_connections(parameters):
+            _last_answered = time.monotonic()
+            return True
+        _last_silent = time.monotonic()
         return False
-    _last_answered = time.monotonic()
+
+
+def _accepts_connections(parameters: dict[str, Any]) -> bool:
+    address = {name: value for name, value in parameters.items() if isinstance(value, str)}
+    conninfo = make_conninfo("", **address | {"connect_timeout": "2"})
+    # A ping holds the interpreter's lock, so one to a frozen server would stop every thread.
+    try:
+        psycopg.connect(conninfo).close()
+    except psycopg.errors.ConnectionTimeout:
+        return False
+    except psycopg.OperationalError:  # the server may only have no place for one more
+        return PGconn.ping(conninfo.encode()) == Ping.OK
     return True

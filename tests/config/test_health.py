@@ -10,6 +10,7 @@ from django.db import connection
 from config.web import health
 from config.web.body_limit import BodyLimit
 from config.web.bridge import WsgiBridge
+from tenants.postgres import pool
 from tests.api import eventually
 
 
@@ -33,6 +34,7 @@ def test_it_answers_while_a_frozen_database_holds_every_web_thread(
     acme, settings, client, monkeypatch
 ):
     monkeypatch.setattr(health, "PATIENCE_SECONDS", 0.2)
+    monkeypatch.setattr(pool, "PGconn", None)  # its ping would hold the interpreter's lock
     settings.WEB_THREADS = settings.INTAKE_THREADS = 1
     application = BodyLimit(WsgiBridge(WSGIHandler()))
     cookies = {"sessionid": acme.browser().cookies["sessionid"].value}
@@ -53,7 +55,7 @@ def test_it_answers_while_a_frozen_database_holds_every_web_thread(
                 )
                 checks = [each for each in threading.enumerate() if each.name == "health-check"]
                 assert not stuck.done() and len(checks) <= 1
-            await stuck
+            assert 500 not in [each.status_code for each in await stuck]
             return answers
 
     for answer in asyncio.run(ask()):
