@@ -16,6 +16,8 @@ from retrieval.encoders.conversion import is_installed
 from tenants.lib import disk
 
 PATIENCE_SECONDS = 2
+# Or the requests that queued behind one slow failure would each wait for another.
+FAILURE_STANDS_SECONDS = 0.5
 
 Passed = set[str]
 
@@ -27,9 +29,15 @@ class Attempt(threading.Thread):
         super().__init__(name="health-check", daemon=True)
         self._check, self._deadline = check, time.monotonic() + PATIENCE_SECONDS
         self._passed: Passed = set()
+        self._stands_until = 0.0
 
     def run(self) -> None:
         self._passed = self._check()
+        if not self._passed:
+            self._stands_until = time.monotonic() + FAILURE_STANDS_SECONDS
+
+    def stands(self) -> bool:
+        return self.is_alive() or time.monotonic() < self._stands_until
 
     def passed(self) -> Passed:
         self.join(self._deadline - time.monotonic())
@@ -45,7 +53,7 @@ class Probe:
 
     def attempt(self) -> Attempt:
         with self._lock:
-            if self._attempt is None or not self._attempt.is_alive():
+            if self._attempt is None or not self._attempt.stands():
                 self._attempt = Attempt(self._check)
                 self._attempt.start()
             return self._attempt

@@ -61,3 +61,11 @@ def test_it_answers_while_a_frozen_database_holds_every_web_thread(
     for answer in asyncio.run(ask()):
         assert (answer.status_code, answer.json()["database"]) == (503, False)
     eventually(lambda: client.get("/healthz").json()["database"])
+
+
+def test_a_failure_answers_those_who_queued_behind_it(database, client, monkeypatch):
+    asked = []
+    monkeypatch.setattr(health, "FAILURE_STANDS_SECONDS", 3600)
+    monkeypatch.setattr(health, "PROBES", [health.Probe(lambda: asked.append(1) or set())])
+    assert [client.get("/healthz").status_code for _ in range(3)] == [503] * 3
+    assert len(asked) == 1
