@@ -1,4 +1,5 @@
 import argparse
+import logging
 import random
 import sys
 import time
@@ -31,6 +32,7 @@ def main() -> None:
     parser.add_argument("seeds", type=int, nargs="*", metavar="SEED", help="three random ones")
     parser.add_argument("--kills", type=int, default=1, help="rounds of them (%(default)s)")
     options = parser.parse_args()
+    logging.getLogger("mail.log").setLevel(logging.ERROR)  # aiosmtpd warns at each login
     seeds = options.seeds or random.sample(range(100_000), 3)
     results, model = {}, ObligingModel(MODEL_SECONDS)
     models = [model.model, model.model, "local"]

@@ -81,13 +81,14 @@ def failure_of(status: int) -> Failed:
 
 
 @contextlib.contextmanager
-def restrained(parent: int, seconds: int, memory: int) -> Iterator[None]:
+def restrained(parent: int, seconds: int, memory: int, *, gives_way: bool = True) -> Iterator[None]:
     """In the child: ends it when its time or memory runs out, or when its parent dies."""
     # An unhandled alarm ends the process even inside native code, and with no parent left.
     signal.signal(signal.SIGALRM, signal.SIG_DFL)
     signal.alarm(seconds)
     _limit(resource.RLIMIT_CORE, 0)
-    os.nice(10)  # replies to customers come first on a busy machine
+    if gives_way:
+        os.nice(10)  # replies to customers come first on a busy machine
     try:
         threading.Thread(target=_leave_with, args=[parent], daemon=True).start()
         _limit(resource.RLIMIT_AS, memory)

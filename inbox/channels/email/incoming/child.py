@@ -20,7 +20,8 @@ FORWARDS_READ = 3
 
 
 def main(path: str, parent: str, seconds: str, memory: str) -> None:
-    with sandbox.restrained(int(parent), int(seconds), int(memory)):
+    # At low priority on a busy machine, a customer's mail would run out of time and go unread.
+    with sandbox.restrained(int(parent), int(seconds), int(memory), gives_way=False):
         try:
             content = _read(Path(path).read_bytes())
         except MemoryError:
