@@ -17,7 +17,8 @@ export function showKnownProblem(name) {
 }
 
 export function showFailure(xhr, target) {
-  const isRefusal = xhr.status < 500 && xhr.getResponseHeader("Content-Type")?.startsWith("text/plain");
+  const hasReason = xhr.status < 500 || xhr.status === 507; // the second is a full disk
+  const isRefusal = hasReason && xhr.getResponseHeader("Content-Type")?.startsWith("text/plain");
   if (target?.dataset.unavailable) target.textContent = target.dataset.unavailable;
   else if (isRefusal) showProblem(xhr.responseText);
   else showKnownProblem(xhr.status === 404 ? "gone" : "failed");

@@ -9,7 +9,7 @@ from django.db import connection, connections
 from django.utils import timezone
 
 from benchmarks.chaos import verdict
-from benchmarks.chaos.people import Receipts
+from benchmarks.chaos.shops import Receipts
 from config.home import APP_ROLE
 from tests.api import RETURNS
 
