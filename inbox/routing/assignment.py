@@ -81,7 +81,9 @@ def _route_one(organization_id: int) -> bool:
         waiting.organization = organization
         state.save_and_announce(waiting)
         return waiting.team_id is not None
-    free = free_members(organization)
+    # Each one adds a condition to the query below, so those who can get nothing are left out.
+    named = set(_queue_of(organization_id).order_by().values_list("wanted_assignee", flat=True))
+    free = [each for each in free_members(organization) if each.team_ids or each.member.pk in named]
     waiting = queue.filter(reduce(or_, (each.may_get for each in free))).first() if free else None
     if waiting is None:
         return False
