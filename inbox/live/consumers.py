@@ -15,6 +15,7 @@ from inbox.live import open_inboxes
 from inbox.live.events import group_of
 from inbox.live.logins import Login, current_login
 from inbox.live.presence import Presence
+from inbox.live.threads import in_any_thread
 from tenants.accounts.sockets import group_of_user
 from tenants.models import Member
 
@@ -35,6 +36,7 @@ class InboxConsumer(AsyncJsonWebsocketConsumer):
         self._chores: list[asyncio.Task[None]] = []
         self._changed: dict[int, None] = {}
         self._has_news = asyncio.Event()
+        self._whereabouts = asyncio.Queue[tuple[int | None, bool]](MAX_FRAMES_PER_SECOND)
         self._second, self._frames = 0, 0
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
@@ -61,9 +63,12 @@ class InboxConsumer(AsyncJsonWebsocketConsumer):
         await self.accept()
         self.presence = Presence(member, self.channel_layer, self.channel_name)
         await self._note_open()
-        self._chores = [asyncio.create_task(job) for job in (self._tell(), self._keep_rechecking())]
+        jobs = self._tell(), self._keep_rechecking(), self._keep_reporting(self.presence)
+        self._chores = [asyncio.create_task(job) for job in jobs]
 
     async def disconnect(self, code: int) -> None:
+        for chore in self._chores:
+            chore.cancel()
         if self.presence:
             await database_sync_to_async(open_inboxes.note_closed)(self.member, self.presence.tab)
             await self.presence.leave()
@@ -80,10 +85,9 @@ class InboxConsumer(AsyncJsonWebsocketConsumer):
 
     async def hear(self, said: dict[str, Any]) -> None:
         """Operators write by HTTP. Here a page says `{"viewing": id, "typing": bool}`."""
-        if self.presence and "viewing" in said:
+        if "viewing" in said and not self._whereabouts.full():
             viewing = said["viewing"] if type(said["viewing"]) is int else None
-            await self.presence.report(viewing, said.get("typing") is True)
-            await self.send_json({"alive": True})  # a page that hears nothing back reconnects
+            self._whereabouts.put_nowait((viewing, said.get("typing") is True))
 
     async def several(self, message: dict[str, Any]) -> None:
         for event in message["events"]:
@@ -124,6 +128,14 @@ class InboxConsumer(AsyncJsonWebsocketConsumer):
                 await self.send_json({"conversation_id": conversation_id})
             await asyncio.sleep(COALESCE_SECONDS)
 
+    async def _keep_reporting(self, presence: Presence) -> None:
+        """It takes several round trips, which news of a message must not wait behind."""
+        with contextlib.suppress(RedisError, DatabaseError):
+            while True:
+                await presence.report(*await self._whereabouts.get())
+                await self.send_json({"alive": True})  # a page that hears nothing back reconnects
+        await self.close()
+
     async def _keep_rechecking(self) -> None:
         """A session may simply expire, and the event about a logout may be lost."""
         with contextlib.suppress(RedisError, DatabaseError):
@@ -154,7 +166,7 @@ class InboxConsumer(AsyncJsonWebsocketConsumer):
             b"host", b""
         ).decode("latin-1")
 
-    @database_sync_to_async
+    @in_any_thread
     def _current_login(self) -> Login | None:
         # Read afresh: the scope's copy knows nothing of a logout or of a new password.
         return current_login(self.scope["session"].session_key, self.login)

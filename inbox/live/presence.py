@@ -1,13 +1,16 @@
 """Who has a conversation open. Nothing is stored: pages repeat themselves, and forget in time."""
 
+import time
 from typing import Any
 from uuid import uuid4
 
-from channels.db import database_sync_to_async
-
+from inbox.live.threads import in_any_thread
 from inbox.models import Conversation
 from tenants.models import Member
 from tenants.scope import tenant
+
+# After hearing a colleague. It is long, since a page in the background may pause its timers.
+COMPANY_SECONDS = 120
 
 
 class Presence:
@@ -18,6 +21,7 @@ class Presence:
         self.tab = uuid4().hex
         self.conversation_id: int | None = None
         self.state = "viewing"
+        self._company_until = 0.0
 
     async def report(self, conversation_id: int | None, is_typing: bool) -> None:
         has_moved = conversation_id != self.conversation_id
@@ -27,9 +31,11 @@ class Presence:
             if conversation_id and await self._may_see(conversation_id):
                 self.conversation_id = conversation_id
         if self.conversation_id:
-            self.state = "typing" if is_typing else "viewing"
+            before, self.state = self.state, "typing" if is_typing else "viewing"
             await self.layer.group_add(self._group, self.channel)
-            await self._say(self.state, has_arrived=has_moved)
+            # A process receives its events one by one, and repeats to nobody would crowd them out.
+            if has_moved or self.state != before or time.monotonic() < self._company_until:
+                await self._say(self.state, has_arrived=has_moved)
 
     async def leave(self) -> None:
         if self.conversation_id:
@@ -41,6 +47,7 @@ class Presence:
         """What to show the page, if it is news about someone else in the open conversation."""
         if event["member_id"] == self.member.pk or event["viewing"] != self.conversation_id:
             return None
+        self._company_until = time.monotonic() + COMPANY_SECONDS
         if event["has_arrived"]:
             await self._say(self.state)  # so that they need not wait for our next repeat
         return {name: event[name] for name in ("viewing", "tab", "name", "state")}
@@ -59,7 +66,7 @@ class Presence:
             return True
         return bool(await self._may_see(self.conversation_id))
 
-    @database_sync_to_async
+    @in_any_thread
     def _may_see(self, conversation_id: int) -> bool:
         with tenant(self.member.organization_id):
             return Conversation.objects.visible_to(self.member).filter(id=conversation_id).exists()

@@ -4,10 +4,10 @@ import asyncio
 from collections.abc import Callable, Sequence
 
 import structlog
-from channels.db import database_sync_to_async
 from django.db import connection, transaction
 
 from inbox.live.logins import unchanged
+from inbox.live.threads import in_any_thread
 from inbox.redraws.open_list import Answer, Ask
 from tenants.scope import tenant
 
@@ -40,9 +40,8 @@ class Batches:
         await asyncio.sleep(GATHER_SECONDS)
         async with self._turn:
             asks, _batch = self._gathering.pop(organization_id)
-            in_a_thread = database_sync_to_async(self._read, thread_sensitive=False)
             try:
-                answers: Answers = await in_a_thread(organization_id, asks)
+                answers: Answers = await in_any_thread(self._read)(organization_id, asks)
             except Exception as error:
                 log.warning("lists_not_redrawn", error_type=type(error).__name__)
                 return {}
