@@ -110,6 +110,9 @@ def _converse(
         writes, at = n < writers, timezone.now() - timedelta(minutes=10 * n)
         is_open = writes or chance.random() < 0.4
         with_people = writes or chance.random() < 0.7
+        # A sweep would take it from someone who cannot open it.
+        able = members if writes else members[2::4] + members[3::4]
+        at = at if with_people or not is_open else timezone.now()  # the AI's are fresh
         return Conversation(
             contact=contact,
             site=sites[0] if writes else chance.choice(sites),
@@ -117,7 +120,7 @@ def _converse(
             channel="api" if writes else chance.choice(["api", "chat"]),
             status="open" if is_open else "resolved",
             owner="human" if with_people else "ai",
-            assignee=chance.choice(members) if with_people and n % 3 else None,
+            assignee=chance.choice(able) if with_people and n % 3 else None,
             priority="high" if n % 7 == 0 else "normal",
             waiting_since=at if is_open and n % 2 else None,
             preview="Meu pedido",
