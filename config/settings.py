@@ -153,7 +153,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 REDIS_URL = env.str("REDIS_URL", "") or f"unix://{HOME.valkey_socket}"
 CHANNEL_LAYERS = {
     "default": {
-        "BACKEND": "channels_redis.core.RedisChannelLayer",
+        "BACKEND": "inbox.live.layer.DrainingLayer",
         "CONFIG": {
             # redis-py's default timeout equals the layer's blocking pop, which kills idle sockets.
             "hosts": [

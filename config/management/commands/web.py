@@ -52,6 +52,8 @@ class Command(ServiceCommand):
             access_log=False,
             server_header=False,
             ws_max_size=4096,
+            # Compressing lets go of the interpreter, and the loop then waits for it at each frame.
+            ws_per_message_deflate=False,
             timeout_keep_alive=75,
             timeout_graceful_shutdown=3,
         )
