@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import datetime
 from typing import IO, Any
 
 from django.db import transaction
@@ -12,7 +13,7 @@ from django.utils.translation import gettext as _
 
 from audit.trail import SYSTEM, Actor, record
 from inbox.actions import state
-from inbox.models import Contact, Conversation, Status
+from inbox.models import Author, Contact, Conversation, Message, Status
 from inbox.privacy.deletion import atomic_despite_deadlocks, delete_for_good, lock_contacts
 from inbox.privacy.export import write_export
 from inbox.privacy.people import arrivals_of, gateway_contacts_of, person_for
@@ -68,27 +69,47 @@ def erase_person(grant: Grant, contact_id: int) -> Remains:
 
 @atomic_despite_deadlocks
 def erase_again(
-    contact: Contact, site_ids: list[int] | None, only: Collection[int] | None = None
+    contact: Contact,
+    site_ids: list[int] | None,
+    erased_at: datetime,
+    only: Collection[int] | None = None,
 ) -> bool:
     """What a restored backup holds of an erased person, or `only` these conversations of it.
 
-    Any legal hold on them was lifted before that erasure. False if there was nothing to erase.
+    Any legal hold on them was lifted before that erasure. A conversation that the person has
+    written in since then stays. False if there was nothing to erase.
     """
     reach = Member(organization=contact.organization, role=Role.ADMIN, site_ids=site_ids)
     lock_contacts([contact.pk])
     theirs = Conversation.objects.kept_for(reach).filter(contact=contact)
     theirs = theirs if only is None else contact.conversations.filter(id__in=only)
+    since = Message.objects.filter(
+        conversation__contact=contact, author=Author.CUSTOMER, created_at__gt=erased_at
+    )
+    theirs = theirs.filter(created_at__lte=erased_at).exclude(id__in=since.values("conversation"))
     conversations = list(theirs.select_for_update().order_by("id"))
     if not conversations and contact.conversations.exists():
         return False
-    _erase(reach, contact, conversations, SYSTEM)
+    _erase(reach, contact, conversations, SYSTEM, is_repeat=True)
     return True
 
 
-def _erase(reach: Grant, contact: Contact, conversations: list[Conversation], actor: Actor) -> None:
+def _erase(
+    reach: Grant,
+    contact: Contact,
+    conversations: list[Conversation],
+    actor: Actor,
+    is_repeat: bool = False,
+) -> None:
     ids, site_ids = [each.pk for each in conversations], reach.site_ids
     record("contact.erased", contact, actor=actor, ids=ids, site_ids=site_ids)
-    person_erased.send(Contact, conversations=conversations, contact=contact, site_ids=site_ids)
+    person_erased.send(
+        Contact,
+        conversations=conversations,
+        contact=contact,
+        site_ids=site_ids,
+        is_repeat=is_repeat,
+    )
     arrivals_of(reach, contact).delete()
     gateway_contacts_of(reach, contact).delete()
     if not conversations:

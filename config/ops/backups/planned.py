@@ -3,6 +3,7 @@
 import contextlib
 import re
 from collections.abc import Iterator
+from datetime import UTC, datetime
 
 from django.conf import settings
 from django.core.management import CommandError
@@ -45,7 +46,7 @@ def carry_out(plan: Plan, *, only_if_due: bool) -> tuple[str, Inventory] | None:
 
 def _back_up(place: Place) -> tuple[str, Inventory]:
     began_at, mark = timezone.now(), installation_mark(settings.SECRET_KEY)
-    name = f"balcao-{mark}-{began_at:%Y%m%d-%H%M%S}{archive.suffix()}"
+    name = _name_at(began_at) + archive.suffix()
     for draft in _matching(OURS.format(mark) + LEFT_BEHIND, place):  # of a backup that was killed
         place.delete(draft)
     with place.storing(name) as path:
@@ -58,6 +59,10 @@ def _back_up(place: Place) -> tuple[str, Inventory]:
     address = place.address_of(name)
     status.note_success(Kind.PLANNED, began_at, address, len(inventory.missing_files), OWNER)
     return address, inventory
+
+
+def _name_at(moment: datetime) -> str:
+    return f"balcao-{installation_mark(settings.SECRET_KEY)}-{moment.astimezone(UTC):%Y%m%d-%H%M%S}"
 
 
 def _prune(place: Place, kept: int) -> None:
@@ -73,8 +78,10 @@ def _prune(place: Place, kept: int) -> None:
         return
     notes = set(_matching(ours + re.escape(INCOMPLETE), place))
     last_whole = next((name for name in backups if name + INCOMPLETE not in notes), None)
+    # Earlier ones are of a database that was lost, and this one may be its empty replacement.
+    (began_at,) = database.run("SELECT coalesce(min(created_at), now()) FROM tenants_organization")
     for name in backups[kept:]:
-        if name != last_whole:
+        if name != last_whole and name > _name_at(began_at):
             place.delete(name)
             if name + INCOMPLETE in notes:
                 place.delete(name + INCOMPLETE)

@@ -6,6 +6,7 @@ from datetime import timedelta
 import pytest
 from django.core.management import CommandError
 from django.db import connection
+from django.utils import timezone
 
 from config.ops.backups import database as owner
 from config.ops.backups.erasures import record, repeating
@@ -138,3 +139,18 @@ def test_an_erasure_from_before_the_record_spares_whoever_got_its_ids_later(acme
     assert repeating.repeat([from_the_audit_trail(id, -minute)], is_running=True) == 0
     assert repeating.repeat([from_the_audit_trail(id, minute)], is_running=True) == 1
     assert not ids_of(acme)
+
+
+def test_a_repeat_spares_what_they_wrote_since_and_adds_nothing_to_the_record(acme):
+    before = acme.say("zqana")
+    acme.post(f"conversations/{before}/resolve")
+    erasure = Erasure(
+        organization_id=acme.organization.pk,
+        erased_at=timezone.now(),
+        contact=Row(id=contact_of(acme, before)),
+        conversations=[Row(id=before)],
+    )
+    acme.post("sites", slug="outlet", name="Outlet")
+    since = acme.say("voltei", site="outlet")
+    assert repeating.repeat([erasure], is_running=True) == 1 and ids_of(acme) == {since}
+    assert record.in_database("default").erasures == [erasure]

@@ -17,6 +17,11 @@ from tests.inbox.test_attachments import file, send_files
 from tests.standins.s3 import BUCKET, KEYS, S3StandIn
 
 
+@pytest.fixture(autouse=True)
+def years_old(acme):
+    owner.run("UPDATE tenants_organization SET created_at = '2019-06-01'")
+
+
 @pytest.fixture
 def folder(settings, tmp_path, monkeypatch):
     """The plan's place, for this process and for a child."""
@@ -52,6 +57,14 @@ def test_only_our_own_old_backups_are_pruned(acme, folder, ours):
     (made,) = names(folder) - others - {ours(29990102)}
     assert names(folder) == {made, ours(29990102), *others} and (folder / made).stat().st_size
     assert said("backup", "--if-due") == ""
+
+
+def test_a_database_begun_anew_prunes_no_backup_of_the_lost_one(acme, folder, ours):
+    lost = {ours(20190101), ours(20190102), ours(20190103)}
+    for name in lost:
+        (folder / name).touch()
+    said("backup")
+    assert lost < names(folder)
 
 
 def test_the_last_whole_backup_outlasts_those_that_lack_files(acme, folder, ours):

@@ -12,6 +12,7 @@ from config.ops.backups.erasures import record
 from config.ops.backups.erasures.record import Erasure, Row
 from inbox.models import Channel, Contact, Conversation, Message
 from tenants.lib.after_commit import enqueue
+from tenants.scope import current_organization_id
 
 COPYING_TASK = "config.ops.backups.tasks.keep_schedule"
 # Their messages wait as arrivals, or in a mailbox, before they belong to a contact.
@@ -19,8 +20,14 @@ DELIVERING_CHANNELS = (Channel.WHATSAPP, Channel.EMAIL)
 
 
 def note_erasure(
-    conversations: list[Conversation], contact: Contact, site_ids: list[int] | None, **kwargs: Any
+    conversations: list[Conversation],
+    contact: Contact,
+    site_ids: list[int] | None,
+    is_repeat: bool = False,
+    **kwargs: Any,
 ) -> None:
+    if is_repeat:  # it may take only part of a contact, and a later restore would take all
+        return
     delivered = Message.objects.filter(
         conversation__in=[each for each in conversations if each.channel in DELIVERING_CHANNELS]
     )
@@ -42,7 +49,8 @@ def note_erasure(
 
 def was_erased(external_id: str, **kwargs: Any) -> bool:
     digests = [record.digest_of(external_id)]
-    return ErasureEntry.objects.filter(content__message_digests__contains=digests).exists()
+    ours = ErasureEntry.objects.filter(content__organization_id=current_organization_id())
+    return ours.filter(content__message_digests__contains=digests).exists()
 
 
 def keep_in_home() -> None:

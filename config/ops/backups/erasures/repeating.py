@@ -31,6 +31,9 @@ def repeat(erasures: Iterable[Erasure], *, is_running: bool) -> int:
 def _repeat(erasure: Erasure, is_running: bool) -> bool:
     ErasureEntry.objects.create(key=erasure.key, content=erasure.model_dump(mode="json"))
     named = Conversation.objects.filter(_is_one_of(erasure.conversations, erasure.erased_at))
+    # An import backdates its conversations, but not their contacts.
+    undated = [row.id for row in erasure.conversations if not row.created_at]
+    named = named.exclude(id__in=undated, contact__created_at__gt=erasure.erased_at)
     person = Contact.objects.filter(_is_one_of([erasure.contact], erasure.erased_at)).first()
     ids = set(named.values_list("id", flat=True))
     # Before a merge or a sign-in, some of the conversations were another contact's.
@@ -39,11 +42,16 @@ def _repeat(erasure: Erasure, is_running: bool) -> bool:
         merged = _is_one_of([Row(id=id) for id in erasure.merged_ids], erasure.erased_at)
         others.update(Contact.objects.filter(merged, conversations=None))
     erased = [
-        erase_again(each, erasure.site_ids, only=None if each.pk in erasure.merged_ids else ids)
+        erase_again(
+            each,
+            erasure.site_ids,
+            erasure.erased_at,
+            only=None if each.pk in erasure.merged_ids else ids,
+        )
         for each in others
     ]
     if person:
-        erased.append(erase_again(person, erasure.site_ids))
+        erased.append(erase_again(person, erasure.site_ids, erasure.erased_at))
     erased.append(_drop_arrivals(erasure))
     if not is_running:
         connection.run_on_commit.clear()  # no broker is there, and no page to tell
