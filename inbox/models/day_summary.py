@@ -32,8 +32,8 @@ class DaySummary(TenantModel):
 class LateChange(TenantModel):
     """A conversation or a run of a past moment was added, changed or deleted.
 
-    Triggers write these, so no way of changing a row can forget to. Nothing is unique here, so
-    no writer waits for another.
+    Triggers write these, with `note_late_inbox_conversation` and `note_late_agents_run`, so no way
+    of changing a row can forget to. Nothing is unique here, so no writer waits for another.
     """
 
     moment = models.DateTimeField()
