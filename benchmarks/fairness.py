@@ -55,6 +55,7 @@ def main() -> None:
             slowest = [max(each) / usual for each, usual in zip(times, alone, strict=True)]
             rows.append([name, len(times[0]), *(f"{ratio:.2f}×" for ratio in slowest)])
             ratios.append(slowest[0])
+            print(*rows[-1], sep=" | ", file=sys.stderr, flush=True)
             eventually(lambda is_busy=is_busy: not is_busy(), 900)
     header = ["the neighbour has", "replies of each", "a 2 s model", "the local model"]
     report.table("The slowest reply, against the median alone", header, rows)
@@ -104,8 +105,9 @@ def _ask(shop: LiveTenant) -> int:
 
 
 def _seconds_to_reply(shop: LiveTenant, id: int) -> float:
-    question, reply = eventually(lambda: (both := shop.messages(id))[1:] and both, 300)
-    assert reply["author"] == "ai", reply
+    question, reply, *_ = eventually(lambda: (both := shop.messages(id))[1:] and both, 300)
+    handoff = shop.conversation(id)["handoff"]  # the local model may have no answer
+    assert not handoff or handoff["reason"] != "AI_ERROR", handoff
     asked, answered = (datetime.fromisoformat(m["created_at"]) for m in (question, reply))
     return (answered - asked).total_seconds()
 

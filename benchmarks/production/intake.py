@@ -75,7 +75,7 @@ def measure(stack: Stack, meta: WhatsAppStandIn) -> bool:
             round(statistics.median(rates[name])),
             f"{shares[name]:.0%}",
             round(np.percentile(durations[name], 95) * 1000),
-            "" if name == BASELINE else f"{each['web'] + each['outbox']:.2f}",
+            "" if name == BASELINE else f"{each['web'] + each['worker']:.2f}",
             f"{each['postgres']:.2f}",
             f"{stored[name] / len(durations[name]):.1f}",
         ]
