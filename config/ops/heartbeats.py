@@ -5,6 +5,7 @@ import functools
 import os
 import threading
 import time
+from collections.abc import Callable
 from typing import Any
 
 import redis
@@ -27,11 +28,11 @@ def broker() -> redis.Redis:
 def announce_reply_worker() -> None:
     """Has this worker load its models before it takes tasks, and then keep up a heartbeat."""
     signals.worker_init.connect(_load_models)
-    _beat_once_ready(HEARTBEAT_KEY)
+    start_once_ready("heartbeat", _beat_forever, HEARTBEAT_KEY)
 
 
 def announce_outbox_worker() -> None:
-    _beat_once_ready(OUTBOX_HEARTBEAT_KEY)
+    start_once_ready("heartbeat", _beat_forever, OUTBOX_HEARTBEAT_KEY)
 
 
 def _load_models(**kwargs: Any) -> None:
@@ -45,9 +46,11 @@ def _load_models(**kwargs: Any) -> None:
         os._exit(1)
 
 
-def _beat_once_ready(key: str) -> None:
+def start_once_ready(name: str, target: Callable[..., None], *arguments: Any) -> None:
+    """On a thread of its own, when this worker begins to take tasks."""
+
     def start(**kwargs: Any) -> None:
-        threading.Thread(target=_beat_forever, args=[key], name="heartbeat", daemon=True).start()
+        threading.Thread(target=target, args=arguments, name=name, daemon=True).start()
 
     signals.worker_ready.connect(start, weak=False)
 

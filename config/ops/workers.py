@@ -1,12 +1,10 @@
 """What lets one process be several workers and beat, and hold Django and the models once."""
 
-import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import structlog
-from celery import signals
 from celery.beat import Service
 from celery.concurrency.base import apply_target
 from celery.concurrency.thread import ApplyResult, TaskPool
@@ -64,14 +62,7 @@ class PoolPerQueue(TaskPool):
         super().on_stop()
 
 
-def beat_once_ready() -> None:
-    def start(**kwargs: Any) -> None:
-        threading.Thread(target=_beat_forever, name="beat", daemon=True).start()
-
-    signals.worker_ready.connect(start, weak=False)
-
-
-def _beat_forever() -> None:
+def run_beat() -> None:
     """Celery's own embedded beat is another process, or a thread that one error ends for good."""
     while True:
         try:

@@ -1,4 +1,3 @@
-import gc
 import os
 from argparse import ArgumentParser
 from pathlib import Path
@@ -7,7 +6,7 @@ from typing import Any
 import uvicorn
 from django.conf import settings
 
-from config.management.base import ServiceCommand
+from config.management.base import ServiceCommand, spare_the_collector
 from config.web.head_limit import HeadLimit
 from config.web.proxies import SchemeFromLocalProxy
 from retrieval.encoders.local import use_shared_models
@@ -37,8 +36,7 @@ class Command(ServiceCommand):
         _bound_lock_waits(settings.DATABASES["default"])
         from config.asgi import application
 
-        gc.freeze()  # what is loaded by now stays, and need not be searched for garbage
-        gc.set_threshold(20_000)  # the default would look for some several times a request
+        spare_the_collector()
         # uvicorn's own variable and default, which installations behind a proxy rely on.
         local_proxies = os.environ.get("FORWARDED_ALLOW_IPS", "127.0.0.1,::1")
         uvicorn.run(

@@ -1,4 +1,3 @@
-import gc
 import os
 import warnings
 from argparse import ArgumentParser
@@ -9,10 +8,10 @@ from celery import signals
 from celery.exceptions import SecurityWarning
 
 from config.celery import app
-from config.management.base import ServiceCommand
-from config.ops.heartbeats import announce_outbox_worker, announce_reply_worker
+from config.management.base import ServiceCommand, spare_the_collector
+from config.ops.heartbeats import announce_outbox_worker, announce_reply_worker, start_once_ready
 from config.ops.pulse import add_pulse_option, pulse_while_consuming
-from config.ops.workers import PoolPerQueue, beat_once_ready, threads_by_queue
+from config.ops.workers import PoolPerQueue, run_beat, threads_by_queue
 from retrieval.encoders.local import share_models
 
 
@@ -39,14 +38,14 @@ class Command(ServiceCommand):
         if socket := options.get("share_models"):
             share_models(socket)
         if options.get("beat"):
-            beat_once_ready()
+            start_once_ready("beat", run_beat)
         if "replies" in queue:
             announce_reply_worker()
         if "outbox" in queue:
             announce_outbox_worker()
         if queue == ["background"]:
             os.nice(10)  # on a small machine, replies get the processor first
-        signals.worker_ready.connect(_spare_the_collector)
+        signals.worker_ready.connect(spare_the_collector)
         # Threads share one copy of the models. Celery's warning about root concerns pickle,
         # which it does not accept here.
         warnings.filterwarnings("ignore", category=SecurityWarning)
@@ -65,9 +64,3 @@ def _celery_options(queues: list[str]) -> list[str]:
         "--without-mingle",
         "--without-heartbeat",
     ]
-
-
-def _spare_the_collector(**kwargs: Any) -> None:
-    """What is loaded by now stays, and searching it for garbage would stop every thread."""
-    gc.freeze()
-    gc.set_threshold(20_000)
