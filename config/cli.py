@@ -1,5 +1,7 @@
 """The `balcao` command."""
 
+import atexit
+import gc
 import os
 import sys
 
@@ -55,6 +57,9 @@ def main() -> None:
 
 
 def _run_django_command(arguments: list[str]) -> None:
+    # Loading Django makes little garbage, and looking for it as usual adds a third to the time.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)  # and the last search, at exit, would free nothing that matters
     from django.core.management import execute_from_command_line
     from django.db import OperationalError
 

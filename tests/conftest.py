@@ -18,7 +18,7 @@ from tenants.lib import sandbox
 from tenants.postgres.isolation import SHARED_TABLES
 from tests.cast import Tenant
 from tests.preloaded import PreloadedSandbox
-from tests.stack import Stack
+from tests.stack import QUICK_LOGINS, Stack
 from tests.standins.smtp import SmtpServer
 from tests.template import copy_database
 
@@ -100,7 +100,7 @@ def rival(database):
 @pytest.fixture(scope="session")
 def live():
     """`balcao up` itself, on a home of its own. Tests make their own organization in it."""
-    with Stack(BALCAO_ALLOW_PRIVATE_URLS="true") as stack:
+    with Stack(BALCAO_ALLOW_PRIVATE_URLS="true", **QUICK_LOGINS) as stack:
         stack.start()
         yield stack
 

@@ -6,8 +6,7 @@ from tests.environment import isolate
 
 isolate(BALCAO_HOME=tempfile.mkdtemp(prefix="balcao-test-"))
 
-from config.settings import *  # noqa: E402, F403
+from tests.stack_settings import *  # noqa: E402, F403
 
 # Otherwise each new test client would first list every static file.
 WHITENOISE_AUTOREFRESH = True
-PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

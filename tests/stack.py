@@ -19,6 +19,8 @@ from tests.api import Api, eventually
 from tests.environment import isolated
 from tests.template import copy_database
 
+QUICK_LOGINS = {"DJANGO_SETTINGS_MODULE": "tests.stack_settings"}
+
 
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
@@ -47,8 +49,8 @@ class Stack:
         self.home = Path(tempfile.mkdtemp(prefix="balcao-live-"))
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
-        self.environment = {**isolated(), "BALCAO_HOME": str(self.home), **environment}
-        self.environment.pop("DJANGO_SETTINGS_MODULE", None)
+        own = {"BALCAO_HOME": str(self.home), "DJANGO_SETTINGS_MODULE": "config.settings"}
+        self.environment = isolated() | own | environment
         self.http = httpx2.Client(base_url=self.url, timeout=60, trust_env=False)
         self.process = self.console = None
 
@@ -132,11 +134,7 @@ class Stack:
         """What the code prints, run by Django on this stack's database."""
         self.console = self.console or subprocess.Popen(
             [sys.executable, str(Path(__file__).with_name("console.py"))],
-            env={
-                **self.environment,
-                "DJANGO_SETTINGS_MODULE": "config.settings",
-                "PYTHONSAFEPATH": "1",
-            },
+            env={**self.environment, "PYTHONSAFEPATH": "1"},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,

@@ -1,4 +1,5 @@
-from typing import Any
+from copy import deepcopy
+from typing import Any, ClassVar
 
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
@@ -35,6 +36,14 @@ class SettingsSerializer(RefusesUnknownFields, serializers.ModelSerializer[Organ
     class Meta:
         model = Organization
         fields = SETTING_NAMES
+
+    _derived: ClassVar[dict[str, Any]] = {}
+
+    def get_fields(self) -> dict[str, Any]:
+        """Deriving this many fields from the model takes far longer than copying them."""
+        if not self._derived:
+            self._derived.update(super().get_fields())
+        return deepcopy(self._derived)
 
 
 class ListedModelSerializer(serializers.Serializer[Any]):

@@ -19,7 +19,8 @@ expect.set_options(timeout=TIMEOUT_MS)
 
 @pytest.fixture(scope="session")
 def chromium_path():
-    if path := shutil.which("chromium"):
+    # The shell draws no window around its pages, and so takes half the time.
+    if path := shutil.which("chromium-headless-shell") or shutil.which("chromium"):
         return path
     stop = pytest.fail if os.environ.get("CI") else pytest.skip
     return stop("Chromium is not installed")

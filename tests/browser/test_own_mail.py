@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from tests.api import eventually
 from tests.browser.operating import open_conversation, serious_findings
 from tests.browser.test_chat import PHONE, reply, start
-from tests.stack import Stack
+from tests.stack import QUICK_LOGINS, Stack
 from tests.standins.smtp import SmtpServer
 
 pytestmark = pytest.mark.launcher
@@ -24,7 +24,8 @@ def smtp():
 
 @pytest.fixture(scope="module")
 def live(chromium_path, smtp):
-    with Stack(EMAIL_URL=smtp.url, BALCAO_MAIL_FROM="Shop <no-reply@shop.example>") as stack:
+    sender = "Shop <no-reply@shop.example>"
+    with Stack(EMAIL_URL=smtp.url, BALCAO_MAIL_FROM=sender, **QUICK_LOGINS) as stack:
         stack.start()
         yield stack
 

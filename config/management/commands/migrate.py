@@ -1,5 +1,4 @@
 import contextlib
-import gc
 from typing import Any
 
 from django.core.management import CommandError
@@ -36,8 +35,6 @@ class Command(migrate.Command):
         if restore_is_unfinished() and not options.get("restoring"):
             raise CommandError(UNFINISHED_RESTORE)
         router.routers.insert(0, ToOwner())
-        # Each step builds every model again. Looking for garbage as usual adds a third to that.
-        gc.set_threshold(100_000)
         try:
             with owner.cursor() as cursor:
                 cursor.execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
