@@ -64,6 +64,12 @@ class Page:
             self._refresh_now_and_then(phase, all_are_open),
         )
 
+    async def fetch_whole(self) -> None:
+        """As a browser does before it connects."""
+        address = f"/inbox/{self.viewing}/?{self.query}"
+        (await self.http.get(address, headers={"Cookie": self.cookie})).raise_for_status()
+        await self._load_thread()
+
     async def fetch_rows(self, ids: set[int]) -> str:
         return await self._get(f"/inbox/updates/?{self.query}&ids={','.join(map(str, ids))}")
 

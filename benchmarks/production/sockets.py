@@ -67,6 +67,8 @@ async def _work(
             crowd.append(Page(socket, http, **each))
             running.append(tasks.create_task(crowd[-1].run(number * 0.618 % 1, all_are_open)))
         await asyncio.gather(*(page.has_loaded.wait() for page in crowd))
+        for page in crowd[::20]:  # or the first messages would wait for templates to be compiled
+            await page.fetch_whole()
         all_are_open.set()
         await asyncio.sleep(BEAT_SECONDS)
         results = []

@@ -1,6 +1,7 @@
 import asyncio
 import contextlib
 import json
+import random
 import time
 from typing import Any
 from urllib.parse import urlsplit
@@ -139,9 +140,11 @@ class InboxConsumer(AsyncJsonWebsocketConsumer):
     async def _keep_rechecking(self) -> None:
         """A session may simply expire, and the event about a logout may be lost."""
         with contextlib.suppress(RedisError, DatabaseError):
+            # After a restart all pages connect together, and would go on being checked together.
+            await asyncio.sleep(random.uniform(RECHECK_SECONDS / 2, RECHECK_SECONDS))
             while True:
-                await asyncio.sleep(RECHECK_SECONDS)
                 await self.recheck()
+                await asyncio.sleep(RECHECK_SECONDS)
         await self.close()
 
     async def _join(self) -> None:

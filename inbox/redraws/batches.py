@@ -1,6 +1,7 @@
 """Gathers what pages ask while earlier asks are being answered, and answers it in one go."""
 
 import asyncio
+import time
 from collections.abc import Callable, Sequence
 
 import structlog
@@ -15,15 +16,22 @@ log = structlog.get_logger(__name__)
 
 # Pages hear of a change at the same moment, and ask within about this long of each other.
 GATHER_SECONDS = 0.02
+LONGEST_REST_SECONDS = 2
 
 Answers = dict[Ask, Answer]
 
 
 class Batches:
-    """One runs at a time, so all the pages take one thread, and organizations take turns."""
+    """One runs at a time, so all the pages take one thread, and organizations take turns.
 
-    def __init__(self, answer_all: Callable[[Sequence[Ask]], Answers]) -> None:
-        self._answer_all = answer_all
+    With `rests`, a batch also waits as long as the last one took, which leaves room for other work.
+    """
+
+    def __init__(
+        self, answer_all: Callable[[Sequence[Ask]], Answers], *, rests: bool = False
+    ) -> None:
+        self._answer_all, self._rests = answer_all, rests
+        self._rest_seconds: dict[int, float] = {}  # by organization
         self._gathering: dict[int, tuple[list[Ask], asyncio.Task[Answers]]] = {}
         self._turn = asyncio.Lock()
 
@@ -37,14 +45,18 @@ class Batches:
         return (await asyncio.shield(batch)).get(ask)  # a socket that closes cancels no other's
 
     async def _run(self, organization_id: int) -> Answers:
-        await asyncio.sleep(GATHER_SECONDS)
+        await asyncio.sleep(GATHER_SECONDS + self._rest_seconds.pop(organization_id, 0))
         async with self._turn:
             asks, _batch = self._gathering.pop(organization_id)
+            began = time.monotonic()
             try:
                 answers: Answers = await in_any_thread(self._read)(organization_id, asks)
             except Exception as error:
                 log.warning("lists_not_redrawn", error_type=type(error).__name__)
                 return {}
+            if self._rests:
+                took = time.monotonic() - began
+                self._rest_seconds[organization_id] = min(took, LONGEST_REST_SECONDS)
             return answers
 
     def _read(self, organization_id: int, asks: list[Ask]) -> Answers:

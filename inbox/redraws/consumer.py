@@ -16,7 +16,7 @@ from tenants.lib.text import storable
 MAX_IDS = 100
 LARGEST_ID = 2**63 - 1
 # Apart, since counting takes longer, and a new message should not wait for it.
-BATCHES = {"rows": Batches(answer_rows), "counts": Batches(answer_counts)}
+BATCHES = {"rows": Batches(answer_rows), "counts": Batches(answer_counts, rests=True)}
 # Pages also fetch everything now and then. A process takes at most one of those in this long.
 MS_BETWEEN_REFRESHES = 1500
 
