@@ -53,6 +53,7 @@ def save(grant: Grant, tool_id: int | None, values: dict[str, Any]) -> Tool:
     tool = tool_for(grant, tool_id) if tool_id else Tool(organization_id=grant.organization_id)
     if changed := prepare(grant, tool, values):
         tool.save()
+        calling.breaker_of(tool).forget()
         record_saving("tool", tool, grant, changed, is_new=not tool_id)
     return tool
 

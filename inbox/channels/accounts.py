@@ -138,6 +138,7 @@ def change(
         account.poll_cursor = account.poll_cursor if poll_cursor is None else poll_cursor
     if changes or replaced:
         account.save()
+        Breaker.of(ServiceKind.CHANNEL, account).forget()
         record("channel.changed", account, actor=grant.actor, changes=changes, replaced=replaced)
         ask_for_templates(account)
     return account

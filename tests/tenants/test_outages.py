@@ -13,7 +13,10 @@ from tenants.outages import breaker
 from tenants.outages.tasks import mail_admins
 from tests.inbox.email.mails import mail
 from tests.inbox.email.shop import Shop
+from tests.inbox.gateway.caller import Caller
 from tests.inbox.outbox.worker import let_pass, run_outbox
+from tests.stack import free_port
+from tests.standins.gateway import GatewayStandIn
 from tests.standins.imap import PASSWORD
 from tests.standins.receiver import Receiver
 from tests.standins.script import HttpError
@@ -167,3 +170,29 @@ def test_choosing_another_model_ends_the_pause(desk, model):
     assert paused(desk)
     desk.configure(agent_model="local")
     assert paused(desk) == []
+
+
+def test_correcting_a_tool_ends_its_pause(acme):
+    acme.configure(language="en")
+    with Store() as store:
+        tool = store.add_look_up(acme)
+        store.script = [HttpError(502)] * 5
+        for number in range(5):
+            acme.ask("where is my order 48213?", f"c{number}")
+        assert paused(acme) == [("tool", "order_status")]
+        acme.patch(f"tools/{tool['id']}", description="Finds an order.")
+        assert "48213" in acme.messages(acme.ask("where is my order 48213?"), "ai")[0]["text"]
+
+
+def test_a_dead_gateway_is_paused_and_its_replies_leave_once_its_address_is_corrected(acme):
+    gateway = Caller(acme, f"http://127.0.0.1:{free_port()}/")
+    chats = [gateway.chat(f"+558898888000{number}") for number in range(7)]
+    for chat in chats:
+        gateway.reply(chat)
+    assert [kind for kind, _name in paused(acme)] == ["channel"]
+    with GatewayStandIn() as hook:
+        acme.patch(f"channels/{gateway.inbox['id']}", gateway_url=hook.url)
+        assert paused(acme) == []
+        let_pass(acme, minutes=6)
+        assert [gateway.deliveries(chat) for chat in chats] == [["sent"]] * 7
+        assert len(hook.sent) == 7

@@ -50,7 +50,7 @@ def _faults_in_settings() -> Findings:
     if len(settings.SECRET_KEY) < SHORTEST_KEY:
         yield warning("settings", "BALCAO_SECRET_KEY is short. Use 50 random characters.")
     if settings.ALLOW_PRIVATE_URLS:
-        risk = "lets any admin's webhook reach your private network. Unset it in production."
+        risk = "lets any admin reach your private network. Unset it unless you trust them all."
         yield warning("settings", f"BALCAO_ALLOW_PRIVATE_URLS {risk}")
     secrets = settings.HOME.path / "secrets.json"
     if secrets.exists() and secrets.stat().st_mode & (stat.S_IRGRP | stat.S_IROTH):
