@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from jsonschema import Draft202012Validator, SchemaError
 
 from agents.models import Method, Tool, ToolServer
-from agents.tools import actions
+from agents.tools import actions, calling
 from agents.tools.arguments import NUMBERS, is_a_fit_pattern
 from agents.tools.definitions import MAX_TEXT_LENGTH, check_tool
 from agents.tools.headers import filled_headers
@@ -54,6 +54,7 @@ def save(grant: Grant, server_id: int | None, values: dict[str, Any]) -> ToolSer
         changed = actions.set_endpoint(grant, server, values)
         server.save()
         before = allowed_on(server), approval_on(server)
+        _forget_failures(server)
         _allow(server, allowed, approval)
         changed += ["tools"] if before != (allowed_on(server), approval_on(server)) else []
         if changed:
@@ -66,6 +67,7 @@ def remove(grant: Grant, server_id: int) -> None:
     actions.lock_tools(grant)
     server = server_for(grant, server_id)
     record("tool_server.deleted", server, actor=grant.actor, name=server.name)
+    _forget_failures(server)
     server.delete()
 
 
@@ -75,6 +77,11 @@ def allowed_on(server: ToolServer) -> list[str]:
 
 def approval_on(server: ToolServer) -> list[str]:
     return [tool.remote_name for tool in server.tools.filter(approval=True).order_by("id")]
+
+
+def _forget_failures(server: ToolServer) -> None:
+    for tool in server.tools.all():
+        calling.breaker_of(tool).forget()
 
 
 def _server(grant: Grant, server_id: int | None) -> ToolServer:

@@ -181,6 +181,7 @@ def test_correcting_a_tool_ends_its_pause(acme):
             acme.ask("where is my order 48213?", f"c{number}")
         assert paused(acme) == [("tool", "order_status")]
         acme.patch(f"tools/{tool['id']}", description="Finds an order.")
+        assert paused(acme) == []
         assert "48213" in acme.messages(acme.ask("where is my order 48213?"), "ai")[0]["text"]
 
 

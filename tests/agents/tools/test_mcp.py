@@ -1,5 +1,7 @@
 import pytest
+from django.utils import timezone
 
+from tenants.models import Outage
 from tests.agents.tools.worker import decide, run_actions
 from tests.forms import Form
 from tests.standins.mcp_server import TOKEN, mcp_shop
@@ -68,3 +70,15 @@ def test_a_server_that_cannot_be_used_is_refused_with_the_reason(acme, server, s
     private = acme.request("POST", "tool-servers", address | {"tools": []})
     assert "internet" in private.json()["error"]["message"]
     assert acme.get("tool-servers")["results"] == []
+
+
+@pytest.mark.parametrize("method", ["PATCH", "DELETE"])
+def test_changing_or_removing_a_server_ends_its_tools_pause(acme, server, method):
+    made = acme.post("tool-servers", **server[0], tools=["find_order"])
+    (tool,) = acme.get("tools")["results"]
+    with acme.scope():
+        paused = {"kind": "tool", "key": tool["id"], "retry_at": timezone.now()}
+        Outage.objects.create(organization=acme.organization, **paused)
+    assert len(acme.get("outages")["results"]) == 1
+    acme.ok(method, f"tool-servers/{made['id']}", {"name": "mended"})
+    assert acme.get("outages")["results"] == []
