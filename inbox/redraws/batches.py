@@ -24,14 +24,14 @@ Answers = dict[Ask, Answer]
 class Batches:
     """One runs at a time, so all the pages take one thread, and organizations take turns.
 
-    With `rests`, a batch also waits as long as the last one took, which leaves room for other work.
+    With `rests`, an organization waits after each batch for as long as that one took.
     """
 
     def __init__(
         self, answer_all: Callable[[Sequence[Ask]], Answers], *, rests: bool = False
     ) -> None:
         self._answer_all, self._rests = answer_all, rests
-        self._rest_seconds: dict[int, float] = {}  # by organization
+        self._rests_until: dict[int, float] = {}  # by organization
         self._gathering: dict[int, tuple[list[Ask], asyncio.Task[Answers]]] = {}
         self._turn = asyncio.Lock()
 
@@ -45,19 +45,26 @@ class Batches:
         return (await asyncio.shield(batch)).get(ask)  # a socket that closes cancels no other's
 
     async def _run(self, organization_id: int) -> Answers:
-        await asyncio.sleep(GATHER_SECONDS + self._rest_seconds.pop(organization_id, 0))
-        async with self._turn:
-            asks, _batch = self._gathering.pop(organization_id)
-            began = time.monotonic()
-            try:
-                answers: Answers = await in_any_thread(self._read)(organization_id, asks)
-            except Exception as error:
-                log.warning("lists_not_redrawn", error_type=type(error).__name__)
-                return {}
-            if self._rests:
-                took = time.monotonic() - began
-                self._rest_seconds[organization_id] = min(took, LONGEST_REST_SECONDS)
-            return answers
+        wait = GATHER_SECONDS
+        while True:
+            await asyncio.sleep(wait)
+            async with self._turn:
+                wait = self._rests_until.pop(organization_id, 0) - time.monotonic()
+                if wait <= 0:
+                    return await self._answer_gathered(organization_id)
+
+    async def _answer_gathered(self, organization_id: int) -> Answers:
+        asks, _batch = self._gathering.pop(organization_id)
+        began = time.monotonic()
+        try:
+            answers: Answers = await in_any_thread(self._read)(organization_id, asks)
+        except Exception as error:
+            log.warning("lists_not_redrawn", error_type=type(error).__name__)
+            return {}
+        if self._rests:
+            now = time.monotonic()
+            self._rests_until[organization_id] = now + min(now - began, LONGEST_REST_SECONDS)
+        return answers
 
     def _read(self, organization_id: int, asks: list[Ask]) -> Answers:
         with tenant(organization_id), transaction.atomic():

@@ -216,7 +216,7 @@ def test_a_limited_operator_hears_nothing_of_other_sites_and_a_logout_closes_the
     other_tab = bia.context.new_page()
     other_tab.goto("/inbox/")
     # Well before the socket's own periodic check.
-    with opening.value.expect_event("close", timeout=RECHECK_SECONDS * 500):
+    with opening.value.expect_event("close", timeout=RECHECK_SECONDS * 250):
         other_tab.get_by_role("button", name="Log out").click()
     expect(bia.get_by_role("button", name="Log in")).to_be_visible()
     page.errors[:] = [error for error in page.errors if not LOST_LINK.search(str(error))]
