@@ -23,7 +23,7 @@ def probes(target: Target) -> Iterator[Probe]:
     for where, opener in {"Inbox": inbox, "Chat": chat}.items():
         for name, message, compression in [
             ("a frame of 5 kB", "a" * 5000, None),
-            ("50 MB compressed", "a" * 50 * MEGABYTE, "deflate"),
+            ("50 MB, with compression offered", "a" * 50 * MEGABYTE, "deflate"),
             ("5 fragments of 1 kB", ["a" * 1000] * 5, None),
         ]:
             send = partial(_closing, opener, message, compression)
