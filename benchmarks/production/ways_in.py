@@ -11,7 +11,8 @@ from tests.standins import whatsapp
 
 RETURNING_CUSTOMERS = 400
 TEXT = "Olá, comprei uma cafeteira na semana passada e ela ainda não chegou. Pedido %d."
-PICTURE = b"\x89PNG\r\n\x1a\n" + bytes(20_000)
+# Not a picture: the worker would go on reading those all through the later measurements.
+FILE = bytes(20_000)
 JSON = {"Content-Type": "application/json"}
 BOUNDARY = "BoUnDaRy"
 FORM = {"Content-Type": f"multipart/form-data; boundary={BOUNDARY}"}
@@ -29,7 +30,7 @@ def by_api(shop: LiveTenant, *, returning: bool = True) -> Iterator[bytes]:
 def by_api_with_a_file(shop: LiveTenant) -> Iterator[bytes]:
     for n, customer in _messages():
         fields = {"contact.external_id": f"r{customer}", "text": TEXT % n, "external_id": f"m{n}"}
-        yield request("/api/v1/messages", _form(fields, PICTURE), FORM | _key_of(shop))
+        yield request("/api/v1/messages", _form(fields, FILE), FORM | _key_of(shop))
 
 
 def by_chat(shop: LiveTenant) -> Iterator[bytes]:
@@ -61,6 +62,6 @@ def _key_of(shop: LiveTenant) -> dict[str, str]:
 def _form(fields: dict[str, str], file: bytes = b"") -> bytes:
     parts = [f'name="{name}"\r\n\r\n{value}'.encode() for name, value in fields.items()]
     if file:
-        parts.append(b'name="files"; filename="photo.png"\r\n\r\n' + file)
+        parts.append(b'name="files"; filename="order.bin"\r\n\r\n' + file)
     opening = f"--{BOUNDARY}\r\nContent-Disposition: form-data; ".encode()
     return b"".join(opening + part + b"\r\n" for part in parts) + f"--{BOUNDARY}--\r\n".encode()
