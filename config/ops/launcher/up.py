@@ -22,6 +22,12 @@ from config.ops.launcher.supervisor import Service, Supervisor
 BALCAO = [sys.executable, "-P", "-m", "config"]
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 ANY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+# Left alone, glibc keeps a heap for each of many threads, and holds on to large blocks once freed.
+ALLOCATOR_SETTINGS = {
+    "MALLOC_ARENA_MAX": "2",
+    "MALLOC_MMAP_THRESHOLD_": str(4 * 2**20),
+    "MALLOC_TRIM_THRESHOLD_": str(8 * 2**20),
+}
 
 
 class StopRequested(BaseException):
@@ -84,8 +90,8 @@ def _start(home: Home, supervisor: Supervisor, options: argparse.Namespace) -> N
     url = os.environ["BALCAO_LOCAL_URL"] = f"http://{_in_url(host)}:{options.port}"
     welcome = _prepare(url, demo=options.demo)
 
-    # Or else glibc keeps a heap for each of many threads, and gives little of them back.
-    os.environ.setdefault("MALLOC_ARENA_MAX", "2")
+    for name, value in ALLOCATOR_SETTINGS.items():
+        os.environ.setdefault(name, value)
     address = ["--host", options.host, "--port", str(options.port)]
     models = servers.models_socket(home)
     roles = ["replies", "outbox", "background", "--beat", "--share-models", str(models)]
