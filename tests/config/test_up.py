@@ -115,9 +115,11 @@ def test_it_refuses_to_serve_as_a_role_that_bypasses_policies(database, command)
     assert "bypasses row-level security" in line and "CREATE ROLE" in line
 
 
-def test_urls_replace_the_embedded_servers(acme):
-    with Stack(**external(APP_ROLE)) as stack:
+def test_urls_replace_the_embedded_servers_and_the_address_shown(acme):
+    with Stack(**external(APP_ROLE), BALCAO_URL="http://Support.example/") as stack:
         stack.start()
+        assert "ready at http://support.example/\n" in stack.output
+        assert "http://support.example/inbox/" in stack.output
         id = Api(stack.send, acme.key).say("oi")
         eventually(lambda: acme.messages(id, "ai"))
         assert not (stack.home / "postgres").exists()
