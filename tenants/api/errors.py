@@ -5,14 +5,14 @@ from typing import Any
 import structlog
 from django.core.exceptions import RequestDataTooBig, SuspiciousOperation, TooManyFieldsSent
 from django.db import InterfaceError, OperationalError
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.utils.translation import gettext as _
 from django.views.decorators.csrf import csrf_exempt
 from rest_framework.exceptions import APIException
 from rest_framework.response import Response
 from rest_framework.settings import api_settings
 
-from tenants.errors import Refused, error_body
+from tenants.errors import NotFound, Refused, error_body
 from tenants.lib.disk import is_for_want_of_room
 from tenants.lib.form_limits import too_many_parts, too_much_data
 from tenants.lib.rates import TooManyRequests
@@ -38,6 +38,8 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> HttpResponse 
         headers = {"WWW-Authenticate": "Bearer"} if error.status_code == 401 else {}
         body = _body(getattr(detail, "code", None) or "invalid", message, field)
         return Response(body, error.status_code, headers=headers)
+    if isinstance(error, Http404):  # from code that pages share with the API
+        return handle_exception(NotFound(), context)
     if isinstance(error, RequestDataTooBig):
         return handle_exception(too_much_data(), context)
     if isinstance(error, TooManyFieldsSent):

@@ -78,6 +78,7 @@ def test_a_logo_is_set_replaced_and_removed(acme, rival, visitor):
     assert "PNG, JPEG" in admin.post(page, form_of(acme, logo=file("a.png", b"words"))).text
     assert admin.post(page, form_of(acme, remove_logo=True)).status_code == 302
     assert Client().get("/chat/acme/logo").status_code == 404
+    assert acme.request("GET", "logo").json()["error"]["code"] == "not_found"
     assert [len(events(acme, f"logo.{verb}")) for verb in ("changed", "removed")] == [2, 1]
 
 
