@@ -12,7 +12,7 @@ from audit.trail import apply_changes, record
 from inbox.access import teams_of
 from inbox.actions import state, transfers
 from inbox.models import Conversation, Status
-from inbox.models.rules import ResponseTarget, Rule, TargetKind
+from inbox.models.rules import MAX_POSITION, ResponseTarget, Rule, TargetKind
 from inbox.routing import assignment, sweeps
 from tenants.access import require_every_site
 from tenants.accounts.team import lock_team
@@ -129,7 +129,7 @@ def _placed(row: Rule | ResponseTarget, values: dict[str, Any]) -> dict[str, Any
         return values
     rows = type(row).objects.filter(organization_id=row.organization_id)
     position = row.position if row.pk else rows.aggregate(n=Max("position", default=0))["n"] + 1
-    return values | {"position": position}
+    return values | {"position": min(position, MAX_POSITION)}  # of equals, the newest is last
 
 
 def _save(grant: Grant, row: Row, changes: dict[str, Any]) -> None:

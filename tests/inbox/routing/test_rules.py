@@ -98,3 +98,11 @@ def test_rules_are_kept_as_given_and_bad_ones_refused(acme, desk, rival):
     made = acme.post("rules", **good | {"then": {"add_labels": ["vip", "Novo", "novo"]}})
     labels = sorted(each["name"] for each in acme.get("labels")["results"])
     assert made["then"]["add_labels"] == labels == ["Novo", "VIP"]
+
+
+def test_a_new_rule_goes_after_one_in_the_highest_position_and_can_be_written_back(acme):
+    acme.post("rules", name="End", when="created", then={"priority": "low"}, position=1_000_000)
+    new = acme.post("rules", name="After", when="created", then={"priority": "high"})
+
+    assert acme.patch(f"rules/{new['id']}", position=new["position"]) == new
+    assert acme.conversation(acme.say("oi"))["priority"] == "high"
