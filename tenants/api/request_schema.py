@@ -85,7 +85,7 @@ class RequestSchema(AutoSchema):
                 schema = _or(schema, BLANK)
             properties[prefix + name] = schema
         form = {"type": "object", "properties": properties} | _strictness(serializer)
-        return form | ({"required": required} if required else {})
+        return form | ({"required": required} if required and self.method != "PATCH" else {})
 
 
 def _strictness(serializer: Any) -> dict[str, Any]:

@@ -3,6 +3,8 @@
 import re
 from collections import Counter
 
+from schemathesis.core.parameters import ParameterLocation
+
 from agents.models import Tool, ToolServer
 from retrieval.models import Source
 from tests.api import RETURNS
@@ -79,7 +81,7 @@ class Seeds:
         ids = self.ids | self.ids_by_ending.get(ending, {})
         ids |= self.spares if case.method == "DELETE" or revokes else {}
         names = self.names | ids.get("names", {})
-        if revokes or case.meta.phase.name != "stateful":  # which follows the ids it was given
+        if revokes or not _needs_its_own_path(case):
             parameters = re.findall(r"([\w-]+)/\{(\w+)\}", case.path)
             case.path_parameters = {name: ids[kind] for kind, name in parameters}
         if case.meta.generation.mode.is_negative:  # its fault may be in one of these values
@@ -121,6 +123,12 @@ class Seeds:
         names = {"draft_id": self.tenant.conversation(conversation)["draft"]["id"]}
         ids = {"conversations": conversation, "names": names}
         return dict.fromkeys(["send-draft", "suggest"], ids)
+
+
+def _needs_its_own_path(case):
+    """A stateful step follows the ids it was given, and a bad id may be a request's only fault."""
+    path = case.meta.components.get(ParameterLocation.PATH)
+    return case.meta.phase.name == "stateful" or bool(path and path.mode.is_negative)
 
 
 def _with(names, generated):

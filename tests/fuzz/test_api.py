@@ -11,6 +11,7 @@ from jsonschema import Draft4Validator
 from schemathesis.config import SchemathesisConfig
 from schemathesis.engine import events, from_schema
 
+from tenants.lib.text import storable
 from tests.fuzz.seeding import Seeds
 from tests.inbox.whatsapp.conftest import meta  # noqa: F401
 from tests.tenants.routes import API_ROUTES
@@ -46,7 +47,8 @@ def names_looked_up(monkeypatch):
 
 
 @pytest.fixture
-def seeds(acme, meta):  # noqa: F811
+def seeds(acme, meta, settings):  # noqa: F811
+    settings.API_RATE = "1000000/minute"
     seeds = Seeds(acme, meta)
 
     @schemathesis.hook
@@ -110,21 +112,32 @@ def failures_in(recorder):
         if check.failure_info and not is_tolerated(check, recorder.cases[id].value)
     }
     return [
-        f"{recorder.label}: {title}\n{info.failure.message[:600]}\n{info.code_sample[:600]}"
+        f"{recorder.label}: {title}\n{info.failure.message[:600]}\n{info.code_sample[:2000]}"
         for (_check, title), info in found.items()
     ]
 
 
 def is_tolerated(check, case):
     """The API takes "5" for 5 and the like, as docs/api.md says and the schema does not."""
+    if check.name == "ensure_resource_availability":
+        return case.path.endswith("/saved-replies/{id}/file")  # one need not have a file
     if check.name != "negative_data_rejection" or case.media_type not in (JSON, FORM):
         return False
     body = case.operation.definition.raw["requestBody"]["content"][case.media_type]["schema"]
     components = case.operation.schema.raw_schema["components"]
-    errors = Draft4Validator(body | {"components": components}).iter_errors(case.body)
-    if case.media_type == FORM:  # which sends a value of any type as text
-        return any(error.validator == "type" and error.path for error in errors)
-    return any(map(is_misspelt_scalar, errors))
+    errors = list(Draft4Validator(body | {"components": components}).iter_errors(case.body))
+    if not errors and "anyOf" in body:  # it broke one of the alternatives, and meets another
+        return True
+    return any(map(is_fine_in_a_form if case.media_type == FORM else is_misspelt_scalar, errors))
+
+
+def is_fine_in_a_form(error):
+    """A form sends a value of any type as text, and an empty field counts as left out."""
+    if error.validator == "type" or error.instance == "":
+        return True
+    if error.validator == "maxLength":  # text is cleaned before it is measured
+        return len(storable(error.instance)) <= error.validator_value
+    return any(map(is_fine_in_a_form, error.context))
 
 
 def is_misspelt_scalar(error):
