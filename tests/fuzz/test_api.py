@@ -9,8 +9,10 @@ import schemathesis
 from django.core.wsgi import get_wsgi_application
 from jsonschema import Draft4Validator
 from schemathesis.config import SchemathesisConfig
+from schemathesis.core.parameters import ParameterLocation
 from schemathesis.engine import events, from_schema
 
+from tenants.api.request_schema import BLANK
 from tenants.lib.text import storable
 from tests.fuzz.seeding import Seeds
 from tests.inbox.whatsapp.conftest import meta  # noqa: F401
@@ -126,18 +128,27 @@ def is_tolerated(check, case):
     body = case.operation.definition.raw["requestBody"]["content"][case.media_type]["schema"]
     components = case.operation.schema.raw_schema["components"]
     errors = list(Draft4Validator(body | {"components": components}).iter_errors(case.body))
-    if not errors and "anyOf" in body:  # it broke one of the alternatives, and meets another
-        return True
-    return any(map(is_fine_in_a_form if case.media_type == FORM else is_misspelt_scalar, errors))
+    if not errors:  # it may have broken one of the alternatives, and met another
+        broken = {part for part, info in case.meta.components.items() if info.mode.is_negative}
+        return "anyOf" in body and broken == {ParameterLocation.BODY}
+    if case.media_type == FORM:
+        return all(map(is_fine_in_a_form, errors))
+    return any(map(is_misspelt_scalar, errors))
 
 
 def is_fine_in_a_form(error):
-    """A form sends a value of any type as text, and an empty field counts as left out."""
-    if error.validator == "type" or error.instance == "":
+    """A form sends a value of any type as text. A body with no fields in it is an empty form."""
+    if error.validator == "anyOf":
+        return any(
+            all(is_fine_in_a_form(each) for each in error.context if each.schema_path[0] == index)
+            for index, choice in enumerate(error.validator_value)
+            if choice != BLANK
+        )
+    if error.instance == "":  # as Werkzeug writes a blank field, Django does not see it at all
         return True
     if error.validator == "maxLength":  # text is cleaned before it is measured
         return len(storable(error.instance)) <= error.validator_value
-    return any(map(is_fine_in_a_form, error.context))
+    return error.validator == "type"
 
 
 def is_misspelt_scalar(error):
