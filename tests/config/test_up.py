@@ -1,3 +1,4 @@
+import contextlib
 import os
 import re
 import socket
@@ -22,8 +23,16 @@ def refusal(result):
     return line
 
 
+def of_each(processes, read):
+    """Skips those that have ended, as PostgreSQL's do whenever a connection closes."""
+    for process in processes:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            if process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                yield read(process)
+
+
 def running(processes):
-    return [p for p in processes if p.is_running() and p.status() != psutil.STATUS_ZOMBIE]
+    return list(of_each(processes, psutil.Process.name))
 
 
 def test_the_demo_survives_a_kill_and_a_repeat_and_leaves_no_process():
@@ -64,8 +73,8 @@ def test_the_demo_survives_a_kill_and_a_repeat_and_leaves_no_process():
 def test_it_listens_on_loopback_alone(live):
     listening = [
         connection.laddr
-        for child in running(live.children())
-        for connection in child.net_connections("tcp")
+        for connections in of_each(live.children(), lambda child: child.net_connections("tcp"))
+        for connection in connections
         if connection.status == psutil.CONN_LISTEN
     ]
     assert listening == [("127.0.0.1", live.port)]
@@ -123,4 +132,4 @@ def test_urls_replace_the_embedded_servers_and_the_address_shown(acme):
         id = Api(stack.send, acme.key).say("oi")
         eventually(lambda: acme.messages(id, "ai"))
         assert not (stack.home / "postgres").exists()
-        assert not {"postgres", "valkey-server"} & {child.name() for child in stack.children()}
+        assert not {"postgres", "valkey-server"} & set(running(stack.children()))
