@@ -12,7 +12,7 @@ run: .venv/.installed ## Start everything, with the demo shop
 	@exec $(BIN)/balcao up --demo $(ARGS)
 
 test: .venv/.installed-dev ## Run the tests on throwaway services
-	$(BIN)/pytest --numprocesses=2 --dist=loadgroup $(ARGS)
+	$(BIN)/pytest --numprocesses=3 --dist=loadgroup --no-loadscope-reorder $(ARGS)
 
 test-quick: ## Leave out the browser, the launcher and the exhaustive tests
 	$(MAKE) test ARGS='-m "not launcher and not exhaustive" $(ARGS)'

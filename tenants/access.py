@@ -66,7 +66,13 @@ def member_by_password(user: User, session: SessionBase) -> Member | None:
 
 def _load_member(organization_id: int, member_id: int) -> Member:
     with tenant(organization_id):
-        return Member.objects.select_related("organization", "user").get(id=member_id)
+        (member,) = _member_with_organization_and_user(member_id)
+    return member
+
+
+@Precompiled
+def _member_with_organization_and_user(member_id: int) -> QuerySet[Member]:
+    return Member.objects.select_related("organization", "user").filter(id=member_id)
 
 
 def find_organization(slug: str) -> Organization | None:

@@ -14,10 +14,11 @@ DELIVERY = (
 
 
 def eventually(check, seconds=40):
-    deadline = time.monotonic() + seconds
+    start = time.monotonic()
     while not (result := check()):
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.1)
+        waited = time.monotonic() - start
+        assert waited < seconds, "it never happened"
+        time.sleep(max(0.1, waited / 20))  # a check is often a request, which slows what it awaits
     return result
 
 

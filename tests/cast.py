@@ -12,7 +12,7 @@ from audit.trail import SYSTEM
 from retrieval.tasks import sync_next_copy, work_on_next_revision
 from tenants.accounts.onboarding import onboard
 from tenants.actions import add_member
-from tenants.models import Role, Site, User
+from tenants.models import Organization, Role, Site, User
 from tenants.scope import tenant
 from tests.api import Api
 
@@ -48,7 +48,8 @@ class Tenant(Api):
         made = onboard(slug)
         super().__init__(send, made.api_key)
         self.organization, self.admin, self.password = made.organization, made.admin, made.password
-        self.configure(inbox_debounce_ms=0)
+        with self.scope():  # as `configure` would, in a tenth of the time
+            Organization.objects.filter(pk=self.organization.pk).update(inbox_debounce_ms=0)
 
     def scope(self):
         return tenant(self.organization.pk)

@@ -1,6 +1,5 @@
 """Real PostgreSQL and Valkey for the whole run, used as the role that row-level security binds."""
 
-import gc
 import os
 import shutil
 from unittest import mock
@@ -21,19 +20,6 @@ from tests.preloaded import PreloadedSandbox
 from tests.stack import QUICK_LOGINS, Stack
 from tests.standins.smtp import SmtpServer
 from tests.template import copy_database
-
-# With this much imported, collecting garbage as often as Python would takes a tenth of the run.
-gc.set_threshold(100_000)
-
-
-@pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
-    """Tests of the running stack go to one worker, which starts it once. Others go by file."""
-    for item in items:
-        is_live = "live" in item.fixturenames
-        item.add_marker(pytest.mark.xdist_group("live" if is_live else item.path.stem))
-        if is_live:
-            item.add_marker(pytest.mark.launcher)
 
 
 @pytest.fixture(scope="session", autouse=True)

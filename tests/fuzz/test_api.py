@@ -1,6 +1,7 @@
 """schemathesis against /api/schema/ as each role. FUZZ_EXAMPLES and FUZZ_SEED make a longer run."""
 
 import os
+import re
 import socket
 from collections import Counter
 
@@ -63,7 +64,7 @@ def seeds(acme, meta, settings):  # noqa: F811
 
 @pytest.mark.parametrize("role", ROLES)
 def test_no_request_breaks_the_api_or_its_schema(names_looked_up, seeds, role):
-    schema = load_schema(seeds.key_of(role))
+    schema = load_schema(role, seeds.key_of(role))
 
     statuses, problems = Counter(), []
     for event in from_schema(schema).execute():
@@ -84,7 +85,7 @@ def test_no_request_breaks_the_api_or_its_schema(names_looked_up, seeds, role):
     assert not names_looked_up
 
 
-def load_schema(key):
+def load_schema(role, key):
     phases = {name: {"enabled": bool(EXAMPLES)} for name in ("coverage", "stateful")}
     config = {
         "seed": int(os.environ.get("FUZZ_SEED", 1)),
@@ -99,11 +100,20 @@ def load_schema(key):
             "no-shrink": True,
         },
     }
+    # What the role may not do is refused before anything in the request is read.
+    if refused := [name_pattern(*route[:2]) for route in API_ROUTES if route not in ALLOWED[role]]:
+        once = {"max-examples": EXAMPLES or 1}
+        config["operations"] = [{"include-name-regex": "|".join(refused), "generation": once}]
     return schemathesis.openapi.from_wsgi(
         "/api/schema/?format=json",
         get_wsgi_application(),
         config=SchemathesisConfig.from_dict(config),
     )
+
+
+def name_pattern(method, route):
+    path = re.sub(r"{\w+}", "[{][a-z_]+[}]", route)
+    return f"^{method} /api/v1/{path}/?$"
 
 
 def failures_in(recorder):
