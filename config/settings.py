@@ -17,7 +17,7 @@ from config import logs, mail_server
 from config.admin.menu import UNFOLD  # noqa: F401
 from config.home import APP_ROLE, OWNER_ROLE, Home, cache_folder
 from config.ops.backups.plan import Plan
-from config.web.public_url import PublicUrl
+from config.ops.public_url import PublicUrl
 
 django_stubs_ext.monkeypatch()
 env = environ.Env()

@@ -9,8 +9,8 @@ import pytest
 import yaml
 from django.core.management import load_command_class
 
+from config.ops.public_url import PublicUrl
 from config.probe import STALE_SECONDS, problem_with
-from config.web.public_url import PublicUrl
 
 ROOT = Path(__file__).parents[2]
 SERVICES = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]

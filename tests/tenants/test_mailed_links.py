@@ -9,7 +9,7 @@ from django.contrib.auth.tokens import default_token_generator
 from django.test import Client
 from django.utils.translation import get_language
 
-from config.web.public_url import PublicUrl
+from config.ops.public_url import PublicUrl
 from tenants.accounts import invitation_mail, recovery, tasks
 from tenants.models import Invitation, User
 from tests.cast import at_once

@@ -18,6 +18,7 @@ from config.home import Home, uses_embedded_database
 from config.ops.launcher import backup_expiry, servers
 from config.ops.launcher.errors import CannotStart
 from config.ops.launcher.supervisor import Service, Supervisor
+from config.ops.public_url import PublicUrl
 
 BALCAO = [sys.executable, "-P", "-m", "config"]
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
@@ -88,7 +89,7 @@ def _start(home: Home, supervisor: Supervisor, options: argparse.Namespace) -> N
         servers.start_valkey(home, supervisor)
     host = ANY_ADDRESS.get(options.host, options.host)
     local_url = os.environ["BALCAO_LOCAL_URL"] = f"http://{_in_url(host)}:{options.port}"
-    url = os.environ.get("BALCAO_URL", "").strip().rstrip("/") or local_url
+    url = str(PublicUrl.parse(os.environ.get("BALCAO_URL", "")) or local_url)
     welcome = _prepare(url, demo=options.demo)
 
     for name, value in ALLOCATOR_SETTINGS.items():

@@ -8,7 +8,7 @@ from django.db.models import F
 from django.test import Client
 
 from config.ops.backups.restoring import _doubt_unsent_messages
-from config.web.public_url import PublicUrl
+from config.ops.public_url import PublicUrl
 from inbox import outbox_tasks
 from inbox.chat.mail import sending
 from inbox.chat.mail.echoes import without_echoes
