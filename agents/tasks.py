@@ -6,7 +6,6 @@ from django.utils import timezone
 from agents.attachments.queue import due_attachments
 from agents.replies.queue import next_replies
 from agents.wakeups import ACTION_TASK, LEARN_TASK
-from audit.trail import current_request_id
 from inbox.actions.attachment_text import READ_TASK
 from inbox.actions.state import DISTANT, HEAD_START, REPLY_TASK
 from tenants.lib.after_commit import enqueue
@@ -31,7 +30,7 @@ def reply(organization_id: int, conversation_id: int) -> None:
         with tenant(organization_id):
             attempt_reply(conversation_id)
     else:
-        dispatcher().wake(conversation_id, current_request_id())
+        dispatcher().wake(conversation_id)
 
 
 @shared_task

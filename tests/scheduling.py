@@ -18,8 +18,11 @@ def pytest_collection_modifyitems(items):
         item.add_marker(pytest.mark.xdist_group("live" if _is_live(item) else item.path.stem))
         if _is_live(item):
             item.add_marker(pytest.mark.launcher)
-    # A long test that started last would leave the other workers idle.
-    items.sort(key=lambda item: (not _is_live(item), not _is_long(item)))
+    # A long test that started last would leave the other workers idle. test_up begins with no
+    # database, so it has work while they wait for the one that they copy.
+    items.sort(
+        key=lambda item: (_is_live(item), item.path.stem == "test_up", _is_long(item)), reverse=True
+    )
 
 
 @pytest.hookimpl(wrapper=True)

@@ -55,7 +55,7 @@ def attempt_reply(
     work.toolbox.before_waiting = give_up_turn
     result: Decision | Exception | None
     with structlog.contextvars.bound_contextvars(
-        conversation_id=conversation_id, run_id=held.run.pk
+        conversation_id=conversation_id, run_id=held.run.pk, request_id=held.run.request_id
     ):
         try:
             with held.renewed():

@@ -7,8 +7,9 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+import structlog
 from django.db import DatabaseError, transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Q, QuerySet, Subquery
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
@@ -18,12 +19,13 @@ from agents.replies.failures import note_failure
 from agents.replies.files import end_of_wait
 from agents.replies.limits import limit_reached
 from agents.replies.queue import horizon_at
+from audit.models import Event
 from audit.trail import SYSTEM, current_request_id
 from inbox.actions import ai, state
 from inbox.actions.agent_mode import send_to_people
 from inbox.channels.arrivals import has_unstored_echo
 from inbox.live.events import announce
-from inbox.models import Conversation, HandoffReason, Owner
+from inbox.models import Conversation, HandoffReason, Message, Owner
 from inbox.outbox import publishing
 from tenants.models import AgentMode
 from tenants.postgres.pool import release_connection
@@ -101,6 +103,18 @@ def _lock_claimable(id: int, now: datetime, horizon: datetime) -> QuerySet[Conve
     )
 
 
+@Precompiled
+def _arrival_of(organization_id: int, message_id: int) -> QuerySet[Event]:
+    """It has the request's id. A task cannot carry that, since any task may start any reply."""
+    stored_at = Subquery(Message.objects.filter(id=message_id).values("created_at"))
+    return Event.objects.only("request_id").filter(
+        organization_id=organization_id,
+        created_at__range=(stored_at, stored_at + timedelta(minutes=1)),  # for the index
+        action="message.received",
+        target_id=message_id,
+    )
+
+
 @transaction.atomic
 def claim(conversation_id: int) -> Claim | None:
     now = timezone.now()
@@ -108,6 +122,12 @@ def claim(conversation_id: int) -> Claim | None:
     # The sweep comes back for one that had an echo, if the AI still has it once that is stored.
     if conversation is None or has_unstored_echo(conversation) or not _may_run(conversation):
         return None
+    asking = _arrival_of.first(conversation.organization_id, conversation.asked_through)
+    with structlog.contextvars.bound_contextvars(request_id=asking.request_id if asking else ""):
+        return _lease(conversation, now)
+
+
+def _lease(conversation: Conversation, now: datetime) -> Claim | None:
     if until := end_of_wait(conversation):
         _put_off(conversation, until)
         return None

@@ -26,7 +26,6 @@ TURNS = 4
 THREADS_PER_SPARE = 4
 # A conversation that is due and cannot be claimed is left alone for this long.
 REST_SECONDS = 2
-REQUEST_IDS_KEPT = 2000
 
 # Takes the conversation's id, and a function that gives up its turn. None if it did nothing.
 Attempt = Callable[[int, Callable[[], None]], object | None]
@@ -47,17 +46,11 @@ class Dispatcher:
         self._jobs: set[Job] = set()
         self._last_served: dict[int, float] = {}  # by organization
         self._resting_until: dict[int, float] = {}  # by conversation
-        self._request_ids: dict[int, str] = {}
         threading.Thread(target=self._dispatch, name="dispatcher", daemon=True).start()
 
-    def wake(self, conversation_id: int, request_id: str = "") -> None:
-        """`request_id` is that of the customer's message, for the attempt's log and trace."""
+    def wake(self, conversation_id: int) -> None:
         with self._changed:
             self._resting_until.pop(conversation_id, None)
-            if request_id:
-                self._request_ids[conversation_id] = request_id
-            if len(self._request_ids) > REQUEST_IDS_KEPT:
-                del self._request_ids[next(iter(self._request_ids))]
             self._look_again()
 
     def stop(self) -> None:
@@ -116,20 +109,18 @@ class Dispatcher:
         return turns.total() < most_turns and threads.total() + spare < self._threads
 
     def _start(self, job: Job) -> None:
-        request_id = self._request_ids.pop(job.conversation_id, "")
-        threading.Thread(target=self._run, args=[job, request_id], name="reply").start()
+        threading.Thread(target=self._run, args=[job], name="reply").start()
         self._jobs.add(job)
         now = self._last_served[job.organization_id] = time.monotonic()
         self._resting_until[job.conversation_id] = now + REST_SECONDS
 
-    def _run(self, job: Job, request_id: str) -> None:
+    def _run(self, job: Job) -> None:
         def give_up_turn() -> None:
             with self._changed:
                 if job.has_turn:
                     job.has_turn = False
                     self._look_again()
 
-        structlog.contextvars.bind_contextvars(request_id=request_id)
         try:
             with tenant(job.organization_id):
                 if self._attempt(job.conversation_id, give_up_turn) is not None:

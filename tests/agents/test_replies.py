@@ -10,6 +10,7 @@ from agents.models import Outcome, Run
 from agents.replies import claims, failures, loop
 from agents.replies.claims import claim
 from agents.replies.queue import next_replies
+from audit.models import Event
 from audit.trail import SYSTEM
 from inbox.actions import state
 from inbox.actions.intake import Incoming, Sender, receive_message
@@ -236,3 +237,13 @@ def test_a_long_attempt_holds_a_short_lease_and_renews_it(shop, meanwhile, monke
 
     meanwhile.append(watch_the_lease)
     assert shop.run_agent(shop.say("quero trocar um produto")) == Outcome.REPLIED
+
+
+def test_a_run_has_the_id_of_the_request_that_asked_whatever_starts_it(shop):
+    id = shop.say("oi")
+    shop.say("quero trocar um produto")
+    shop.say("qual o prazo de entrega?", "bia")
+    shop.run_agent(id)
+    with shop.scope():
+        _first, last, _other = Event.objects.filter(action="message.received").order_by("id")
+        assert last.request_id and Run.objects.get().request_id == last.request_id

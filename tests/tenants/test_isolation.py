@@ -109,6 +109,8 @@ def test_the_app_cannot_rewrite_the_audit_trail(acme, statement):
 
 
 def test_actions_leave_events_with_ids_and_no_words(acme):
+    acme.configure(inbox_debounce_ms=5000)
+    acme.configure(inbox_debounce_ms=0)
     id = acme.ask("zebra-secreta me passa pra uma pessoa", {"external_id": "x", "name": "Zuleica"})
     acme.post(f"conversations/{id}/messages", text="zebra-secreta, estou aqui")
     acme.post(f"conversations/{id}/hand-back")
