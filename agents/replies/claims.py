@@ -120,11 +120,11 @@ def claim(conversation_id: int) -> Claim | None:
     now = timezone.now()
     conversation = _lock_claimable.first(conversation_id, now, horizon_at(now))
     # The sweep comes back for one that had an echo, if the AI still has it once that is stored.
-    if conversation is None or has_unstored_echo(conversation) or not _may_run(conversation):
+    if conversation is None or has_unstored_echo(conversation):
         return None
     asking = _arrival_of.first(conversation.organization_id, conversation.asked_through)
     with structlog.contextvars.bound_contextvars(request_id=asking.request_id if asking else ""):
-        return _lease(conversation, now)
+        return _lease(conversation, now) if _may_run(conversation) else None
 
 
 def _lease(conversation: Conversation, now: datetime) -> Claim | None:

@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from agents.models import Run
 from agents.replies import loop
+from audit.models import Event
 from inbox.models import Message
 from tests.standins.script import ANSWER, Turn, search
 from tests.standins.shop import NOTICE, QUESTION, ask_patiently, runs, told
@@ -42,6 +43,9 @@ def test_two_bots_are_stopped_until_a_person_has_looked(desk, model):
     desk.ask(QUESTION)
     assert told(desk, id) == [ANSWER, ANSWER, NOTICE] and len(model.requests) == 2
     assert reason(desk, id) == "LIMIT"
+    with desk.scope():
+        asked = Event.objects.filter(action="message.received").latest("id")
+        assert Event.objects.get(action="conversation.handed_off").request_id == asked.request_id
     assert told(desk, desk.ask(QUESTION, "another")) == [ANSWER]
 
     desk.post(f"conversations/{id}/hand-back")
