@@ -18,7 +18,7 @@ from agents.attachments.speech.installation import fetch_speech_model
 from agents.attachments.speech.transcribing import LONGEST_SECONDS
 from agents.replies.attempt import attempt_reply
 from audit.trail import SYSTEM
-from benchmarks.quality.cases import HELD_OUT_SHOP, TUNING_SHOP, Desk, shop
+from benchmarks.quality.cases import HELD_OUT_SHOP, TUNING_SHOP, Case, Desk, shop
 from benchmarks.report import table
 from benchmarks.voice.speaking import Speaker
 from inbox.actions.intake import Incoming, Sender, receive_message
@@ -30,19 +30,24 @@ from tenants.scope import tenant
 
 SHOPS = {"pt-br": TUNING_SHOP, "en-us": HELD_OUT_SHOP}
 HEADER = [
-    *("Whisper", "language", "same reply", "same cited answer", "another answer", "word errors"),
-    *("median s", "time ÷ audio", "CPU ÷ audio"),
+    *("Whisper", "language", "same reply", "same cited answer", "another answer"),
+    *("of those, right", "word errors", "median s", "time ÷ audio", "CPU ÷ audio"),
 ]
 
 
 @dataclass(frozen=True)
 class Reply:
     text: str
-    is_an_answer: bool  # and not choices, a handoff or a request to type
+    cited: str | None  # None for choices, a handoff or a request to type
+
+    @property
+    def is_an_answer(self) -> bool:
+        return self.cited is not None
 
 
 @dataclass(frozen=True)
 class Question:
+    case: Case
     text: str
     recording: Path
     seconds: float
@@ -85,7 +90,7 @@ def _questions(
         if not path.exists():
             path.write_bytes(speaker.say(text, language, turn))
         seconds = len(decode(path, LONGEST_SECONDS)) / RATE
-        questions.append(Question(text, path, seconds, _reply_to(_send(desk, text))))
+        questions.append(Question(case, text, path, seconds, _reply_to(_send(desk, text))))
     return questions
 
 
@@ -97,7 +102,8 @@ def _send(desk: Desk, text: str, *files: "ContentFile[bytes]") -> Message:
 def _reply_to(message: Message) -> Reply:
     attempt_reply(message.conversation_id)
     reply = message.conversation.messages.filter(id__gt=message.pk, private=False).earliest("id")
-    return Reply(reply.text, reply.is_an_answer and reply.citations.exists())
+    cited = reply.citations.order_by("id").values_list("document__external_id", flat=True).first()
+    return Reply(reply.text, cited if reply.is_an_answer else None)
 
 
 def _speak(desk: Desk, question: Question) -> Hearing:
@@ -119,13 +125,19 @@ def _cpu_of_children() -> float:
 def _figures(hearings: list[Hearing]) -> list[str]:
     same = [each.reply for each in hearings if each.reply == each.question.typed]
     same_answers = sum(reply.is_an_answer for reply in same)
+    others = [
+        (each.question.case, each.reply)
+        for each in hearings
+        if each.reply.is_an_answer and each.reply != each.question.typed
+    ]
     pairs = [(_words(each.question.text), _words(each.transcript)) for each in hearings]
     errors = sum(_edits(*pair) for pair in pairs) / sum(len(said) for said, _heard in pairs)
     audio = sum(each.question.seconds for each in hearings)
     return [
         f"{len(same)} of {len(hearings)}",
         f"{same_answers} of {sum(each.question.typed.is_an_answer for each in hearings)}",
-        str(sum(each.reply.is_an_answer for each in hearings) - same_answers),
+        str(len(others)),
+        str(sum(case.is_met_by(reply.cited, reply.text) for case, reply in others)),
         f"{errors:.0%}",
         f"{median(each.seconds for each in hearings):.1f}",
         f"{sum(each.seconds for each in hearings) / audio:.2f}",
