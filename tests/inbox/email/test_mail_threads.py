@@ -63,13 +63,13 @@ def test_a_reply_reopens_a_recent_conversation_and_is_linked_to_an_old_one(acme,
 @pytest.mark.parametrize("headers", [{"sender": EVE}, {"Reply_To": EVE}, {"Cc": EVE}])
 def test_knowing_a_message_id_gets_a_stranger_nothing_of_the_thread(acme, shop, smtp, headers):
     acme.learn(*RETURNS)
-    theirs = shop.receive(mail("My code is 4471", "Private matter"))
-    shop.reply(theirs, "Your new code is 9902")
+    theirs = shop.receive(mail("My code is zebra-one", "Private matter"))
+    shop.reply(theirs, "Your new code is zebra-two")
     shop.answer(reply_to(smtp.mails[0], "Qual o prazo para devolver?", subject="Re: x", **headers))
-    shop.reply(theirs, "Your last code is 5583")
+    shop.reply(theirs, "Your last code is zebra-three")
     to_eve = [each.content.decode() for each in smtp.envelopes if EVE in each.rcpt_tos]
     assert len(to_eve) == ("Cc" not in headers)
-    assert not any(secret in "".join(to_eve) for secret in ("4471", "9902", "5583", "Private"))
+    assert not any(secret in "".join(to_eve) for secret in ("zebra", "Private"))
     assert smtp.envelopes[-1].rcpt_tos == ["ana@customer.example"]
 
 
