@@ -64,10 +64,10 @@ MOVED = {
     "config.metrics": "config.ops.metrics",
     "config.proxies": "config.web.proxies",
     "config.public_url": "config.ops.public_url",
-    "config.web.public_url": "config.ops.public_url",
     "config.pulse": "config.ops.pulse",
     "config.s3": "tenants.lib.s3",
     "config.unfold_strings": "config.admin.unfold_strings",
+    "config.web.public_url": "config.ops.public_url",
     # inbox
     "inbox.actions.express": "compat.retired",
     "inbox.actions.identities": "inbox.contacts.identities",

@@ -48,7 +48,7 @@ class Tenant(Api):
         made = onboard(slug)
         super().__init__(send, made.api_key)
         self.organization, self.admin, self.password = made.organization, made.admin, made.password
-        with self.scope():  # as `configure` would, in a tenth of the time
+        with self.scope():  # cheaper than `configure`, which nearly every test would pay for
             Organization.objects.filter(pk=self.organization.pk).update(inbox_debounce_ms=0)
 
     def scope(self):

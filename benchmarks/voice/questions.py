@@ -48,7 +48,6 @@ class Reply:
 @dataclass(frozen=True)
 class Question:
     case: Case
-    text: str
     recording: Path
     seconds: float
     typed: Reply
@@ -90,7 +89,7 @@ def _questions(
         if not path.exists():
             path.write_bytes(speaker.say(text, language, turn))
         seconds = len(decode(path, LONGEST_SECONDS)) / RATE
-        questions.append(Question(case, text, path, seconds, _reply_to(_send(desk, text))))
+        questions.append(Question(case, path, seconds, _reply_to(_send(desk, text))))
     return questions
 
 
@@ -130,7 +129,7 @@ def _figures(hearings: list[Hearing]) -> list[str]:
         for each in hearings
         if each.reply.is_an_answer and each.reply != each.question.typed
     ]
-    pairs = [(_words(each.question.text), _words(each.transcript)) for each in hearings]
+    pairs = [(_words(*each.question.case.says), _words(each.transcript)) for each in hearings]
     errors = sum(_edits(*pair) for pair in pairs) / sum(len(said) for said, _heard in pairs)
     audio = sum(each.question.seconds for each in hearings)
     return [
@@ -145,8 +144,8 @@ def _figures(hearings: list[Hearing]) -> list[str]:
     ]
 
 
-def _words(text: str) -> list[str]:
-    return re.findall(r"\w+", fold(text))
+def _words(*texts: str) -> list[str]:
+    return re.findall(r"\w+", fold(" ".join(texts)))
 
 
 def _edits(said: list[str], heard: list[str]) -> int:

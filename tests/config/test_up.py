@@ -125,7 +125,7 @@ def test_it_refuses_to_serve_as_a_role_that_bypasses_policies(database, command)
 
 
 def test_urls_replace_the_embedded_servers_and_the_address_shown(acme):
-    with Stack(**external(APP_ROLE), BALCAO_URL="http://support.example/") as stack:
+    with Stack(**external(APP_ROLE), BALCAO_URL="http://Support.example/") as stack:
         stack.start()
         assert "ready at http://support.example/\n" in stack.output
         assert "http://support.example/inbox/" in stack.output
